@@ -11,7 +11,7 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
-	"github.com/airgap-tools/airgap/mirror/internal/oci"
+	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/internal/registry"
 	"github.com/airgap-tools/airgap/mirror/record"
 )

@@ -21,9 +21,9 @@ import (
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/internal/archive"
 	"github.com/airgap-tools/airgap/mirror/internal/listen"
-	"github.com/airgap-tools/airgap/mirror/internal/oci"
 )
 
 // pullBuffer is the memory that each pull in flight takes: 200 of them need 25 MiB.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
-	"github.com/airgap-tools/airgap/mirror/internal/oci"
+	"github.com/airgap-tools/airgap/internal/oci"
 )
 
 // PieceSize is the length of a ranged read: long enough to make the 40 ms before it cheap, and short enough

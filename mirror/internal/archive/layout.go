@@ -15,7 +15,7 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
-	"github.com/airgap-tools/airgap/mirror/internal/oci"
+	"github.com/airgap-tools/airgap/internal/oci"
 )
 
 // The files at the head of a bundle, in order.

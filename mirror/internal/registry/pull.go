@@ -13,7 +13,7 @@ import (
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
-	"github.com/airgap-tools/airgap/mirror/internal/oci"
+	"github.com/airgap-tools/airgap/internal/oci"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
-	"github.com/airgap-tools/airgap/mirror/internal/oci"
+	"github.com/airgap-tools/airgap/internal/oci"
 )
 
 const (
