@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/airgap-tools/airgap/manifests/internal/documents"
+	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
 	"github.com/airgap-tools/airgap/manifests/internal/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/airgap-tools/airgap/internal/yamldoc"
-	"github.com/airgap-tools/airgap/manifests/internal/documents"
 	"github.com/airgap-tools/airgap/manifests/internal/fields"
+	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
 	"github.com/airgap-tools/airgap/manifests/internal/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/imageset"
 	"github.com/airgap-tools/airgap/manifests/internal/installconfig"

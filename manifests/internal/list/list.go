@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/airgap-tools/airgap/manifests/internal/documents"
 	"github.com/airgap-tools/airgap/manifests/internal/fields"
+	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )

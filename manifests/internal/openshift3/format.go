@@ -13,7 +13,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/ansible"
-	"github.com/airgap-tools/airgap/manifests/internal/documents"
+	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
