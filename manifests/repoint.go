@@ -8,7 +8,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/airgap-tools/airgap/manifests/internal/installconfig"
+	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )

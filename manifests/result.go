@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/airgap-tools/airgap/manifests/internal/installconfig"
+	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
