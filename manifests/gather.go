@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
-	"github.com/airgap-tools/airgap/manifests/internal/helm"
+	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
