@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/airgap-tools/airgap/manifests/internal/release"
+	"github.com/airgap-tools/airgap/manifests/internal/request/release"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
