@@ -5,7 +5,7 @@ TESTFLAGS ?=
 PREFIX ?= /usr/local
 DIST ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 collection
 COMMIT ?= $(shell git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null)
-LDFLAGS = -s -w -X main.commit=$(COMMIT)
+LDFLAGS = -s -w -X github.com/airgap-tools/airgap/internal/command.commit=$(COMMIT)
 
 .PHONY: build demo test lint e2e clean
 .PHONY: bench fuzz install dist docs docs-check vuln

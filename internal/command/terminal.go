@@ -1,4 +1,4 @@
-package main
+package command
 
 // This file owns the terminal. Results go to stdout, and everything else to stderr. With --json, stdout
 // gets exactly one object, on failure too. An error's first line says what is wrong, in lower case;

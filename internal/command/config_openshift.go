@@ -1,4 +1,4 @@
-package main
+package command
 
 import "github.com/airgap-tools/airgap/rewrite"
 
