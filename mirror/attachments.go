@@ -103,7 +103,7 @@ func (r *resolver) lookUp(ctx context.Context, subjects []digest.Digest) (found 
 func (r *resolver) carry(ctx context.Context, attachments []record.Attachment) error {
 	for _, a := range attachments {
 		a.Size = 0
-		err := oci.Walk(digest.Digest(a.Digest), func(d digest.Digest) (*oci.Manifest, error) {
+		err := oci.WalkDigests(digest.Digest(a.Digest), func(d digest.Digest) (*oci.Manifest, error) {
 			m, err := r.client.manifest(ctx, at(r.image.Ref, d))
 			r.fetched++
 			return m, cmp.Or(lacking("attachment", d, err), oci.CheckShape(0, r.fetched))

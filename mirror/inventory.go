@@ -61,7 +61,7 @@ func TakeInventory(ctx context.Context, client *Client, mapping *ref.Mapping, bu
 			if err != nil {
 				return about(name.Repository()+":"+tag, unlessGone(err))
 			}
-			return about(name.Repository()+":"+tag, oci.Walk(root.Digest, func(d digest.Digest) (*oci.Manifest, error) {
+			return about(name.Repository()+":"+tag, oci.WalkDigests(root.Digest, func(d digest.Digest) (*oci.Manifest, error) {
 				if d == root.Digest {
 					return root, nil
 				}

@@ -151,7 +151,7 @@ func (it *item) read() error {
 	}
 	seen := map[digest.Digest]bool{}
 	var wrong error
-	err := oci.Walk(it.digest, func(d digest.Digest) (*oci.Manifest, error) {
+	err := oci.WalkDigests(it.digest, func(d digest.Digest) (*oci.Manifest, error) {
 		if it.hollow[d] {
 			return nil, nil
 		}

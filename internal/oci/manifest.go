@@ -183,8 +183,8 @@ func Short[S ~string](d S) string {
 	return algorithm + ":" + hex[:min(len(hex), 12)]
 }
 
-// Walk visits each manifest under root once, children before their index. get may return nil to pass one by.
-func Walk(root digest.Digest, get func(digest.Digest) (*Manifest, error), visit func(*Manifest)) error {
+// WalkDigests visits each manifest under root once, children before their index. get may return nil to pass one by.
+func WalkDigests(root digest.Digest, get func(digest.Digest) (*Manifest, error), visit func(*Manifest)) error {
 	seen := map[digest.Digest]bool{}
 	var walk func(digest.Digest, int) error
 	walk = func(d digest.Digest, depth int) error {

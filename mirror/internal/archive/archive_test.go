@@ -76,7 +76,7 @@ func TestWindowGoesBackOnlySoFar(t *testing.T) {
 // readAll goes through a bundle. Whatever it is given whole must have its digest.
 func readAll(t *testing.T, r *Reader) {
 	for _, image := range r.Record.Images {
-		_ = oci.Walk(digest.Digest(image.Digest), r.Manifest, func(m *oci.Manifest) {
+		_ = oci.WalkDigests(digest.Digest(image.Digest), r.Manifest, func(m *oci.Manifest) {
 			_, _ = m.WithChildren(func(v1.Descriptor) *oci.Manifest { return nil })
 			_, _ = m.WithoutURLs()
 		})

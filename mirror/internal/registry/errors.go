@@ -15,12 +15,14 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/airgap-tools/airgap/internal/oci"
 )
 
 // The kinds of failure that callers tell apart.
 var (
-	ErrNotFound     = errors.New("not found")
-	ErrUnauthorized = errors.New("unauthorized")
+	ErrNotFound     = oci.ErrNotFound
+	ErrUnauthorized = oci.ErrUnauthorized
 	ErrUntrusted    = errors.New("untrusted certificate")
 	ErrPlainHTTP    = errors.New("plain HTTP")
 	ErrNoSuchHost   = errors.New("no such host")

@@ -1,0 +1,35 @@
+package oci
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/opencontainers/go-digest"
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
+)
+
+// OpenBlob reads a whole blob. The read that reaches its end fails if the bytes do not match the digest.
+func OpenBlob(ctx context.Context, repository Repository, blob v1.Descriptor) (io.ReadCloser, error) {
+	body, err := repository.Open(ctx, blob, 0, blob.Size)
+	if err != nil {
+		return nil, err
+	}
+	return &verifiedBlob{ReadCloser: body, digest: blob.Digest, verifier: blob.Digest.Verifier()}, nil
+}
+
+type verifiedBlob struct {
+	io.ReadCloser
+	digest   digest.Digest
+	verifier digest.Verifier
+}
+
+func (b *verifiedBlob) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	_, _ = b.verifier.Write(p[:n]) // a hash never fails
+	if errors.Is(err, io.EOF) && !b.verifier.Verified() {
+		return n, fmt.Errorf("the blob %s does not match its digest", b.digest)
+	}
+	return n, err
+}
