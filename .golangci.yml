@@ -5,6 +5,12 @@ run:
 linters:
   default: standard
   enable: [errorlint, misspell, nolintlint, revive, unconvert, unparam]
+  settings:
+    errcheck:
+      # These record what they return, which is there only to be given a fix.
+      exclude-functions:
+        - (*github.com/airgap-tools/airgap/manifests/internal/source.Found).Errorf
+        - (*github.com/airgap-tools/airgap/internal/hint.Error).WithFix
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -145,9 +146,10 @@ func notes(found *source.Found, unmoved bool) []Note {
 	var all []Note
 	seen := map[string]bool{}
 	for _, n := range found.Notes {
-		if !seen[n.Message] && (n.Level == source.Unmoved) == unmoved {
-			seen[n.Message] = true
-			all = append(all, Note{n.Message, n.Level >= source.Warning, n.Level == source.Detail, n.Level == source.Untraced})
+		message := hint.Format(n.Message, n.Fix)
+		if !seen[message] && (n.Level == source.Unmoved) == unmoved {
+			seen[message] = true
+			all = append(all, Note{message, n.Level >= source.Warning, n.Level == source.Detail, n.Level == source.Untraced})
 		}
 	}
 	return all

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -140,6 +141,13 @@ func (s *scan) run() (*source.Found, error) {
 	s.env.SearchText = func(file *source.File, out *source.Found) { documents.SearchText(finder, file, out) }
 	s.formats = formats(&s.env, s.Options, finder)
 	finder.Object = func(file *source.File, object *yamldoc.Node, out *source.Found) bool {
+		if file.Rendered {
+			if strings.HasPrefix(object.Text("apiVersion"), "kubeadm.k8s.io/") {
+				out.Notef(source.Warning, "%s: kubeadm's images are not listed for a config that is rendered", file.At(0)).
+					WithFix("name the config itself as an input")
+			}
+			return false
+		}
 		return slices.ContainsFunc(s.formats, func(f source.Format) bool { return f.Object != nil && f.Object(file, object, out) })
 	}
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/registrytest"
 	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -41,7 +42,7 @@ func fails(t testing.TB, err error, phrases ...string) {
 		t.Fatalf("no error; want one with %q", phrases)
 	}
 	for _, phrase := range phrases {
-		if !strings.Contains(err.Error(), phrase) {
+		if !strings.Contains(hint.Text(err), phrase) {
 			t.Fatalf("the error lacks %q:\n%v", phrase, err)
 		}
 	}
@@ -125,7 +126,7 @@ func TestClientErrors(t *testing.T) {
 	} {
 		_, err := newClient(c.opts).Manifest(t.Context(), name(c.host+"/a/b:v1"))
 		fails(t, err, c.phrase)
-		if !errors.Is(err, c.want) || strings.Contains(err.Error(), "hunter2") {
+		if !errors.Is(err, c.want) || strings.Contains(hint.Text(err), "hunter2") {
 			t.Errorf("got %v, want %v and no password", err, c.want)
 		}
 	}
@@ -192,7 +193,7 @@ func TestLoginStaysWithItsHost(t *testing.T) {
 	client := newClient(mirror.ClientOptions{AuthFiles: []string{r.AuthFile}})
 	_, err := client.Manifest(t.Context(), name(r.Host+"/a/b"))
 	fails(t, err, "401", "redirects there")
-	if strings.Contains(err.Error(), "s3cret") {
+	if strings.Contains(hint.Text(err), "s3cret") {
 		t.Errorf("a signed URL is in the error: %v", err)
 	}
 	_, err = client.Manifest(t.Context(), name(r.Host+"/loop/b"))

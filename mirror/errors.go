@@ -8,6 +8,7 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
@@ -43,14 +44,14 @@ func lacking(part string, d digest.Digest, err error) error {
 }
 
 // explain puts lines between an error and its hint, and gives it a hint if it has none.
-func explain(err error, hint string, lines ...string) error {
-	message, own, hasHint := strings.Cut(err.Error(), hintMark)
+func explain(err error, fix string, lines ...string) error {
+	message, own, hasHint := strings.Cut(hint.Text(err), hintMark)
 	if hasHint {
-		hint = own
+		fix = own
 	}
 	message = strings.Join(append([]string{message}, lines...), "\n  ")
-	if hint != "" {
-		message += hintMark + hint
+	if fix != "" {
+		message += hintMark + fix
 	}
 	return &reworded{message, err}
 }

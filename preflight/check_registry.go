@@ -10,6 +10,7 @@ import (
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -138,7 +139,7 @@ func (o Options) filled(ctx context.Context, p *pull, raw []byte) error {
 }
 
 func (p *pull) failWith(err error) {
-	message, hint, _ := strings.Cut(err.Error(), "\n  hint: ")
+	message, fix, _ := strings.Cut(hint.Text(err), "\n  hint: ")
 	switch {
 	case errors.Is(err, mirror.ErrNotFound):
 		p.fail(ImageMissing, message, "load the bundle again; if the registry still has the manifest, delete the tag first")
@@ -150,9 +151,9 @@ func (p *pull) failWith(err error) {
 		p.fail(UntrustedCertificate, message, "give the registry's CA with --ca-file, here and to 'airgap config'")
 	case errors.Is(err, mirror.ErrPlainHTTP):
 		p.fail(PlainHTTP, message, "give --plain-http, here and to 'airgap config'")
-	case errors.Is(err, mirror.ErrNoSuchHost), errors.Is(err, mirror.ErrUnreachable), hint == "":
+	case errors.Is(err, mirror.ErrNoSuchHost), errors.Is(err, mirror.ErrUnreachable), fix == "":
 		p.fail(ImageUnreachable, message, "see that the registry runs, and that this host can resolve and reach it; on the connected side, check a --bundle with --offline")
 	default:
-		p.fail(ImageUnreachable, message, hint)
+		p.fail(ImageUnreachable, message, fix)
 	}
 }

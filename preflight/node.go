@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -62,8 +63,8 @@ func CheckNode(ctx context.Context, options NodeOptions) (Report, error) {
 		return c.Report, err
 	}
 	if pause, err := c.load(); err != nil {
-		message, hint, _ := strings.Cut(err.Error(), "\n  hint: ")
-		c.add(Problem{Code: RuntimeConfig, Message: message, Fix: cmp.Or(hint, "run the check as root, and see that the file can be read")})
+		message, fix, _ := strings.Cut(hint.Text(err), "\n  hint: ")
+		c.add(Problem{Code: RuntimeConfig, Message: message, Fix: cmp.Or(fix, "run the check as root, and see that the file can be read")})
 	} else {
 		c.checkPause(ctx, pause)
 		c.checkSite(ctx)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/listing"
 	"github.com/airgap-tools/airgap/internal/units"
 	"github.com/airgap-tools/airgap/mirror"
@@ -59,7 +60,7 @@ of --json can stand for the bundle wherever a command takes --bundle.`,
 				return usagef("inspect takes one bundle\n  hint: to compare two, use --since")
 			}
 			b := bundles[0]
-			for _, fault := range separate(b.Fault()) {
+			for _, fault := range hint.Split(b.Fault()) {
 				t.warnf("%s", fault)
 			}
 			report := &inspectReport{Record: b.Record, Size: b.Size, Key: b.Key, Volumes: b.Volumes}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/airgap-tools/airgap/internal/hint"
 )
 
 // verbs are the commands, in the order of a trip across the gap.
@@ -58,13 +60,15 @@ writes them to one file, and points the install at the site's registry.`,
 // usageError is a wrong command line, which exits 2.
 type usageError struct{ error }
 
+func (e usageError) Unwrap() error { return e.error }
+
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // errProblems makes a command exit 1 when its result has already said what is wrong.
 var errProblems = errors.New("problems found")
 
 func withUsageHint(err error, cmd *cobra.Command) error {
-	message := strings.TrimSpace(err.Error())
+	message := strings.TrimSpace(hint.Text(err))
 	if !strings.Contains(message, "hint:") {
 		message += fmt.Sprintf("\n  hint: see '%s --help'", cmd.CommandPath())
 	}

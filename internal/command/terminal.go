@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/airgap-tools/airgap/internal/hint"
 )
 
 type terminal struct {
@@ -70,15 +72,15 @@ func (t *terminal) verbosef(format string, args ...any) {
 // finish prints the command's error and, with --json, its one object. It returns a failure to write the result.
 func (t *terminal) finish(err error) error {
 	var messages []string
-	for _, e := range separate(err) {
+	for _, e := range hint.Split(err) {
 		switch {
 		case errors.Is(e, errProblems):
 			continue
 		case e == context.Canceled: //nolint:errorlint // a wrapped cancellation says more than this
 			e = errors.New("interrupted")
 		}
-		messages = append(messages, e.Error())
-		t.notef("error: %s", e)
+		messages = append(messages, hint.Text(e))
+		t.notef("error: %s", hint.Text(e))
 	}
 	if t.json {
 		t.writeErr = t.printJSON(messages)
@@ -114,22 +116,6 @@ func (t *terminal) printJSON(errs []string) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(object)
-}
-
-// separate undoes errors.Join.
-func separate(err error) []error {
-	if err == nil {
-		return nil
-	}
-	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok || errors.Join(joined.Unwrap()...).Error() != err.Error() {
-		return []error{err}
-	}
-	var errs []error
-	for _, e := range joined.Unwrap() {
-		errs = append(errs, separate(e)...)
-	}
-	return errs
 }
 
 func printable(s string) string {

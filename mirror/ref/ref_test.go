@@ -3,6 +3,8 @@ package ref
 import (
 	"strings"
 	"testing"
+
+	"github.com/airgap-tools/airgap/internal/hint"
 )
 
 var digest = "sha256:" + strings.Repeat("a1", 32)
@@ -48,7 +50,7 @@ func TestParseSaysWhy(t *testing.T) {
 		"quay.io/a@sha256:12": "64 hexadecimal",
 		"a::b":                "expected [HOST/]PATH",
 	} {
-		if _, err := Parse(in); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Parse(in); err == nil || !strings.Contains(hint.Text(err), want) {
 			t.Errorf("%q: got %v, want %q", in, err, want)
 		}
 	}
@@ -118,7 +120,7 @@ func TestBadMappings(t *testing.T) {
 		{"https://reg.site"}, {"registry"}, {"me:secret@reg.site"}, {"reg.site/UP"}, {""}, {"reg.site", "deep"},
 		{"reg.site", "", "quay.io"}, {"reg.site", "", "nginx=x"}, {"reg.site", "", "quay.io=other:5000/x"},
 	} {
-		if _, err := NewMapping(c[0], Layout(c[1]), strings.Fields(c[2])...); err == nil || !strings.Contains(err.Error(), "hint:") {
+		if _, err := NewMapping(c[0], Layout(c[1]), strings.Fields(c[2])...); err == nil || !strings.Contains(hint.Text(err), "hint:") {
 			t.Errorf("%q: got %v", c, err)
 		}
 	}

@@ -110,11 +110,8 @@ func isObject(n *yamldoc.Node) bool {
 
 // enter starts on a document or an object.
 func (w *walker) enter(n *yamldoc.Node) {
-	if w.Object != nil && !w.file.Rendered && w.Object(w.file, n, w.out) {
+	if w.Object != nil && w.Object(w.file, n, w.out) {
 		return
-	}
-	if w.file.Rendered && strings.HasPrefix(n.Text("apiVersion"), "kubeadm.k8s.io/") {
-		w.warn(piece{node: n}, "kubeadm's images are not listed for a config that is rendered\n  hint: name the config itself as an input")
 	}
 	outer, first := w.object, len(w.out.Findings)
 	if n.Text("kind") != "" || n.Get("metadata") != nil {

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -45,11 +46,11 @@ type Env struct {
 }
 
 // Unsupported reports that an input is valid, and calls for images that cannot be listed.
-func (e *Env) Unsupported(out *Found, problem, hint string) {
+func (e *Env) Unsupported(out *Found, problem, fix string) {
 	if e.KeepGoing {
-		out.Notef(Warning, "%s\n  hint: %s", problem, hint)
+		out.Notef(Warning, "%s\n  hint: %s", problem, fix)
 	} else {
-		out.Errorf("%s\n  hint: %s; --keep-going goes on without it", problem, hint)
+		out.Errorf("%s\n  hint: %s; --keep-going goes on without it", problem, fix)
 	}
 }
 
@@ -132,12 +133,18 @@ const (
 type Note struct {
 	Level   Level
 	Message string
+	Fix     string
+}
+
+// WithFix sets the next step for the user.
+func (n *Note) WithFix(format string, args ...any) {
+	n.Fix = fmt.Sprintf(format, args...)
 }
 
 // Found collects the results for one file, and then for all of them.
 type Found struct {
 	Findings []*Finding
-	Notes    []Note
+	Notes    []*Note
 	Errors   []error
 	Objects  []*Object
 	Pods     []*Pod
@@ -155,13 +162,17 @@ type Found struct {
 func (f *Found) Add(finding *Finding) { f.Findings = append(f.Findings, finding) }
 
 // Notef records a note.
-func (f *Found) Notef(level Level, format string, args ...any) {
-	f.Notes = append(f.Notes, Note{level, fmt.Sprintf(format, args...)})
+func (f *Found) Notef(level Level, format string, args ...any) *Note {
+	note := &Note{Level: level, Message: fmt.Sprintf(format, args...)}
+	f.Notes = append(f.Notes, note)
+	return note
 }
 
 // Errorf records a fault in the inputs. The scan goes on, so that all faults are reported together.
-func (f *Found) Errorf(format string, args ...any) {
-	f.Errors = append(f.Errors, fmt.Errorf(format, args...))
+func (f *Found) Errorf(format string, args ...any) *hint.Error {
+	err := hint.Errorf(format, args...)
+	f.Errors = append(f.Errors, err)
+	return err
 }
 
 // Merge appends other to f.

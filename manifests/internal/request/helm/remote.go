@@ -18,6 +18,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"helm.sh/helm/v4/pkg/helmpath"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -38,7 +39,7 @@ func (r *reader) fetch(request source.ChartRequest) (*loaded, error) {
 	}
 	data, err := r.download(address, request.Version)
 	if err != nil {
-		if !strings.Contains(err.Error(), "hint:") {
+		if !strings.Contains(hint.Text(err), "hint:") {
 			err = fmt.Errorf("%w\n  hint: a chart is oci://HOST/PATH:VERSION, REPO_URL/NAME@VERSION, or the URL of a .tgz; download any other input first", err)
 		}
 		return nil, fmt.Errorf("cannot fetch the chart %s: %w", shown, err)

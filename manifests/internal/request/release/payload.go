@@ -18,6 +18,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -71,16 +72,16 @@ func Refused(err error) bool { return errors.Is(err, fs.ErrPermission) }
 
 // Explain adds the place and the next step to the failure to read an image of a release.
 func Explain(err error, image ref.Ref, origin record.Origin) error {
-	message, hint, _ := strings.Cut(err.Error(), "\n  hint: ")
+	message, fix, _ := strings.Cut(hint.Text(err), "\n  hint: ")
 	if Refused(err) {
 		advice := "a release's images need a pull secret that is current: give it with --authfile"
 		if Store(image) == ocpStore {
 			advice += "; OpenShift's is at https://console.redhat.com/openshift/install/pull-secret"
 		}
-		message, hint = strings.TrimSuffix(message+"\n  "+hint, "\n  "), advice
+		message, fix = strings.TrimSuffix(message+"\n  "+fix, "\n  "), advice
 	}
-	hint = cmp.Or(hint, "check the payload's name; OpenShift's tags end in the architecture, as in 4.18.1-x86_64 or 4.18.1-multi")
-	return &explained{fmt.Sprintf("%s\n  needed by %s\n  hint: %s", message, origin, hint), err}
+	fix = cmp.Or(fix, "check the payload's name; OpenShift's tags end in the architecture, as in 4.18.1-x86_64 or 4.18.1-multi")
+	return &explained{fmt.Sprintf("%s\n  needed by %s\n  hint: %s", message, origin, fix), err}
 }
 
 type explained struct {
