@@ -66,7 +66,6 @@ type download struct {
 	out     *archive.Writer
 	fetched *int64
 	meter   *meter
-	backlog backlog
 }
 
 // transfer is one attempt at a blob, from its first remaining source.
@@ -89,7 +88,7 @@ var errWrongBytes = errors.New("the bytes that came do not match the digest")
 
 // run fetches all that is missing. It reports whether images or files have failed and the bundle must be planned again.
 func (d *download) run(ctx context.Context, p *plan) (again bool, err error) {
-	d.meter, d.backlog = &meter{report: d.opts.Progress}, backlog{unread: d.client.registry.Unread}
+	d.meter = &meter{report: d.opts.Progress}
 	var todo []*transfer
 	for _, e := range p.layout.Entries {
 		if pieces := d.out.Pieces(e.Digest); pieces != nil {
@@ -240,9 +239,6 @@ func (d *download) fetch(ctx context.Context, s span) (err error) {
 		}
 		if from := piece.At + piece.Done; piece.Done < piece.Size {
 			if body == nil {
-				if piece.Size-piece.Done >= longStream && s.sources[0].Host() != "" {
-					defer d.backlog.admit(ctx)()
-				}
 				last := s.pieces[s.end-1]
 				if body, err = s.sources[0].Open(ctx, from, last.At+last.Size, s.size); err != nil {
 					return err

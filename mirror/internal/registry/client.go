@@ -43,11 +43,10 @@ type Options struct {
 
 // Client holds the connections, tokens and what has been learnt of each host. It is safe for concurrent use.
 type Client struct {
-	opts    Options
-	logins  *keychain
-	extra   []*x509.Certificate // from Options.CAFiles
-	certs   []tls.Certificate
-	sockets sockets
+	opts   Options
+	logins *keychain
+	extra  []*x509.Certificate // from Options.CAFiles
+	certs  []tls.Certificate
 
 	mu    sync.Mutex
 	hosts map[string]*host
@@ -112,7 +111,7 @@ func (c *Client) newTransport(name string) (*http.Transport, error) {
 	// Only HTTP/1.1: HTTP/2 would put every transfer on one connection, and distant links cap each connection.
 	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         c.sockets.dial,
+		DialContext:         (&net.Dialer{Timeout: dialTimeout}).DialContext,
 		TLSClientConfig:     config,
 		MaxIdleConnsPerHost: c.opts.Jobs,
 		IdleConnTimeout:     time.Minute,
