@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/internal/text"
 )
 
@@ -27,7 +28,7 @@ type Change struct {
 func Replace(path string, content []byte) (Change, error) {
 	old, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Change{}, fmt.Errorf("cannot read %s: %w", path, cause(err))
+		return Change{}, fmt.Errorf("cannot read %s: %w", path, safefile.Cause(err))
 	}
 	return Change{Path: path, Old: old, New: content}, nil
 }
@@ -41,7 +42,7 @@ func (c Change) Changed() bool {
 		return false
 	}
 	info, err := os.Stat(c.Path)
-	return err == nil && exposed(info)
+	return err == nil && safefile.OpenToOthers(info)
 }
 
 // Diff returns the change as a unified diff that `patch -p0` applies, or "" if the content stays.
@@ -67,15 +68,4 @@ func readable(data []byte) string {
 		}
 	}
 	return string(data)
-}
-
-// cause strips the operation and path from an error of package os, for a message that names the file itself.
-func cause(err error) error {
-	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
-		return pathErr.Err
-	}
-	if linkErr := new(os.LinkError); errors.As(err, &linkErr) {
-		return linkErr.Err
-	}
-	return err
 }

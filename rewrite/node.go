@@ -8,6 +8,7 @@ import (
 	"regexp"
 
 	"github.com/airgap-tools/airgap/internal/runtimes"
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -107,7 +108,7 @@ func readCertificates(paths []string) (string, error) {
 	for _, path := range paths {
 		s, err := runtimes.Disk{}.ReadText(path)
 		if err != nil {
-			return "", fmt.Errorf("cannot read the CA file %s: %w\n  hint: --ca-file takes the certificate of the authority that signed the registry's", path, cause(err))
+			return "", fmt.Errorf("cannot read the CA file %s: %w\n  hint: --ca-file takes the certificate of the authority that signed the registry's", path, safefile.Cause(err))
 		}
 		before := len(all)
 		for block, rest := pem.Decode([]byte(s)); block != nil; block, rest = pem.Decode(rest) {
@@ -135,7 +136,7 @@ func readLogin(path, registry string) (runtimes.Login, error) {
 		err = fmt.Errorf("it has no login for %s (a credential helper does not count)", registry)
 	}
 	if err != nil {
-		return login, fmt.Errorf("cannot use %s: %w\n  hint: make the file for an account that can only pull: skopeo login --authfile %[1]s %[3]s", path, cause(err), registry)
+		return login, fmt.Errorf("cannot use %s: %w\n  hint: make the file for an account that can only pull: skopeo login --authfile %[1]s %[3]s", path, safefile.Cause(err), registry)
 	}
 	return login, nil
 }

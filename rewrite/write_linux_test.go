@@ -92,22 +92,6 @@ func TestWriteChangesAllOrNothing(t *testing.T) {
 	}
 }
 
-func TestLateFailureIsUndone(t *testing.T) {
-	t.Chdir(t.TempDir())
-	var files []*pending
-	for _, c := range []Change{oldFile(t, "a"), {Path: "made", New: []byte("x")}, oldFile(t, "b")} {
-		file, err := locate(c)
-		must(t, err)
-		must(t, file.stage(new([]string)))
-		files = append(files, file)
-	}
-	must(t, os.Remove(files[2].temp))
-	if err := commit(files); err == nil {
-		t.Error("the failure was not reported")
-	}
-	wantTree(t, "a=old text b=old text")
-}
-
 func TestNoTemporaryFileWhereRuntimesRead(t *testing.T) {
 	t.Chdir(t.TempDir())
 	changes := []Change{

@@ -1,0 +1,90 @@
+// Package safefile writes files so that nobody finds half of one, even after a crash.
+//
+// Write and WriteIn are for files that airgap makes. Apply is for files that belong to someone else: it changes
+// several at once, and keeps their owners, modes and links.
+package safefile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// partialSuffix is the same in each run, so that a run takes over what a killed one has left.
+const partialSuffix = ".partial"
+
+// Write makes or replaces a file in one step. The umask applies to perm.
+func Write(path string, data []byte, perm fs.FileMode) error {
+	temp, err := os.OpenFile(path+partialSuffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, perm)
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, Cause(err))
+	}
+	err = fillAndClose(temp, func() error {
+		_, err := temp.Write(data)
+		return err
+	})
+	if err == nil {
+		err = os.Rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name())
+	}
+	return err
+}
+
+// WriteIn is Write for content that is streamed, to a file that must stay below root even through a link.
+// The file gets its name only if write succeeds. Its folder must exist, and takes one WriteIn at a time.
+func WriteIn(root *os.Root, name string, perm fs.FileMode, write func(io.Writer) error) error {
+	// A suffix could make the name of another file that is wanted in this folder.
+	tempName := filepath.Join(filepath.Dir(name), fmt.Sprintf(".airgap-%d", os.Getpid()))
+	temp, err := root.OpenFile(tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	err = fillAndClose(temp, func() error { return write(temp) })
+	if err == nil {
+		err = root.Rename(tempName, name)
+	}
+	if err != nil {
+		_ = root.Remove(tempName)
+	}
+	return err
+}
+
+// fillAndClose calls fill and flushes the file to the disk. It closes the file whatever happens.
+func fillAndClose(file *os.File, fill func() error) error {
+	if err := fill(); err != nil {
+		_ = file.Close()
+		return err
+	}
+	if err := file.Sync(); err != nil {
+		_ = file.Close()
+		return err
+	}
+	return file.Close()
+}
+
+// SyncFolder makes a rename in the folder last through a power cut. Windows and some network file systems
+// cannot, and need not.
+func SyncFolder(path string) {
+	folder, err := os.Open(path)
+	if err != nil {
+		return
+	}
+	_ = folder.Sync()
+	_ = folder.Close()
+}
+
+// Cause strips the system call and its paths from an error, for a message that names the file itself.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
+	}
+	return err
+}
