@@ -9,6 +9,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/tomldoc"
+	"github.com/airgap-tools/airgap/internal/version"
 )
 
 // maxFiles stops a loop of links among imports, which gives one file ever longer names. Nodes have a handful.
@@ -53,7 +54,7 @@ type Config struct {
 	MaybeDefault bool
 	Warnings     []Warning
 
-	release Version // of the runtime
+	release version.Version // of the runtime
 }
 
 // File is one of a runtime's files.

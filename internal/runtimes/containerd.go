@@ -7,6 +7,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/tomldoc"
+	"github.com/airgap-tools/airgap/internal/version"
 )
 
 // Key is a setting of containerd's CRI plugin. It returns the setting's path in each version of config.toml.
@@ -41,7 +42,7 @@ func (f *File) Key(key Key) []string { return key(f.version) }
 // ContainerdOptions say what is known of the node.
 type ContainerdOptions struct {
 	// Release is containerd's version. Before 2.0 an import replaces each plugin's table whole.
-	Release Version
+	Release version.Version
 	// Root is the folder that stands for the node's "/". Without one the files count as a copy: absolute
 	// imports are looked for near the root file, and one that is not found is only a warning.
 	Root string

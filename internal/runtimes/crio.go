@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"github.com/airgap-tools/airgap/internal/version"
 )
 
 // CRIOImage returns the path of a key in CRI-O's [crio.image] table.
@@ -27,7 +29,7 @@ func CRIOPaths(path string) (main, dropIns string) {
 
 // LoadCRIO reads the main file and then every file below the drop-in folder. Either may be "" or absent.
 // release is CRI-O's version, if known.
-func LoadCRIO(files Files, main, dropIns string, release Version) (*Config, error) {
+func LoadCRIO(files Files, main, dropIns string, release version.Version) (*Config, error) {
 	c := &Config{Runtime: CRIO, release: release}
 	if main != "" {
 		if _, err := c.read(files, main); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -4,13 +4,11 @@ package runtimes
 
 import (
 	_ "embed"
-	"fmt"
-	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/airgap-tools/airgap/internal/version"
 )
 
 // The runtimes, named as the roles in a bundle's record name them.
@@ -32,44 +30,10 @@ func Name(name string) string {
 	return ""
 }
 
-// Version is a runtime's version as far as it is known: none, some or all of major, minor and patch.
-type Version []int
-
-var versionPattern = regexp.MustCompile(`^v?(\d{1,9}(?:\.\d{1,9}){0,2})(?:\.x)?(?:[-+~].*)?$`)
-
-// ParseVersion reads "1.7", "v1.7.34" or a package's "1.6.20~ds1". The empty text is the unknown version.
-func ParseVersion(s string) (Version, error) {
-	if s == "" {
-		return nil, nil
-	}
-	match := versionPattern.FindStringSubmatch(s)
-	if match == nil {
-		return nil, fmt.Errorf("%q is not a version such as 1.7 or 1.7.34", s)
-	}
-	var v Version
-	for part := range strings.SplitSeq(match[1], ".") {
-		n, _ := strconv.Atoi(part)
-		v = append(v, n)
-	}
-	return v, nil
-}
-
-func (v Version) String() string {
-	return strings.Trim(strings.ReplaceAll(fmt.Sprint([]int(v)), " ", "."), "[]")
-}
-
-// AtLeast reports whether v is certainly that version or a later one.
-func (v Version) AtLeast(parts ...int) bool { return slices.Compare(v.fill(0), parts) >= 0 }
-
-// Before reports whether v is certainly earlier than that version.
-func (v Version) Before(parts ...int) bool { return slices.Compare(v.fill(math.MaxInt), parts) < 0 }
-
-func (v Version) fill(n int) []int { return append(slices.Clone(v), n, n, n)[:3] }
-
 // Default is a built-in pause image and the releases that are known to have it.
 type Default struct {
 	Image       string
-	First, Last Version
+	First, Last version.Version
 }
 
 //go:embed pause.tsv
@@ -79,8 +43,8 @@ var defaults = sync.OnceValue(func() map[string][]Default {
 	table := map[string][]Default{}
 	for line := range strings.Lines(pauseTable) {
 		if fields := strings.Fields(line); fields[0] != "#" {
-			first, _ := ParseVersion(fields[1])
-			last, _ := ParseVersion(fields[2])
+			first, _ := version.Parse(fields[1])
+			last, _ := version.Parse(fields[2])
 			table[fields[0]] = append(table[fields[0]], Default{fields[3], first, last})
 		}
 	}
@@ -90,7 +54,7 @@ var defaults = sync.OnceValue(func() map[string][]Default {
 // DefaultPause returns the built-in pause images that a runtime of this version may have, oldest first.
 // There are several where a partial version spans a change, and none for a version older than the table.
 // For a version past the table's last minor release it returns the latest image, and newer is true.
-func DefaultPause(runtime string, v Version) (found []Default, newer bool) {
+func DefaultPause(runtime string, v version.Version) (found []Default, newer bool) {
 	table := defaults()[runtime]
 	for i, d := range table {
 		if !v.Before(d.First...) && (i+1 == len(table) || !v.AtLeast(table[i+1].First...)) {
@@ -102,7 +66,7 @@ func DefaultPause(runtime string, v Version) (found []Default, newer bool) {
 }
 
 // firstContainerd is the first release that reads each version of config.toml.
-var firstContainerd = map[int]Version{1: {1, 0, 0}, 2: {1, 3, 0}, 3: {2, 0, 0}, 4: {2, 3, 0}}
+var firstContainerd = map[int]version.Version{1: {1, 0, 0}, 2: {1, 3, 0}, 3: {2, 0, 0}, 4: {2, 3, 0}}
 
 // ContainerdDefaults returns the built-in pause images of every containerd that reads this version of
 // config.toml, oldest first. containerd 2 converts older files, so none of them rules out a new release.

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	securejoin "github.com/cyphar/filepath-securejoin"
+
+	"github.com/airgap-tools/airgap/internal/version"
 )
 
 // The distributions that bring their own containerd and generate its configuration.
@@ -34,7 +36,7 @@ type Node struct {
 	Windows bool
 	Files   Files // nil for an empty node
 	// Release is the version of the node's runtime, if known.
-	Release Version
+	Release version.Version
 }
 
 // NewNode returns the node whose files are under root.
@@ -235,7 +237,7 @@ const versionTimeout = 10 * time.Second
 var printedVersion = regexp.MustCompile(`\sv?(\d+\.\d+\.\d+)`)
 
 // installedVersion asks this machine's runtime for its version. It is unknown for any other node.
-func (n Node) installedVersion(ctx context.Context, runtime string) Version {
+func (n Node) installedVersion(ctx context.Context, runtime string) version.Version {
 	if n.Files == nil || !n.Live() || runtime != CRIO && runtime != Containerd {
 		return nil
 	}
@@ -245,7 +247,7 @@ func (n Node) installedVersion(ctx context.Context, runtime string) Version {
 	for _, program := range []string{runtime, "/usr/local/bin/" + runtime} {
 		out, _ := exec.CommandContext(ctx, program, "--version").Output()
 		if match := printedVersion.FindSubmatch(out); match != nil {
-			v, _ := ParseVersion(string(match[1]))
+			v, _ := version.Parse(string(match[1]))
 			return v
 		}
 	}
@@ -253,14 +255,14 @@ func (n Node) installedVersion(ctx context.Context, runtime string) Version {
 }
 
 // parseRuntime reads NAME or NAME@VERSION, where NAME is a runtime that a Node can have.
-func parseRuntime(s string) (string, Version, error) {
-	given, version, _ := strings.Cut(s, "@")
+func parseRuntime(s string) (string, version.Version, error) {
+	given, number, _ := strings.Cut(s, "@")
 	name := given
 	if name != K3s && name != RKE2 {
 		if name = Name(name); name != CRIO && name != Containerd {
 			return "", nil, fmt.Errorf("unknown runtime %q\n  hint: use crio, containerd, k3s or rke2, with a version if you like: containerd@1.7", given)
 		}
 	}
-	v, err := ParseVersion(version)
+	v, err := version.Parse(number)
 	return name, v, err
 }

@@ -1,11 +1,15 @@
 package runtimes
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/airgap-tools/airgap/internal/version"
+)
 
 func TestWhatAShortNameMeans(t *testing.T) {
-	old, between, current := Version{1, 20}, Version{1, 30}, Version{1, 34}
+	old, between, current := version.Version{1, 20}, version.Version{1, 30}, version.Version{1, 34}
 	for _, c := range []struct {
-		release    Version
+		release    version.Version
 		search     []string
 		name, want string
 	}{

@@ -11,11 +11,12 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/airgap-tools/airgap/internal/text"
+	"github.com/airgap-tools/airgap/internal/version"
 )
 
-func version(t *testing.T, s string) Version {
+func parseVersion(t *testing.T, s string) version.Version {
 	t.Helper()
-	v, err := ParseVersion(s)
+	v, err := version.Parse(s)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +39,7 @@ func TestDefaultPause(t *testing.T) {
 		"containerd@3": "R3.10.2 newer", "containerd@1.0": "", "cri-dockerd@0.3.16": "R3.9", "kubelet@1.21": "G3.4.1",
 	} {
 		name, v, _ := strings.Cut(query, "@")
-		found, newer := DefaultPause(Name(name), version(t, v))
+		found, newer := DefaultPause(Name(name), parseVersion(t, v))
 		got := tags(found)
 		if newer {
 			got += " newer"
@@ -130,9 +131,9 @@ func TestLoadAndSetPause(t *testing.T) {
 			files := archive{txtar.Parse([]byte(c.files))}
 			load := func() (*Config, error) {
 				if strings.HasPrefix(c.files, main) {
-					return LoadContainerd(files, "n/config.toml", ContainerdOptions{Release: version(t, c.release)})
+					return LoadContainerd(files, "n/config.toml", ContainerdOptions{Release: parseVersion(t, c.release)})
 				}
-				return LoadCRIO(files, "crio.conf", "crio.conf.d", version(t, c.release))
+				return LoadCRIO(files, "crio.conf", "crio.conf.d", parseVersion(t, c.release))
 			}
 			config, err := load()
 			if err != nil {

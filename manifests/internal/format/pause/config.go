@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/runtimes"
+	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -110,7 +111,7 @@ func (r *reader) readConfigs() map[string]bool {
 }
 
 func (r *reader) load(c configFile) (l *loaded, err error) {
-	var release runtimes.Version
+	var release version.Version
 	if versions := r.versions(c.runtime); len(versions) == 1 {
 		release = versions[0]
 	}

@@ -5,14 +5,15 @@ import (
 	"slices"
 
 	"github.com/airgap-tools/airgap/internal/runtimes"
+	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 // versions returns what is known of a runtime's versions, oldest first.
-func (r *reader) versions(runtime string) []runtimes.Version {
-	var versions []runtimes.Version
+func (r *reader) versions(runtime string) []version.Version {
+	var versions []version.Version
 	for _, run := range r.known {
 		if run.runtime == runtime && run.version != nil {
 			versions = append(versions, run.version)
@@ -25,19 +26,19 @@ func (r *reader) versions(runtime string) []runtimes.Version {
 // containerdFor pairs Kubernetes minor versions with the containerd that was current at their release.
 var containerdFor = []struct {
 	fromMinor int
-	version   runtimes.Version
+	version   version.Version
 }{{36, []int{2, 3}}, {34, []int{2, 2}}, {32, []int{2, 0}}, {27, []int{1, 7}}, {24, []int{1, 6}}, {22, []int{1, 5}}, {19, []int{1, 4}}, {0, []int{1, 3}}}
 
 // guessVersions goes by the Kubernetes version. That is a rule for CRI-O, which shares its minor, and a guess for containerd.
-func (r *reader) guessVersions(runtime string, configVersion int) []runtimes.Version {
-	var versions []runtimes.Version
+func (r *reader) guessVersions(runtime string, configVersion int) []version.Version {
+	var versions []version.Version
 	for _, cluster := range source.Facts[source.Cluster](r.all) {
-		v, _ := runtimes.ParseVersion(cluster.Version)
+		v, _ := version.Parse(cluster.Version)
 		for i := 0; runtime == runtimes.Containerd && len(v) > 1; i++ {
 			if pair := containerdFor[i]; v[1] >= pair.fromMinor {
 				// The config's own version may prove a later release.
 				first := runtimes.ContainerdDefaults(configVersion)[0].First
-				versions = append(versions, slices.MaxFunc([]runtimes.Version{pair.version, first[:2]}, slices.Compare))
+				versions = append(versions, slices.MaxFunc([]version.Version{pair.version, first[:2]}, slices.Compare))
 				break
 			}
 		}
@@ -46,7 +47,7 @@ func (r *reader) guessVersions(runtime string, configVersion int) []runtimes.Ver
 		}
 	}
 	if len(versions) == 0 && runtime == runtimes.Containerd && configVersion == 2 {
-		versions = append(versions, runtimes.Version{1, 7})
+		versions = append(versions, version.Version{1, 7})
 	}
 	slices.SortFunc(versions, slices.Compare)
 	return slices.CompactFunc(versions, slices.Equal)
@@ -74,7 +75,7 @@ func (r *reader) addDefaults(runtime string, origin record.Origin, configVersion
 		certain = runtime == runtimes.CRIO && len(versions) > 0
 	}
 	if len(versions) == 0 {
-		versions = []runtimes.Version{nil}
+		versions = []version.Version{nil}
 	}
 	for _, v := range versions {
 		defaults, newer := runtimes.DefaultPause(runtime, v)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/runtimes"
+	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -17,7 +18,7 @@ import (
 // running is the fact that nodes run a runtime, of a version that may be unknown.
 type running struct {
 	runtime string
-	version runtimes.Version
+	version version.Version
 	origin  record.Origin
 }
 
@@ -46,9 +47,9 @@ func CheckRuntime(spec string) error {
 
 func parseRuntime(spec string) (running, error) {
 	name, number, _ := strings.Cut(spec, "@")
-	version, err := runtimes.ParseVersion(number)
-	run := running{runtimes.Name(name), version, record.Origin{File: "--runtime " + spec}}
-	if defaults, _ := runtimes.DefaultPause(run.runtime, version); err != nil || len(defaults) == 0 {
+	release, err := version.Parse(number)
+	run := running{runtimes.Name(name), release, record.Origin{File: "--runtime " + spec}}
+	if defaults, _ := runtimes.DefaultPause(run.runtime, release); err != nil || len(defaults) == 0 {
 		return run, fmt.Errorf("--runtime %q is not a runtime and version that airgap knows\n  hint: write crio@1.18, containerd@1.7.27 or cri-dockerd@0.3.17", spec)
 	}
 	return run, nil
@@ -65,11 +66,11 @@ func readNode(file *source.File, object *yamldoc.Node, out *source.Found) bool {
 	name, number, _ := strings.Cut(reported.Value, "://")
 	if name == "docker" {
 		name, number = runtimes.CRIDockerd, ""
-		if kubelet, _ := runtimes.ParseVersion(info.Text("kubeletVersion")); kubelet.Before(1, 24) {
+		if kubelet, _ := version.Parse(info.Text("kubeletVersion")); kubelet.Before(1, 24) {
 			name, number = runtimes.Kubelet, info.Text("kubeletVersion")
 		}
 	}
-	version, _ := runtimes.ParseVersion(number) // one that does not parse counts as unknown
+	release, _ := version.Parse(number) // one that does not parse counts as unknown
 	switch {
 	case strings.Contains(number, "rhaos") || strings.Contains(info.Text("osImage"), "CoreOS") && object.Get("metadata", "labels", "node.openshift.io/os_id") != nil:
 		out.Notef(source.Info, "%s: OpenShift nodes take their pause image from the release; --release adds it", file.At(0))
@@ -78,7 +79,7 @@ func readNode(file *source.File, object *yamldoc.Node, out *source.Found) bool {
 	case runtimes.Name(name) == "":
 		out.Notef(source.Warning, "%s: the pause image of the runtime %s is not known\n  hint: add it with --image", origin, reported.Value)
 	default:
-		out.Facts = append(out.Facts, running{runtimes.Name(name), version, origin})
+		out.Facts = append(out.Facts, running{runtimes.Name(name), release, origin})
 	}
 	return false // it is still an object, for check to place pods on
 }

@@ -12,7 +12,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
 
-	"github.com/airgap-tools/airgap/internal/runtimes"
+	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
@@ -181,9 +181,9 @@ func (r *reader) readValues(release *release, all *source.Found) bool {
 
 // newestKubernetes returns the version that the inputs install, since charts choose images by it; or "".
 func newestKubernetes(all *source.Found) string {
-	var newest runtimes.Version
+	var newest version.Version
 	for _, cluster := range source.Facts[source.Cluster](all) {
-		if v, _ := runtimes.ParseVersion(cluster.Version); slices.Compare(v, newest) > 0 {
+		if v, _ := version.Parse(cluster.Version); slices.Compare(v, newest) > 0 {
 			newest = v
 		}
 	}
