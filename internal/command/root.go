@@ -1,13 +1,9 @@
 package command
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/airgap-tools/airgap/internal/hint"
 )
 
 // verbs are the commands, in the order of a trip across the gap.
@@ -29,7 +25,7 @@ var verbs = []func(*terminal) *cobra.Command{
 }
 
 func newRoot(t *terminal) *cobra.Command {
-	cobra.EnableCommandSorting = false
+	cobra.EnableCommandSorting = false // help lists them in the order of verbs
 	root := &cobra.Command{
 		Use:   "airgap",
 		Short: "Carry container images to a Kubernetes site with no internet",
@@ -45,7 +41,8 @@ writes them to one file, and points the install at the site's registry.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), "FlagUsages ", "FlagUsagesWrapped 80 "))
+	wrappedUsage := strings.ReplaceAll(root.UsageTemplate(), "FlagUsages ", "FlagUsagesWrapped 80 ")
+	root.SetUsageTemplate(wrappedUsage)
 	root.SetIn(t.in)
 	root.SetOut(t.out)
 	root.SetErr(t.err)
@@ -55,22 +52,4 @@ writes them to one file, and points the install at the site's registry.`,
 		root.AddCommand(withProject(t, verb(t)))
 	}
 	return root
-}
-
-// usageError is a wrong command line, which exits 2.
-type usageError struct{ error }
-
-func (e usageError) Unwrap() error { return e.error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// errProblems makes a command exit 1 when its result has already said what is wrong.
-var errProblems = errors.New("problems found")
-
-func withUsageHint(err error, cmd *cobra.Command) error {
-	message := strings.TrimSpace(hint.Text(err))
-	if !strings.Contains(message, "hint:") {
-		message += fmt.Sprintf("\n  hint: see '%s --help'", cmd.CommandPath())
-	}
-	return errors.New(message)
 }

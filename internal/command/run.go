@@ -3,7 +3,6 @@ package command
 
 import (
 	"context"
-	"errors"
 	"io"
 	"slices"
 
@@ -12,61 +11,81 @@ import (
 
 // Exit codes.
 const (
+	exitSuccess = 0
 	exitFailure = 1 // or a problem found
 	exitUsage   = 2
 )
 
-// interruptible gives up on a read when the run is interrupted, since a pipe or a terminal may never answer.
-type interruptible struct {
-	ctx context.Context
-	in  io.Reader
+// Run runs the command that args name, and returns its exit code.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	t := &terminal{
+		in:  interruptibleReader{ctx: ctx, reader: stdin},
+		out: stdout,
+		err: stderr,
+	}
+	code, err := execute(ctx, t, args)
+	if writeErr := t.finish(err); writeErr != nil {
+		return max(code, exitFailure)
+	}
+	return code
 }
 
-func (r interruptible) Read(p []byte) (int, error) {
+// execute runs the command, and returns its exit code with the error to print.
+func execute(ctx context.Context, t *terminal, args []string) (int, error) {
+	root := newRoot(t)
+	root.SetArgs(args)
+	// Cobra's own errors have no type. They are told by coming before any command has started.
+	started := false
+	onStart(root, func() { started = true })
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitSuccess, nil
+	}
+	if started && !isUsageError(err) {
+		return exitFailure, err
+	}
+	// Flags may not have been read as far as --json.
+	if slices.Contains(args, "--json") {
+		t.json = true
+	}
+	return exitUsage, withUsageFix(err, cmd)
+}
+
+// onStart has each command call notify before it does its work.
+func onStart(root *cobra.Command, notify func()) {
+	for _, verb := range root.Commands() {
+		work := verb.RunE
+		if work == nil {
+			continue
+		}
+		verb.RunE = func(cmd *cobra.Command, args []string) error {
+			notify()
+			return work(cmd, args)
+		}
+	}
+}
+
+// interruptibleReader gives up on a read when the run is interrupted, since a pipe or a terminal may never answer.
+type interruptibleReader struct {
+	ctx    context.Context
+	reader io.Reader
+}
+
+func (r interruptibleReader) Read(p []byte) (int, error) {
 	type outcome struct {
 		n   int
 		err error
 	}
 	done := make(chan outcome, 1)
 	go func() {
-		n, err := r.in.Read(p)
-		done <- outcome{n, err}
+		n, err := r.reader.Read(p)
+		done <- outcome{n: n, err: err}
 	}()
 	select {
-	case o := <-done:
-		return o.n, o.err
+	case read := <-done:
+		return read.n, read.err
 	case <-r.ctx.Done():
 		return 0, r.ctx.Err()
 	}
-}
-
-// Run runs the command that args name, and returns its exit code.
-func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	t := &terminal{in: interruptible{ctx, stdin}, out: stdout, err: stderr}
-	root := newRoot(t)
-	root.SetArgs(args)
-	started := false
-	for _, verb := range root.Commands() {
-		if work := verb.RunE; work != nil {
-			verb.RunE = func(cmd *cobra.Command, args []string) error {
-				started = true
-				return work(cmd, args)
-			}
-		}
-	}
-	cmd, err := root.ExecuteContextC(ctx)
-	code := 0
-	switch {
-	case err == nil:
-	case !started || errors.As(err, new(usageError)):
-		// Flags may not have been read as far as --json.
-		t.json = t.json || slices.Contains(args, "--json")
-		code, err = exitUsage, withUsageHint(err, cmd)
-	default:
-		code = exitFailure
-	}
-	if t.finish(err) != nil {
-		code = max(code, exitFailure)
-	}
-	return code
 }

@@ -2,7 +2,7 @@ package command
 
 // This file owns the terminal. Results go to stdout, and everything else to stderr. With --json, stdout
 // gets exactly one object, on failure too. An error's first line says what is wrong, in lower case;
-// indented lines say where, and the last of them, "hint:", says what to do next. Errors joined with
+// indented lines say where, and the last of them, the hint, says what to do next. Errors joined with
 // errors.Join are printed one by one. Text from files and registries cannot send control codes.
 
 import (
@@ -18,16 +18,20 @@ import (
 	"github.com/airgap-tools/airgap/internal/hint"
 )
 
+// errProblems makes a command exit 1 when its result has already said what is wrong.
+var errProblems = errors.New("problems found")
+
 type terminal struct {
 	in       io.Reader
 	out, err io.Writer
 	json     bool
 	verbose  bool
 
-	mu       sync.Mutex
-	report   any
+	report   any   // what --json prints
+	writeErr error // the first failure to write to out
+
+	mu       sync.Mutex // guards err and the fields below
 	warnings []string
-	writeErr error
 	status   int // the length of the progress bar on the screen
 }
 
@@ -47,6 +51,7 @@ func (t *terminal) write(data []byte) {
 	_, t.writeErr = t.out.Write(data)
 }
 
+// warnf prints a warning, and keeps it for --json.
 func (t *terminal) warnf(format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	t.mu.Lock()
@@ -55,6 +60,12 @@ func (t *terminal) warnf(format string, args ...any) {
 	t.notef("warning: %s", message)
 }
 
+// warn is warnf for a warning that has a fix: t.warn(hint.Errorf("cause").WithFix("fix")).
+func (t *terminal) warn(warning error) {
+	t.warnf("%s", hint.Text(warning))
+}
+
+// notef prints a message on stderr, in place of any progress bar.
 func (t *terminal) notef(format string, args ...any) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -63,6 +74,7 @@ func (t *terminal) notef(format string, args ...any) {
 	_, _ = fmt.Fprintf(t.err, "airgap: %s\n", printable(fmt.Sprintf(format, args...)))
 }
 
+// verbosef is notef for what only --verbose shows.
 func (t *terminal) verbosef(format string, args ...any) {
 	if t.verbose {
 		t.notef(format, args...)
@@ -71,16 +83,9 @@ func (t *terminal) verbosef(format string, args ...any) {
 
 // finish prints the command's error and, with --json, its one object. It returns a failure to write the result.
 func (t *terminal) finish(err error) error {
-	var messages []string
-	for _, e := range hint.Split(err) {
-		switch {
-		case errors.Is(e, errProblems):
-			continue
-		case e == context.Canceled: //nolint:errorlint // a wrapped cancellation says more than this
-			e = errors.New("interrupted")
-		}
-		messages = append(messages, hint.Text(e))
-		t.notef("error: %s", hint.Text(e))
+	messages := errorMessages(err)
+	for _, message := range messages {
+		t.notef("error: %s", message)
 	}
 	if t.json {
 		t.writeErr = t.printJSON(messages)
@@ -91,20 +96,31 @@ func (t *terminal) finish(err error) error {
 	return t.writeErr
 }
 
+// errorMessages returns the text of each error that err joins.
+func errorMessages(err error) []string {
+	var messages []string
+	for _, part := range hint.Split(err) {
+		if errors.Is(part, errProblems) {
+			continue
+		}
+		message := hint.Text(part)
+		if part == context.Canceled { //nolint:errorlint // a wrapped cancellation says more than this
+			message = "interrupted"
+		}
+		messages = append(messages, message)
+	}
+	return messages
+}
+
+// printJSON writes the fields of the report, with the errors and warnings beside them.
 func (t *terminal) printJSON(errs []string) error {
+	fields, err := jsonFields(t.report)
+	if err != nil {
+		return err
+	}
 	object := map[string]any{}
-	if t.report != nil {
-		var fields map[string]json.RawMessage
-		data, err := json.Marshal(t.report)
-		if err == nil {
-			err = json.Unmarshal(data, &fields)
-		}
-		if err != nil {
-			return err
-		}
-		for key, value := range fields {
-			object[key] = value
-		}
+	for key, value := range fields {
+		object[key] = value
 	}
 	if len(errs) > 0 {
 		object["error"] = strings.Join(errs, "\n")
@@ -118,11 +134,24 @@ func (t *terminal) printJSON(errs []string) error {
 	return encoder.Encode(object)
 }
 
-func printable(s string) string {
+// jsonFields returns the encoded fields of a report. A nil report has none.
+func jsonFields(report any) (map[string]json.RawMessage, error) {
+	data, err := json.Marshal(report)
+	if err != nil {
+		return nil, err
+	}
+	var fields map[string]json.RawMessage
+	err = json.Unmarshal(data, &fields)
+	return fields, err
+}
+
+// printable replaces the control codes in text, but for line breaks and tabs.
+func printable(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		isLayout := r == '\n' || r == '\t'
+		if unicode.IsControl(r) && !isLayout {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, s)
+	}, text)
 }
