@@ -77,7 +77,7 @@ func Check(ctx context.Context, scanned *manifests.Result, o Options) (Report, e
 	if o.Client != nil && o.Mapping == nil {
 		return report, errors.New("a registry cannot be checked without its mapping")
 	}
-	cluster, err := placement.Read(scanned.Objects)
+	cluster, err := readCluster(scanned)
 	if err != nil {
 		return report, err
 	}

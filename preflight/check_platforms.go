@@ -39,7 +39,7 @@ func (r *Report) demands(scanned *manifests.Result, cluster *placement.Cluster) 
 		return demands
 	}
 	for _, found := range scanned.Pods {
-		pod, err := cluster.Pod(found)
+		pod, err := cluster.Pod(workload(found))
 		if err != nil {
 			r.notef("%s", err)
 			continue

@@ -11,7 +11,7 @@ import (
 // selectOS returns a Linux selector for each pod that could land on Windows and has an image that the
 // bundles hold only for Linux.
 func (p *planner) selectOS(scanned *manifests.Result) map[*manifests.Pod]map[string]string {
-	cluster, err := placement.Read(scanned.Objects)
+	cluster, err := readCluster(scanned)
 	if err != nil {
 		p.errs = append(p.errs, err)
 		return nil
@@ -26,7 +26,7 @@ func (p *planner) selectOS(scanned *manifests.Result) map[*manifests.Pod]map[str
 		if !p.linuxOnly(found) {
 			continue
 		}
-		switch pod, err := cluster.Pod(found); {
+		switch pod, err := cluster.Pod(workload(found)); {
 		case err != nil:
 			p.warnf("%s", err)
 		case !lands(pod, "windows"):

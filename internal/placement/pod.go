@@ -2,70 +2,27 @@ package placement
 
 import (
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/airgap-tools/airgap/manifests"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
-// Answer is whether a pod can land on a node. The lesser of two is their "and", the greater their "or".
-type Answer int
+// Workload is a pod spec among the inputs.
+type Workload struct {
+	Object *Object // that holds the spec, or nil
+	Origin record.Origin
+	// DecodeSpec stores the pod spec in v, by the "yaml" tags of its fields.
+	DecodeSpec func(v any) error
+}
 
-// The answers. Possibly means that it depends on what the inputs do not tell.
-const (
-	No Answer = iota
-	Possibly
-	Yes
-)
-
-func answer(yes bool) Answer {
-	if yes {
-		return Yes
+func (w Workload) title() string {
+	if w.Object == nil {
+		return "the pod"
 	}
-	return No
-}
-
-type taint struct{ Key, Value, Effect string }
-
-type toleration struct{ Key, Operator, Value, Effect string }
-
-type requirement struct {
-	Key, Operator string
-	Values        []string
-}
-
-type constraints struct {
-	NodeSelector map[string]string `yaml:"nodeSelector"`
-	Tolerations  []toleration
-}
-
-type securityContext struct {
-	WindowsOptions struct {
-		HostProcess bool `yaml:"hostProcess"`
-	} `yaml:"windowsOptions"`
-}
-
-type podSpec struct {
-	constraints      `yaml:",inline"`
-	NodeName         string `yaml:"nodeName"`
-	RuntimeClassName string `yaml:"runtimeClassName"`
-	OS               struct{ Name string }
-	SecurityContext  securityContext `yaml:"securityContext"`
-	Containers       []struct {
-		SecurityContext securityContext `yaml:"securityContext"`
+	if w.Object.Namespace == "" {
+		return w.Object.Kind + " " + w.Object.Name
 	}
-	Affinity struct {
-		NodeAffinity struct {
-			Required *struct {
-				Terms []struct {
-					Expressions []requirement `yaml:"matchExpressions"`
-					Fields      []requirement `yaml:"matchFields"`
-				} `yaml:"nodeSelectorTerms"`
-			} `yaml:"requiredDuringSchedulingIgnoredDuringExecution"`
-		} `yaml:"nodeAffinity"`
-	}
+	return w.Object.Kind + " " + w.Object.Namespace + "/" + w.Object.Name
 }
 
 // Pod is a pod's constraints, with those that admission adds.
@@ -77,105 +34,77 @@ type Pod struct {
 	// OS is spec.os.name, which says what the pod is for and does not steer it.
 	OS string
 
-	spec         podSpec
-	selectors    []map[string]string
-	unknownClass bool
+	nodeName     string
+	selectors    []map[string]string // those of the pod, its RuntimeClass and its Namespace
+	affinity     *nodeSelector       // or nil
+	tolerations  []toleration
+	unknownClass bool // the pod names a RuntimeClass that is not among the inputs
 }
 
 // Pod reads a pod spec. It fails if a constraint has the wrong shape, as a template's placeholder may.
-func (c *Cluster) Pod(pod *manifests.Pod) (*Pod, error) {
-	p := &Pod{Title: "the pod"}
-	if o := pod.Object; o != nil {
-		p.Title = o.Kind + " " + strings.TrimPrefix(o.Namespace+"/"+o.Name, "/")
-		p.selectors = append(p.selectors, c.namespaces[o.Namespace])
+func (c *Cluster) Pod(workload Workload) (*Pod, error) {
+	var spec podSpec
+	if err := workload.DecodeSpec(&spec); err != nil {
+		oneLine := strings.Join(strings.Fields(err.Error()), " ")
+		return nil, fmt.Errorf("%s: cannot tell where %s may land: %s", workload.Origin, workload.title(), oneLine)
 	}
-	if err := pod.Decode(&p.spec); err != nil {
-		return nil, fmt.Errorf("%s: cannot tell where %s may land: %s", pod.Origin, p.Title, strings.Join(strings.Fields(err.Error()), " "))
+	class, classKnown := c.runtimeClasses[spec.RuntimeClassName]
+	selectors := []map[string]string{spec.NodeSelector, class.NodeSelector}
+	if workload.Object != nil {
+		selectors = append(selectors, c.namespaceSelectors[workload.Object.Namespace])
 	}
-	class, known := c.classes[p.spec.RuntimeClassName]
-	p.unknownClass = p.spec.RuntimeClassName != "" && !known
-	p.selectors = append(p.selectors, p.spec.NodeSelector, class.NodeSelector)
-	p.spec.Tolerations = append(p.spec.Tolerations, class.Tolerations...)
-	p.OS, p.HostProcess = p.spec.OS.Name, p.spec.SecurityContext.WindowsOptions.HostProcess
-	for _, container := range p.spec.Containers {
-		p.HostProcess = p.HostProcess || container.SecurityContext.WindowsOptions.HostProcess
-	}
-	return p, nil
+	return &Pod{
+		Title:        workload.title(),
+		HostProcess:  spec.hostProcess(),
+		OS:           spec.OS.Name,
+		nodeName:     spec.NodeName,
+		selectors:    selectors,
+		affinity:     spec.Affinity.NodeAffinity.Required,
+		tolerations:  append(spec.Tolerations, class.Tolerations...),
+		unknownClass: spec.RuntimeClassName != "" && !classKnown,
+	}, nil
 }
 
-// LandsOn reports whether the scheduler may put the pod on a node.
-func (p *Pod) LandsOn(n Node) Answer {
-	result := Yes
-	if p.spec.NodeName != "" {
-		result = n.named(requirement{Operator: "In", Values: []string{p.spec.NodeName}})
-	}
-	for _, selector := range p.selectors {
-		for _, label := range slices.Sorted(maps.Keys(selector)) {
-			result = min(result, n.meets(requirement{label, "In", []string{selector[label]}}))
+// podSpec is what matters of a pod spec.
+type podSpec struct {
+	constraints      `yaml:",inline"`
+	NodeName         string `yaml:"nodeName"`
+	RuntimeClassName string `yaml:"runtimeClassName"`
+	OS               struct{ Name string }
+	SecurityContext  securityContext `yaml:"securityContext"`
+	Containers       []container
+	Affinity         affinity
+}
+
+// constraints are the fields that a pod spec shares with the scheduling of a RuntimeClass.
+type constraints struct {
+	NodeSelector map[string]string `yaml:"nodeSelector"`
+	Tolerations  []toleration
+}
+
+type affinity struct {
+	NodeAffinity nodeAffinity `yaml:"nodeAffinity"`
+}
+
+type nodeAffinity struct {
+	Required *nodeSelector `yaml:"requiredDuringSchedulingIgnoredDuringExecution"`
+}
+
+type container struct {
+	SecurityContext securityContext `yaml:"securityContext"`
+}
+
+type securityContext struct {
+	WindowsOptions struct {
+		HostProcess bool `yaml:"hostProcess"`
+	} `yaml:"windowsOptions"`
+}
+
+func (s podSpec) hostProcess() bool {
+	for _, container := range s.Containers {
+		if container.SecurityContext.WindowsOptions.HostProcess {
+			return true
 		}
 	}
-	if required := p.spec.Affinity.NodeAffinity.Required; required != nil {
-		anyTerm := No
-		for _, term := range required.Terms {
-			all := answer(len(term.Expressions)+len(term.Fields) > 0)
-			for _, r := range term.Expressions {
-				all = min(all, n.meets(r))
-			}
-			for _, r := range term.Fields {
-				all = min(all, n.named(r))
-			}
-			anyTerm = max(anyTerm, all)
-		}
-		result = min(result, anyTerm)
-	}
-	if p.unknownClass {
-		result = min(result, Possibly)
-	}
-	return min(result, answer(!slices.ContainsFunc(n.taints, p.repelledBy)))
-}
-
-func (p *Pod) repelledBy(t taint) bool {
-	// The control plane's own taints, such as not-ready, pass. A pod that names its node skips the scheduler.
-	if t.Effect == "PreferNoSchedule" || strings.HasPrefix(t.Key, "node.kubernetes.io/") || p.spec.NodeName != "" && t.Effect == "NoSchedule" {
-		return false
-	}
-	return !slices.ContainsFunc(p.spec.Tolerations, func(o toleration) bool {
-		return (o.Effect == "" || o.Effect == t.Effect) && (o.Key == "" || o.Key == t.Key) && (o.Operator == "Exists" || o.Value == t.Value)
-	})
-}
-
-func (n Node) named(r requirement) Answer {
-	if n.Name == "" {
-		return Possibly
-	}
-	return r.holds(n.Name, true)
-}
-
-func (n Node) meets(r requirement) Answer {
-	value, present := n.labels[r.Key]
-	// Of a node that stands for any, only the platform is known: Windows is never in the control plane,
-	// and Linux has no Windows build.
-	certainlyAbsent := n.Windows() && slices.Contains(controlPlaneLabels, r.Key) || !n.Windows() && r.Key == BuildLabel
-	if n.Name == "" && !present && !certainlyAbsent {
-		return Possibly
-	}
-	return r.holds(value, present)
-}
-
-func (r requirement) holds(value string, present bool) Answer {
-	switch r.Operator {
-	case "In":
-		return answer(present && slices.Contains(r.Values, value))
-	case "NotIn":
-		return answer(!present || !slices.Contains(r.Values, value))
-	case "Exists":
-		return answer(present)
-	case "DoesNotExist":
-		return answer(!present)
-	case "Gt", "Lt":
-		has, err := strconv.Atoi(value)
-		limit, limitErr := strconv.Atoi(strings.Join(r.Values, " "))
-		return answer(err == nil && limitErr == nil && has != limit && (has > limit) == (r.Operator == "Gt"))
-	}
-	return Possibly
+	return s.SecurityContext.WindowsOptions.HostProcess
 }
