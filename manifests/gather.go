@@ -1,13 +1,13 @@
 package manifests
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 
-	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
-	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
@@ -16,109 +16,163 @@ const maxFolderDepth = 100
 
 var versionControl = []string{".git", ".hg", ".svn"}
 
+// gatherer turns the paths that the user gave into files. Its sets hold paths by source.Identity.
 type gatherer struct {
 	*scan
-	out    *source.Found
-	skip   []func(string) bool
-	seen   map[string]bool
-	given  map[string]bool
-	inputs []source.Input
+	out  *source.Found
+	skip source.Globs
+
+	given, own, seen map[string]bool
+	inputs           []source.Input
 }
 
 // gather returns the files among the inputs, each once, in the order given and then by name.
 func (s *scan) gather(out *source.Found) []source.Input {
-	g := &gatherer{scan: s, out: out, seen: map[string]bool{}, given: map[string]bool{}}
-	for _, path := range s.Paths {
-		g.given[source.Identity(path)] = true
+	reserved := slices.Clone(s.Rules)
+	for _, format := range s.formats {
+		reserved = append(reserved, format.Reserved...)
 	}
+	var skip []string
 	for _, pattern := range s.Skip {
-		g.skip = append(g.skip, source.Glob(path.Clean(filepath.ToSlash(pattern))))
+		skip = append(skip, path.Clean(filepath.ToSlash(pattern)))
 	}
-	for _, file := range s.Rules {
-		g.seen[source.Identity(file)] = true
+	g := &gatherer{
+		scan:  s,
+		out:   out,
+		skip:  source.NewGlobs(skip...),
+		given: identities(s.Paths),
+		own:   identities(s.Own),
+		seen:  identities(reserved),
 	}
-	for _, spec := range s.Values {
-		_, file := helm.ValuesFile(spec)
-		g.seen[source.Identity(file)] = true
-	}
-	for _, given := range s.Paths {
-		absolute, _ := filepath.Abs(given)
-		in := source.Input{Path: filepath.Clean(given), Name: filepath.Base(absolute), Out: filepath.Base(absolute), Given: true}
-		info, err := os.Stat(given)
-		switch {
-		case helm.IsAddress(given):
-		case given == source.Stdin:
-			in.Name, in.Out = "stdin", "stdin.yaml"
-			g.file(in)
-		case err != nil:
-			out.Errors = append(out.Errors, source.Unreadable(given, err))
-		case info.IsDir():
-			if in.Name = "."; len(s.Paths) == 1 {
-				in.Out = "."
-			}
-			g.folder(in, nil)
-		default:
-			g.file(in)
-		}
+	for _, argument := range s.Paths {
+		g.addArgument(argument)
 	}
 	return g.inputs
 }
 
-func (g *gatherer) first(in source.Input) bool {
-	identity := source.Identity(in.Path)
+func identities(paths []string) map[string]bool {
+	set := map[string]bool{}
+	for _, path := range paths {
+		set[source.Identity(path)] = true
+	}
+	return set
+}
+
+func (g *gatherer) addArgument(argument string) {
+	if g.offerArgument(argument) {
+		return
+	}
+	if argument == source.Stdin {
+		g.addFile(source.Input{Path: source.Stdin, Name: "stdin", Out: "stdin.yaml", Given: true})
+		return
+	}
+	info, err := os.Stat(argument)
+	if err != nil {
+		g.out.Fail(source.Unreadable(argument, err))
+		return
+	}
+	absolute, _ := filepath.Abs(argument) // so that "." has a name too
+	name := filepath.Base(absolute)
+	in := source.Input{Path: filepath.Clean(argument), Name: name, Out: name, Given: true}
+	if !info.IsDir() {
+		g.addFile(in)
+		return
+	}
+	in.Name = "."
+	if len(g.Paths) == 1 {
+		in.Out = "."
+	}
+	g.addFolder(in, nil)
+}
+
+func (g *gatherer) offerArgument(argument string) bool {
+	for _, format := range g.formats {
+		if format.Argument != nil && format.Argument(argument, g.out) {
+			return true
+		}
+	}
+	return false
+}
+
+func (g *gatherer) offerFolder(folder source.Input) bool {
+	for _, format := range g.formats {
+		if format.Folder != nil && format.Folder(folder, g.out) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNew reports whether this is the first path to lead to a file or folder.
+func (g *gatherer) isNew(identity string) bool {
 	seen := g.seen[identity]
 	g.seen[identity] = true
 	return !seen
 }
 
-func (g *gatherer) file(in source.Input) {
-	if g.first(in) {
+func (g *gatherer) addFile(in source.Input) {
+	if g.isNew(source.Identity(in.Path)) {
 		g.inputs = append(g.inputs, in)
 	}
 }
 
-// folder walks a folder, through symbolic links too. above holds the folders that lead to it.
-func (g *gatherer) folder(in source.Input, above []string) {
-	identity := source.Identity(in.Path)
-	switch {
-	case slices.Contains(above, identity):
-		g.out.Errorf("%s is a symbolic link to a folder above it, which makes a loop\n  hint: remove the link, or leave it out with --skip '%s'", in.Path, in.Name)
-		return
-	case len(above) == maxFolderDepth:
-		g.out.Errorf("%s: folders are nested deeper than the limit of %d\n  hint: name a folder further down", in.Path, maxFolderDepth)
-		return
-	case !g.first(in), slices.ContainsFunc(g.formats, func(f source.Format) bool { return f.Folder != nil && f.Folder(in, g.out) }):
+// addFolder walks a folder, through symbolic links too. above holds the folders that lead to it.
+func (g *gatherer) addFolder(folder source.Input, above []string) {
+	identity := source.Identity(folder.Path)
+	if slices.Contains(above, identity) {
+		g.out.Errorf("%s is a symbolic link to a folder above it, which makes a loop", folder.Path).
+			WithFix("remove the link, or leave it out with --skip '%s'", folder.Name)
 		return
 	}
-	entries, err := os.ReadDir(in.Path)
+	if len(above) == maxFolderDepth {
+		g.out.Errorf("%s: folders are nested deeper than the limit of %d", folder.Path, maxFolderDepth).
+			WithFix("name a folder further down")
+		return
+	}
+	if !g.isNew(identity) || g.offerFolder(folder) {
+		return
+	}
+	entries, err := os.ReadDir(folder.Path)
 	if err != nil {
-		g.out.Errors = append(g.out.Errors, source.Unreadable(in.Path, err))
+		g.out.Fail(source.Unreadable(folder.Path, err))
 	}
 	for _, entry := range entries {
-		child := in.Relative(filepath.Join(in.Path, entry.Name()))
-		child.Given = len(g.given) > 1 && g.given[source.Identity(child.Path)]
-		info, err := os.Stat(child.Path)
-		switch {
-		case slices.Contains(versionControl, entry.Name()):
-		case g.Output != "" && err == nil && info.IsDir() && source.Identity(child.Path) == source.Identity(g.Output):
-		case slices.ContainsFunc(g.Own, func(own string) bool { return source.Identity(own) == source.Identity(child.Path) }):
-			g.out.Notef(source.Detail, "skipped %s: it is airgap's own", child.Path)
-		case g.skipped(child):
-			g.out.Notef(source.Detail, "skipped %s, as asked", child.Path)
-		case err != nil && (documents.IsNamedAsDocument(child.Path) || !os.IsNotExist(err)):
-			g.out.Errors = append(g.out.Errors, source.Unreadable(child.Path, err))
-		case err == nil && info.IsDir():
-			g.folder(child, append(above, identity))
-		case err == nil && info.Mode().IsRegular():
-			g.file(child)
-		default:
-			g.out.Notef(source.Detail, "skipped %s: not a file", child.Path)
+		if !slices.Contains(versionControl, entry.Name()) {
+			g.addEntry(folder.Child(entry.Name()), append(above, identity))
 		}
 	}
 }
 
-func (g *gatherer) skipped(in source.Input) bool {
-	return slices.ContainsFunc(g.skip, func(matches func(string) bool) bool {
-		return matches(in.Name) || matches(filepath.ToSlash(in.Path)) || matches(path.Base(in.Name))
-	})
+// addEntry takes one thing that lies in a folder.
+func (g *gatherer) addEntry(in source.Input, above []string) {
+	identity := source.Identity(in.Path)
+	in.Given = len(g.given) > 1 && g.given[identity]
+	info, err := os.Stat(in.Path)
+	isFolder := err == nil && info.IsDir()
+	if isFolder && g.isOutput(identity) {
+		return
+	}
+	switch {
+	case g.own[identity]:
+		g.out.Notef(source.Detail, "skipped %s: it is airgap's own", in.Path)
+	case g.skip.Match(in.Name, filepath.ToSlash(in.Path), path.Base(in.Name)):
+		g.out.Notef(source.Detail, "skipped %s, as asked", in.Path)
+	case err != nil && !isStrayLink(in, err):
+		g.out.Fail(source.Unreadable(in.Path, err))
+	case isFolder:
+		g.addFolder(in, above)
+	case err == nil && info.Mode().IsRegular():
+		g.addFile(in)
+	default:
+		g.out.Notef(source.Detail, "skipped %s: not a file", in.Path)
+	}
+}
+
+func (g *gatherer) isOutput(identity string) bool {
+	return g.Output != "" && identity == source.Identity(g.Output)
+}
+
+// isStrayLink reports whether err is that of a link to nothing, whose name promised no manifest.
+func isStrayLink(in source.Input, err error) bool {
+	return errors.Is(err, fs.ErrNotExist) && !in.NamedAsDocument()
 }

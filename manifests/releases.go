@@ -3,11 +3,13 @@ package manifests
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/manifests/internal/request/release"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -18,13 +20,18 @@ import (
 // otherwise show as some 190 failures.
 func (r *Result) TryMembers(ctx context.Context) error {
 	tried := map[string]bool{}
-	for _, f := range r.Findings {
-		if len(f.Roles) == 0 || f.Roles[0].Kind != record.RoleMember || tried[f.Source.Repository()] {
+	for _, finding := range r.Findings {
+		isMember := len(finding.Roles) > 0 && finding.Roles[0].Kind == record.RoleMember
+		if !isMember || tried[finding.Source.Repository()] {
 			continue
 		}
-		tried[f.Source.Repository()] = true
-		if _, _, err := r.scan.Remote.Manifest(ctx, f.Source); release.Refused(err) {
-			return release.Explain(err, f.Source, f.Origin)
+		tried[finding.Source.Repository()] = true
+		repository, err := r.scan.Remote.Repository(finding.Source)
+		if err != nil {
+			return err
+		}
+		if _, err := repository.Manifest(ctx, finding.Source.Version()); errors.Is(err, oci.ErrUnauthorized) {
+			return release.Explain(err, finding.Source, finding.Origin)
 		}
 	}
 	return nil
@@ -37,7 +44,7 @@ type SignatureSource struct {
 	// Redirected reports whether a payload is fetched from somewhere else than its name says. The product's
 	// store is then not asked, since this host may have no business with the internet.
 	Redirected func(payload ref.Ref) bool
-	// Download opens a URL, with errors like those of a Remote.
+	// Download opens a URL, as a Remote does.
 	Download func(ctx context.Context, url string) (io.ReadCloser, error)
 }
 
@@ -46,32 +53,52 @@ type SignatureSource struct {
 func (r *Result) FetchSignatures(ctx context.Context, from SignatureSource) []Note {
 	var warnings []Note
 	for i := range r.Releases {
-		rel := &r.Releases[i]
-		for _, earlier := range r.scan.Bundles.Releases() {
-			if earlier.Digest == rel.Digest && from.Store == "" && len(earlier.Signatures) > 0 {
-				rel.Signatures = slices.Clone(earlier.Signatures)
-			}
+		payload := &r.Releases[i]
+		if from.Store == "" {
+			r.reuseSignatures(payload)
 		}
-		store, reason, hint := cmp.Or(from.Store, release.Store(rel.Ref)), "", "name another store, or a folder copied from one, with --signature-store"
-		switch {
-		case len(rel.Signatures) > 0:
+		if len(payload.Signatures) > 0 {
 			continue
-		case store == "":
-			reason, hint = rel.Ref.Repository()+" is no product's own repository, so its store is not known", "name the store with --signature-store"
-		case from.Store == "" && from.Redirected != nil && from.Redirected(rel.Ref):
-			reason, hint = "its payload comes from a source mirror, so the product's store is not asked", "to ask it all the same, add --signature-store "+store
-		default:
-			var err error
-			if rel.Signatures, err = release.Signatures(ctx, from.Download, store, rel.Digest); err == nil {
-				continue
-			}
-			reason, _, _ = strings.Cut(err.Error(), "\n")
 		}
-		problem := "no signature for release %s, which an upgrade to it needs (an install does not): %s\n  hint: %s"
-		if len(rel.Signatures) > 0 {
-			problem = "release %s may have more signatures than were fetched: %s\n  hint: %s"
+		if err := from.fetch(ctx, payload); err != nil {
+			warnings = append(warnings, signatureWarning(payload, err))
 		}
-		warnings = append(warnings, Note{Message: fmt.Sprintf(problem, rel.Version, reason, hint), Warning: true})
 	}
 	return warnings
+}
+
+func (r *Result) reuseSignatures(payload *record.Release) {
+	for _, earlier := range r.scan.Bundles.Releases() {
+		if earlier.Digest == payload.Digest && len(earlier.Signatures) > 0 {
+			payload.Signatures = slices.Clone(earlier.Signatures)
+		}
+	}
+}
+
+// fetch sets a release's signatures. With an error it sets the ones that it got first.
+func (from SignatureSource) fetch(ctx context.Context, payload *record.Release) error {
+	store := cmp.Or(from.Store, release.Store(payload.Ref))
+	if store == "" {
+		return hint.Errorf("%s is no product's own repository, so its store is not known", payload.Ref.Repository()).
+			WithFix("name the store with --signature-store")
+	}
+	redirected := from.Redirected != nil && from.Redirected(payload.Ref)
+	if from.Store == "" && redirected {
+		return hint.Errorf("its payload comes from a source mirror, so the product's store is not asked").
+			WithFix("to ask it all the same, add --signature-store %s", store)
+	}
+	var err error
+	payload.Signatures, err = release.Signatures(ctx, from.Download, store, payload.Digest)
+	if err != nil {
+		return hint.Wrap(err).WithFix("name another store, or a folder copied from one, with --signature-store")
+	}
+	return nil
+}
+
+func signatureWarning(payload *record.Release, err error) Note {
+	problem := "no signature for release %s, which an upgrade to it needs (an install does not): %s"
+	if len(payload.Signatures) > 0 {
+		problem = "release %s may have more signatures than were fetched: %s"
+	}
+	return Note{Message: fmt.Sprintf(problem, payload.Version, err), Fix: hint.Fix(err), Warning: true}
 }

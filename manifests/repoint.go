@@ -3,13 +3,12 @@ package manifests
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
 
-	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -24,10 +23,17 @@ type Plan struct {
 }
 
 // Site is what OpenShift's installer must know of the site's registry.
-type Site = installconfig.Site
+type Site struct {
+	Registry string // HOST[:PORT][/PREFIX]
+	// Releases are those that may be installed, and Mirrors cover their repositories.
+	Releases []record.Release
+	Mirrors  []Mirror
+	CA       string // PEM, or ""
+	Auth     string // USER:PASSWORD in base64, or ""
+}
 
 // Mirror says where a source repository is in the site's registry.
-type Mirror = installconfig.Mirror
+type Mirror struct{ Source, Mirror string }
 
 // Repointed is the outcome of a Plan. Nothing has been written.
 type Repointed struct {
@@ -57,108 +63,106 @@ type File struct {
 // Repoint works out the new content of the inputs. It changes only the bytes that it must, then scans
 // the result and fails unless that names the images that were asked for.
 func (r *Result) Repoint(ctx context.Context, plan Plan) (*Repointed, error) {
-	var moves []*source.Move
-	for _, f := range r.Findings {
-		to, planned := plan.Targets[f]
-		if !planned || !f.Editable {
-			to = f.Ref
-		}
-		moves = append(moves, &source.Move{Finding: f.inner, To: to})
-	}
+	moves := r.moves(plan.Targets)
 	edits := &source.Edits{}
-	errs := source.Repoint(moves, edits)
-	for _, c := range source.Facts[installconfig.Config](r.found) {
-		if plan.Site != nil {
-			errs = append(errs, c.Repoint(*plan.Site, edits))
-		}
-	}
-	if err := errors.Join(errs...); err != nil {
+	if err := errors.Join(source.Repoint(ctx, moves, edits), r.setSite(plan.Site, edits)); err != nil {
 		return nil, err
 	}
-	for _, pod := range r.Pods {
-		labels := plan.NodeSelectors[pod]
-		for _, label := range slices.Sorted(maps.Keys(labels)) {
-			if pod.Editable {
-				edits.YAML(pod.inner.File).Put(pod.inner.Spec, labels[label], "nodeSelector", label)
-			}
-		}
+	r.addNodeSelectors(plan.NodeSelectors, edits)
+	if err := edits.EncodeChildren(); err != nil {
+		return nil, err
 	}
 	texts, err := edits.Texts()
-	if err == nil && len(texts) > 0 {
-		err = r.confirm(ctx, moves, texts, edits)
-	}
 	if err != nil {
 		return nil, err
 	}
-
-	out := &Repointed{Notes: slices.Concat(notes(r.found, true), notes(&edits.Found, false))}
-	for i, m := range moves {
-		if !m.Stays() {
-			out.Moves = append(out.Moves, Move{r.Findings[i], m.To})
+	if len(texts) > 0 {
+		if err := r.scan.confirm(ctx, moves, texts, edits); err != nil {
+			return nil, err
 		}
 	}
-	out.Files = r.files(texts, edits.Created)
-	return out, nil
+
+	repointed := &Repointed{
+		Files: r.files(texts, edits.Created),
+		Notes: slices.Concat(rewriteNotes(r.scan.found), scanNotes(&edits.Found)),
+	}
+	for i, move := range moves {
+		if !move.Stays() {
+			repointed.Moves = append(repointed.Moves, Move{Finding: r.Findings[i], To: move.To})
+		}
+	}
+	return repointed, nil
 }
 
-func (r *Result) files(texts map[*source.File]string, created []source.Created) []File {
-	var files []File
-	sensitive := source.Facts[source.Sensitive](r.found)
-	seen := map[string]bool{}
-	for _, c := range created {
-		old, _ := os.ReadFile(c.Path) // nil if no earlier rewrite wrote it
-		files, seen[c.Path] = append(files, File{Path: c.Path, Out: c.Out, Old: old, New: []byte(c.Text)}), true
+// moves returns a move for every finding, in order. One that has no target stays.
+func (r *Result) moves(targets map[*Finding]ref.Ref) []*source.Move {
+	var moves []*source.Move
+	for _, finding := range r.Findings {
+		to, planned := targets[finding]
+		if !planned || !finding.Editable {
+			to = finding.Ref
+		}
+		moves = append(moves, &source.Move{Finding: finding.inner, To: to})
 	}
-	for _, file := range r.found.Read {
-		if seen[file.Path] {
+	return moves
+}
+
+func (r *Result) setSite(site *Site, edits *source.Edits) error {
+	if site == nil {
+		return nil
+	}
+	inner := source.Site{Registry: site.Registry, Releases: site.Releases, CA: site.CA, Auth: site.Auth}
+	for _, mirror := range site.Mirrors {
+		inner.Mirrors = append(inner.Mirrors, source.Mirror(mirror))
+	}
+	var errs []error
+	for _, place := range r.scan.found.Sites {
+		errs = append(errs, place.SetSite(inner, edits))
+	}
+	return errors.Join(errs...)
+}
+
+func (r *Result) addNodeSelectors(selectors map[*Pod]map[string]string, edits *source.Edits) {
+	for _, pod := range r.Pods {
+		if !pod.Editable {
 			continue
 		}
-		seen[file.Path] = true
-		old := file.Encoding.Encode(file.Text)
-		next := File{Path: file.Path, Out: file.Out, Old: old, New: old, Sensitive: slices.Contains(sensitive, source.Sensitive{File: file})}
-		if content, changed := texts[file]; changed {
-			next.New = file.Encoding.Encode(content)
+		labels := selectors[pod]
+		for _, label := range slices.Sorted(maps.Keys(labels)) {
+			edits.YAML(pod.inner.File).Put(pod.inner.Spec, labels[label], "nodeSelector", label)
 		}
-		files = append(files, next)
+	}
+}
+
+// files returns the files that are created, and then each input once.
+func (r *Result) files(texts map[*source.File]string, created []source.Created) []File {
+	var files []File
+	seen := map[string]bool{}
+	for _, file := range created {
+		seen[file.Path] = true
+		old, _ := os.ReadFile(file.Path) // nil if no earlier rewrite wrote it
+		files = append(files, File{Path: file.Path, Out: file.Out, Old: old, New: []byte(file.Text)})
+	}
+	for _, file := range r.scan.found.Read {
+		if !seen[file.Path] {
+			seen[file.Path] = true
+			files = append(files, r.beforeAndAfter(file, texts))
+		}
 	}
 	return files
 }
 
-// confirm scans the new texts. Every moved image must be found under its new name, and no name may appear
-// that stands for none of the images before.
-func (r *Result) confirm(ctx context.Context, moves []*source.Move, texts map[*source.File]string, edits *source.Edits) error {
-	again := &scan{Options: r.scan.Options, env: r.scan.env}
-	again.env.Context, again.env.Files, again.env.Rereading = ctx, r.scan.env.Files.With(texts), true
-	expected, sources := map[ref.Ref]bool{}, r.scan.Bundles.Refs()
-	for _, f := range r.found.Findings {
-		if !expected[f.Source] {
-			sources = append(sources, f.Source)
-		}
-		expected[f.Ref], expected[f.Source] = true, true
+func (r *Result) beforeAndAfter(input *source.File, texts map[*source.File]string) File {
+	old := input.Encoding.Encode(input.Text)
+	file := File{
+		Path:      input.Path,
+		Out:       input.Out,
+		Old:       old,
+		New:       old,
+		Sensitive: slices.Contains(r.scan.found.Sensitive, input),
 	}
-	for _, m := range moves {
-		expected[m.To] = true
+	if content, changed := texts[input]; changed {
+		file.New = input.Encoding.Encode(content)
 	}
-	again.know(sources)
-	after, err := again.run()
-	if err != nil {
-		return fmt.Errorf("the rewritten files would not be valid, so nothing is written: %w", err)
-	}
-	const hint = "\n  hint: leave that image out with --exclude, and edit it by hand"
-	var errs []error
-	present := map[ref.Ref]bool{}
-	for _, f := range after.Findings {
-		present[f.Ref] = true
-		if !expected[f.Ref] && !expected[f.Source] && len(f.Roles) == 0 {
-			errs = append(errs, fmt.Errorf("%s: the rewrite would leave this place naming %s, so nothing is written"+hint, f.Origin, f.Ref))
-		} else if !expected[f.Ref] && len(f.Roles) == 0 {
-			edits.Notef(source.Warning, "%s: %s moves as well, since it shares a value with images that do\n  hint: if the site pulls it, put it in the bundle", f.Origin, f.Source)
-		}
-	}
-	for _, m := range moves {
-		if _, proven := m.Place.(source.Proven); !m.Stays() && !present[m.To] && !m.Likely && !proven {
-			errs = append(errs, fmt.Errorf("%s: the rewrite would not turn %s into %s, so nothing is written"+hint, m.Origin, m.Ref, m.To))
-		}
-	}
-	return errors.Join(errs...)
+	return file
 }

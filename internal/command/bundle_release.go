@@ -26,6 +26,6 @@ func (f *writeFlags) completeReleases(ctx context.Context, t *terminal, result *
 	if err != nil {
 		return err
 	}
-	printNotes(t, result.FetchSignatures(ctx, manifests.SignatureSource{Store: f.signatureStore, Redirected: client.Redirected, Download: remote{client}.Download}))
+	printNotes(t, result.FetchSignatures(ctx, manifests.SignatureSource{Store: f.signatureStore, Redirected: client.Redirected, Download: client.Download}))
 	return ctx.Err()
 }

@@ -2,14 +2,10 @@ package command
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -66,77 +62,78 @@ func (f *sourceFlags) add(cmd *cobra.Command) {
 }
 
 // open returns what a scan needs besides its inputs. The mapping and the records may be nil.
-func (f *sourceFlags) open(t *terminal) (mapping *ref.Mapping, client *mirror.Client, records record.Set, err error) {
-	if mapping, err = f.names.optional(); err == nil {
-		records, err = f.bundles.records()
+func (f *sourceFlags) open(t *terminal) (*ref.Mapping, *mirror.Client, record.Set, error) {
+	mapping, err := f.names.optional()
+	if err != nil {
+		return nil, nil, nil, err
 	}
-	if err == nil {
-		client, err = f.registry.client(t)
+	records, err := f.bundles.records()
+	if err != nil {
+		return nil, nil, nil, err
 	}
+	client, err := f.registry.client(t)
 	return mapping, client, records, err
 }
 
 // scan reads the inputs and prints what there is to say about them. mapping and bundles may be nil.
-func (f *inputFlags) scan(ctx context.Context, t *terminal, args []string, mapping *ref.Mapping, client *mirror.Client, bundles record.Set) (*manifests.Result, error) {
+func (f *inputFlags) scan(
+	ctx context.Context, t *terminal, args []string, mapping *ref.Mapping, client *mirror.Client, bundles record.Set,
+) (*manifests.Result, error) {
 	o := f.Options
+	o.Paths = args
+	o.Stdin = t.in
 	o.Own, _ = ctx.Value(ownFiles{}).([]string)
-	o.Paths, o.Stdin, o.Mapping, o.Bundles, o.Remote = args, t.in, mapping, bundles, remote{client}
-	if len(o.Paths)+len(o.Images)+len(o.Charts)+len(o.Releases)+len(o.Kubernetes)+len(o.Runtimes)+len(o.Kubeadm) == 0 && !f.mayBeEmpty {
-		return nil, usagef("no input\n  hint: name files or folders, - for standard input, or use --image, --kubernetes or --release")
+	o.Mapping = mapping
+	o.Bundles = bundles
+	o.Remote = client
+	if !o.NamesInput() && !f.mayBeEmpty {
+		return nil, usagef("no input").
+			WithFix("name files or folders, - for standard input, or use --image, --kubernetes or --release")
 	}
 	if err := o.Check(); err != nil {
 		return nil, usageError{err}
 	}
 	result, err := manifests.Scan(ctx, o)
-	printNotes(t, slices.DeleteFunc(slices.Clone(result.Notes), func(n manifests.Note) bool { return n.Untraced && f.inSite }))
-	if err == nil && len(result.Findings) == 0 && !f.mayBeEmpty && (!f.rewriting || len(result.InstallConfigs) == 0) {
-		err = errors.New("no images found")
-		if len(args) == 1 {
-			err = fmt.Errorf("%w in %s", err, args[0])
+	for _, note := range result.Notes {
+		if !note.Untraced || !f.inSite {
+			printNote(t, note)
 		}
-		err = fmt.Errorf("%w\n  hint: -v lists what was skipped or excluded; add an image by hand with --image", err)
+	}
+	if err == nil && f.lacksWork(result) {
+		return result, noImagesIn(args)
 	}
 	return result, err
 }
 
+// lacksWork reports whether a scan has left the command with nothing to do.
+func (f *inputFlags) lacksWork(result *manifests.Result) bool {
+	if len(result.Findings) > 0 || f.mayBeEmpty {
+		return false
+	}
+	return !f.rewriting || len(result.InstallConfigs) == 0
+}
+
+func noImagesIn(args []string) error {
+	const fix = "-v lists what was skipped or excluded; add an image by hand with --image"
+	if len(args) == 1 {
+		return hint.Errorf("no images found in %s", args[0]).WithFix(fix)
+	}
+	return hint.Errorf("no images found").WithFix(fix)
+}
+
 func printNotes(t *terminal, notes []manifests.Note) {
 	for _, note := range notes {
-		switch {
-		case note.Warning:
-			t.warnf("%s", note.Message)
-		case note.Detail:
-			t.verbosef("%s", note.Message)
-		default:
-			t.notef("note: %s", note.Message)
-		}
+		printNote(t, note)
 	}
 }
 
-// remote lets a scan read payloads and charts with the run's logins, CAs and mirrors.
-type remote struct{ *mirror.Client }
-
-func (r remote) Manifest(ctx context.Context, name ref.Ref) ([]byte, string, error) {
-	manifest, err := r.Client.Manifest(ctx, name)
-	return manifest.Bytes, manifest.Digest, classified(err)
-}
-
-func (r remote) Download(ctx context.Context, url string) (io.ReadCloser, error) {
-	body, err := r.Client.Download(ctx, url)
-	return body, classified(err)
-}
-
-// remoteError gives a client's error the kinds that package manifests knows.
-type remoteError struct{ error }
-
-func (e remoteError) Unwrap() error { return e.error }
-
-func (e remoteError) Is(kind error) bool {
-	return kind == fs.ErrNotExist && errors.Is(e.error, mirror.ErrNotFound) || kind == fs.ErrPermission && errors.Is(e.error, mirror.ErrUnauthorized)
-}
-
-func classified(err error) error {
-	if err == nil {
-		return nil
+func printNote(t *terminal, note manifests.Note) {
+	switch {
+	case note.Warning:
+		t.warnf("%s", note)
+	case note.Detail:
+		t.verbosef("%s", note)
+	default:
+		t.notef("note: %s", note)
 	}
-	return remoteError{err}
 }

@@ -30,10 +30,11 @@ payloads and remote charts are read from the network.`,
 				return err
 			}
 			result, err := from.inputs.scan(cmd.Context(), t, args, mapping, client, records)
-			if err == nil {
-				printScan(t, result, why)
+			if err != nil {
+				return err
 			}
-			return err
+			printScan(t, result, why)
+			return nil
 		},
 	}
 	cmd.Flags().BoolVar(&why, "why", false, "show the file, line and rule behind each image")
@@ -60,24 +61,29 @@ func confidence(likely bool) string {
 
 func printScan(t *terminal, result *manifests.Result, why bool) {
 	findings := map[ref.Ref][]*manifests.Finding{}
-	for _, f := range result.Findings {
-		findings[f.Source] = append(findings[f.Source], f)
+	for _, finding := range result.Findings {
+		findings[finding.Source] = append(findings[finding.Source], finding)
 	}
 	var report scanReport
 	for _, need := range result.Needs() {
 		report.Images = append(report.Images, scannedImage{need, confidence(need.Likely)})
-		if !why {
+		if why {
+			printPlaces(t, findings[need.Ref])
+		} else {
 			t.printf("%s\n", need.Ref)
-			continue
-		}
-		shown := map[record.Origin]bool{}
-		for _, f := range findings[need.Ref] {
-			if !shown[f.Origin] {
-				shown[f.Origin] = true
-				// As comments, the reasons leave the output an image list.
-				t.printf("%s  # %s: %s, %s\n", need.Ref, f.Origin, f.Origin.Rule, confidence(f.Likely))
-			}
 		}
 	}
 	t.result(report)
+}
+
+// printPlaces gives each place once. As comments, the reasons leave the output an image list.
+func printPlaces(t *terminal, findings []*manifests.Finding) {
+	shown := map[record.Origin]bool{}
+	for _, finding := range findings {
+		origin := finding.Origin
+		if !shown[origin] {
+			shown[origin] = true
+			t.printf("%s  # %s: %s, %s\n", finding.Source, origin, origin.Rule, confidence(finding.Likely))
+		}
+	}
 }

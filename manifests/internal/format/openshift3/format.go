@@ -3,6 +3,7 @@
 package openshift3
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,7 +14,6 @@ import (
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/ansible"
-	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
@@ -59,7 +59,7 @@ type reader struct {
 // Format reads inventories with their group_vars and host_vars. version is that of the playbooks, which Patch has passed.
 func Format(env *source.Env, version string) source.Format {
 	r := &reader{env: env, version: version}
-	return source.Format{File: r.take, Finish: r.finish}
+	return source.Format{File: r.take}
 }
 
 func (r *reader) take(file *source.File, out *source.Found) bool {
@@ -72,7 +72,7 @@ func (r *reader) take(file *source.File, out *source.Found) bool {
 		p.form = recognise(file.Text, p.base)
 	}
 	if p.form != other {
-		out.Facts = append(out.Facts, p)
+		out.Ask(&request{reader: r, parts: []part{p}})
 	}
 	return p.form != other
 }
@@ -144,8 +144,25 @@ func (r *reader) hasInventory(folder string) bool {
 	return look.(func() bool)()
 }
 
-func (r *reader) finish(all *source.Found) {
-	parts, parser := source.Facts[part](all), ansible.Parser{}
+// request reads inventories. It is a batch, since one inventory may be spread over many files.
+type request struct {
+	*reader
+	parts []part
+}
+
+func (r *request) Key() string { return "openshift-ansible" }
+
+func (r *request) Stage() source.Stage { return source.Clusters }
+
+func (r *request) Join(later source.Request) { r.parts = append(r.parts, later.(*request).parts...) }
+
+func (r *request) Resolve(_ context.Context, _ *source.Env, out *source.Found) error {
+	r.readParts(r.parts, out)
+	return nil
+}
+
+func (r *reader) readParts(parts []part, all *source.Found) {
+	parser := ansible.Parser{}
 	var bases []string
 	byBase := map[string][]part{}
 	for _, p := range parts {
@@ -160,14 +177,14 @@ func (r *reader) finish(all *source.Found) {
 		for _, together := range split(byBase[base], parser) {
 			for _, file := range r.read(together, parser, all) {
 				read[file], all.Read = true, append(all.Read, file)
-				all.Facts = append(all.Facts, source.Sensitive{File: file})
+				all.Sensitive = append(all.Sensitive, file)
 			}
 		}
 	}
 	for _, p := range parts {
-		if !read[p.file] && documents.IsNamedAsDocument(p.file.Path) {
+		if !read[p.file] && p.file.NamedAsDocument() {
 			all.Notef(source.Detail, "%s is for no group or host of an inventory, so it is read as plain YAML", p.file.Label())
-			all.Facts = append(all.Facts, source.Sensitive{File: p.file})
+			all.Sensitive = append(all.Sensitive, p.file)
 			r.env.Search(p.file, all)
 		}
 	}

@@ -12,66 +12,122 @@ import (
 )
 
 const (
-	infraFlag = "--pod-infra-container-image"
-	flagRule  = "pause-flag"
+	infraFlag    = "--pod-infra-container-image"
+	crioVariable = "CONTAINER_PAUSE_IMAGE"
 )
 
 var (
 	// A flag file is an environment file or a systemd unit, or holds nothing but flags.
-	flagFile     = regexp.MustCompile(`(?m)^[ \t]*(?:(?:export +)?(?:[A-Z][A-Z0-9_]*|ExecStart|Environment)=|--[a-z])`)
-	yamlOrProse  = regexp.MustCompile("(?m)^(?:apiVersion:|kind:|```|- name:)")
-	pauseFlag    = regexp.MustCompile(`(--pod-infra-container-image|--pause-image|CONTAINER_PAUSE_IMAGE)(?:=|(?:[ \t]|\\\r?\n)+)\\?["']?([^\s"'\\-][^\s"'\\]*)`)
+	flagLine    = regexp.MustCompile(`(?m)^[ \t]*(?:(?:export +)?(?:[A-Z][A-Z0-9_]*|ExecStart|Environment)=|--[a-z])`)
+	yamlOrProse = regexp.MustCompile("(?m)^(?:apiVersion:|kind:|```|- name:)")
+	commentLine = regexp.MustCompile(`(?m)^[ \t]*[#;].*`)
+
+	pauseFlag = regexp.MustCompile(`(` + infraFlag + `|--pause-image|` + crioVariable + `)` +
+		`(?:=|(?:[ \t]|\\\r?\n)+)` + // "=", or blanks and continued lines
+		`\\?["']?([^\s"'\\-][^\s"'\\]*)`) // the value, which may be quoted and is no further flag
 	endpointFlag = regexp.MustCompile(`--container-runtime-endpoint[= ]+["']?([^\s"']+)`)
 	criDockerd   = regexp.MustCompile(`(?m)^[ \t]*ExecStart=\S*cri-dockerd\b|^[ \t]*CRI_DOCKER\w*=`)
-	commentLine  = regexp.MustCompile(`(?m)^[ \t]*[#;].*`)
 )
 
-// readFlags reads the files that give the kubelet, cri-dockerd or CRI-O its flags.
-func (r *reader) readFlags(file *source.File, out *source.Found) bool {
-	if !strings.Contains(file.Text, "--") && !strings.Contains(file.Text, "CONTAINER_PAUSE_IMAGE") || !file.MayBeInput() ||
-		file.Ext() == ".yaml" || file.Ext() == ".yml" || file.Ext() == ".json" || !flagFile.MatchString(file.Text) || yamlOrProse.MatchString(file.Text) {
+// flagFile gives the kubelet, cri-dockerd or CRI-O its flags.
+type flagFile struct {
+	*source.File
+	code string // the text without its comments
+}
+
+func readFlagFile(env *source.Env, file *source.File, out *source.Found) bool {
+	if !mayHoldFlags(file) {
 		return false
 	}
-	// Blanks in place of the comments keep every offset.
-	s := commentLine.ReplaceAllStringFunc(file.Text, func(line string) string { return strings.Repeat(" ", len(line)) })
-	owner, taken := runtimes.Kubelet, strings.Contains(s, "KUBELET_")
-	if criDockerd.MatchString(s) {
-		owner, taken = runtimes.CRIDockerd, true
-		out.Facts = append(out.Facts, running{runtime: owner, origin: file.Origin(0, "", "")})
-	} else if m := endpointFlag.FindStringSubmatchIndex(s); m != nil {
-		out.Facts = append(out.Facts, source.Socket{Address: s[m[2]:m[3]], Origin: file.Origin(text.Line(s, m[2]), "", "")})
-		taken = true
+	f := flagFile{File: file, code: blankComments(file.Text)}
+	namesRuntime := f.readRuntime(out)
+	flags := pauseFlag.FindAllStringSubmatchIndex(f.code, -1)
+	for _, match := range flags {
+		name := f.code[match[2]:match[3]]
+		f.addPause(name, &source.Span{File: file, Start: match[4], End: match[5]}, out)
 	}
-	for _, m := range pauseFlag.FindAllStringSubmatchIndex(s, -1) {
-		flag, value, line := s[m[2]:m[3]], s[m[4]:m[5]], text.Line(s, m[4])
-		runtime := owner
-		if taken = true; flag != infraFlag {
-			runtime = runtimes.CRIO
-			if strings.Contains(s, "k3s") || strings.Contains(s, "rke2") {
-				runtime = "k3s"
-			}
+	isKubelets := strings.Contains(f.code, "KUBELET_")
+	if !namesRuntime && !isKubelets && len(flags) == 0 {
+		return false
+	}
+	f.addOtherImages(env, out)
+	return true
+}
+
+func mayHoldFlags(file *source.File) bool {
+	if !file.MayBeInput() || file.NamedAsDocument() {
+		return false
+	}
+	// Most files stop here, before any regular expression runs.
+	if !strings.Contains(file.Text, "--") && !strings.Contains(file.Text, crioVariable) {
+		return false
+	}
+	return flagLine.MatchString(file.Text) && !yamlOrProse.MatchString(file.Text)
+}
+
+// blankComments writes blanks in place of the comments, so that every offset holds.
+func blankComments(content string) string {
+	return commentLine.ReplaceAllStringFunc(content, func(line string) string { return strings.Repeat(" ", len(line)) })
+}
+
+// readRuntime records which runtime the file shows the nodes to have, and reports whether it shows one.
+func (f flagFile) readRuntime(out *source.Found) bool {
+	if criDockerd.MatchString(f.code) {
+		out.Ask(&request{runtimes: []nodeRuntime{{name: runtimes.CRIDockerd, origin: f.Origin(0, "", "")}}})
+		return true
+	}
+	match := endpointFlag.FindStringSubmatchIndex(f.code)
+	if match == nil {
+		return false
+	}
+	start, end := match[2], match[3]
+	socket := source.Socket{Address: f.code[start:end], Origin: f.Origin(text.Line(f.code, start), "", "")}
+	out.Sockets = append(out.Sockets, socket)
+	return true
+}
+
+// runtimeWith returns the program that takes a flag.
+func (f flagFile) runtimeWith(flag string) string {
+	switch {
+	case flag == infraFlag && criDockerd.MatchString(f.code):
+		return runtimes.CRIDockerd
+	case flag == infraFlag:
+		return runtimes.Kubelet
+	case strings.Contains(f.code, "k3s"), strings.Contains(f.code, "rke2"):
+		return runtimes.K3s
+	}
+	return runtimes.CRIO
+}
+
+func (f flagFile) addPause(flag string, span *source.Span, out *source.Found) {
+	value := f.code[span.Start:span.End]
+	line := text.Line(f.code, span.Start)
+	if strings.ContainsAny(value, "${%") {
+		out.Notef(source.Warning, "%s: the pause image %q is a placeholder, so it is not listed", f.At(line), value).
+			WithFix("add the image with --image")
+		return
+	}
+	image, err := ref.Parse(value)
+	if err != nil {
+		out.Errorf("%s: %w", f.At(line), err).WithFix("correct the value of %s", flag)
+		return
+	}
+	finding := newFinding(f.runtimeWith(flag), image, f.Origin(line, flagRule, flag))
+	finding.Spelling = value
+	finding.Place = span
+	out.Add(finding)
+}
+
+// addOtherImages adds what an environment file names besides its pause images.
+func (f flagFile) addOtherImages(env *source.Env, out *source.Found) {
+	var searched source.Found
+	env.SearchText(f.File, &searched)
+	for _, finding := range searched.Findings {
+		isSame := func(listed *source.Finding) bool {
+			return listed.Ref == finding.Ref && listed.Origin.Line == finding.Origin.Line
 		}
-		image, err := ref.Parse(value)
-		switch {
-		case strings.ContainsAny(value, "${%"):
-			out.Notef(source.Warning, "%s: the pause image %q is a placeholder, so it is not listed\n  hint: add the image with --image", file.At(line), value)
-		case err != nil:
-			out.Errorf("%s: %w\n  hint: correct the value of %s", file.At(line), err, flag)
-		default:
-			f := newFinding(runtime, image, file.Origin(line, flagRule, flag))
-			f.Spelling, f.Place = value, &source.Span{File: file, Start: m[4], End: m[5]}
-			out.Add(f)
+		if !slices.ContainsFunc(out.Findings, isSame) {
+			out.Add(finding)
 		}
 	}
-	if taken {
-		// An environment file may name other images too.
-		var others source.Found
-		r.env.SearchText(file, &others)
-		for _, f := range others.Findings {
-			if !slices.ContainsFunc(out.Findings, func(pause *source.Finding) bool { return pause.Ref == f.Ref && pause.Origin.Line == f.Origin.Line }) {
-				out.Add(f)
-			}
-		}
-	}
-	return taken
 }

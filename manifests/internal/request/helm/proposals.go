@@ -1,185 +1,183 @@
 package helm
 
 import (
-	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// leaf is a string or null among the values.
-type leaf struct {
-	path     []any
-	key      string // the last key on the path, in lower case
-	value    string
-	siblings map[string]any
+// maxPrefixes leaves tries for the other kinds of proposal, where many components share one registry.
+const maxPrefixes = maxTries / 3
+
+// proposals collects the settings that may give one image another repository.
+type proposals struct {
+	spelling string // the reference as it is rendered
+	from     string // its repository, as it is rendered
+	target   ref.Ref
+	inText   *regexp.Regexp // finds from within a longer text
+
+	// The kinds of proposal, likeliest first.
+	names    []setting // for a value that is the repository
+	prefixes []setting // for one that the repository starts with
+	texts    []setting // for one that has the reference in it
+	absent   []setting // for a key that the values lack
+	blanks   []setting // for a value that is empty, or holds only the end of the name
 }
 
-func (l leaf) set(value string) setting { return setting{l.path, value} }
-
-func leavesOf(tree any, at []any, siblings map[string]any) []leaf {
-	var leaves []leaf
-	switch tree := tree.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(tree)) {
-			next := append(slices.Clone(at), key)
-			// A subchart's globals are set from the top.
-			if key == "global" && len(mapKeys(at)) == len(at) {
-				next = []any{key}
-			}
-			leaves = append(leaves, leavesOf(tree[key], next, tree)...)
-		}
-	case []any:
-		for i, item := range tree {
-			leaves = append(leaves, leavesOf(item, append(slices.Clone(at), i), nil)...)
-		}
-	case string, nil:
-		l := leaf{path: at, siblings: siblings}
-		l.value, _ = tree.(string)
-		for _, step := range at {
-			if key, ok := step.(string); ok {
-				l.key = strings.ToLower(key)
-			}
-		}
-		leaves = append(leaves, l)
-	}
-	return leaves
-}
-
-// ranked returns the leaves with those first that stand beside a part of the name, or under a key like it.
-func (s *solver) ranked(repository string) []leaf {
-	base := strings.ReplaceAll(path.Base(repository), "-", "")
-	rank := func(l leaf) int {
-		rank := 0
-		for _, sibling := range l.siblings {
-			if value, _ := sibling.(string); value != "" && strings.HasSuffix("/"+repository, "/"+value) {
-				rank = 4
-			}
-		}
-		for _, step := range l.path {
-			if key, _ := step.(string); len(key) > 2 && strings.Contains(base, strings.ReplaceAll(strings.ToLower(key), "-", "")) {
-				rank |= 2
-			} else if strings.Contains(strings.ToLower(key), "image") {
-				rank |= 1
-			}
-		}
-		return rank
-	}
-	byRank := make([][]leaf, 8)
-	for _, l := range s.leaves {
-		at := len(byRank) - 1 - rank(l)
-		byRank[at] = append(byRank[at], l)
-	}
-	return slices.Concat(byRank...)
-}
-
-var (
-	registryKey = regexp.MustCompile(`registry|hub$|prefix$`)
-	imageKey    = regexp.MustCompile(`(?:image|repository|repo|imagename|imageoverride|^override)$`)
-)
-
-// repositoryProposals returns the settings that may move finding i, likeliest first.
-func (s *solver) repositoryProposals(i int) [][]setting {
-	spelling, to := s.now[i].Spelling, s.want[i].To
-	from, target := spelling[:source.RepositoryEnd(spelling)], to.Repository()
-	if s.now[i].Ref.Repository() == target {
+func (s *solver) repositoryProposals(finding *source.Finding, target ref.Ref) []setting {
+	if finding.Ref.Repository() == target.Repository() {
 		return nil
 	}
-	within := regexp.MustCompile(`(^|[^\w./:-]|://)` + regexp.QuoteMeta(from) + `($|[^\w./-])`)
-	var named, prefixes, texts, absent, empty [][]setting
+	from := source.Repository(finding.Spelling)
+	p := &proposals{
+		spelling: finding.Spelling,
+		from:     from,
+		target:   target,
+		inText:   regexp.MustCompile(`(^|[^\w./:-]|://)` + regexp.QuoteMeta(from) + `($|[^\w./-])`),
+	}
 	for _, l := range s.ranked(from) {
-		head := strings.TrimSuffix(l.value, "/")
-		// Beside the version from which an operator derives an image, the override is often only commented out.
-		if _, present := l.siblings["image"]; l.key == "version" && l.value == to.Tag && l.siblings != nil && !present {
-			absent = append(absent, []setting{{append(slices.Clone(l.path[:len(l.path)-1]), "image"), target + spelling[len(from):]}})
-		}
-		switch {
-		case l.value == "" && registryKey.MatchString(l.key):
-			for rest, more := from, true; more; _, rest, more = strings.Cut(rest, "/") {
-				if prefix, ok := strings.CutSuffix(target, "/"+rest); ok {
-					empty = append(empty, []setting{l.set(prefix)})
-				}
-			}
-		case l.value == "" && imageKey.MatchString(l.key):
-			empty = append(empty, []setting{l.set(target)}, []setting{l.set(target + spelling[len(from):])})
-		case l.value == "":
-		case l.value[:source.RepositoryEnd(l.value)] == from:
-			// A word such as "nginx" may be the image's name, and also a label or a user.
-			if strings.ContainsAny(l.value, "/:") || imageKey.MatchString(l.key) || slices.ContainsFunc(l.path, mentionsImage) {
-				named = append(named, []setting{l.set(target + l.value[len(from):])})
-			}
-		case strings.HasPrefix(from, head+"/"):
-			prefixes = append(prefixes, prefixProposal(l, from[len(head):], target))
-		case strings.HasSuffix(from, "/"+l.value) && imageKey.MatchString(l.key):
-			empty = append(empty, []setting{l.set(target)})
-		case strings.Contains(l.value, spelling) && within.MatchString(l.value):
-			texts = append(texts, []setting{l.set(within.ReplaceAllString(l.value, "${1}"+target+"${2}"))})
+		p.addBesideVersion(l)
+		if l.value == "" {
+			p.addForBlank(l)
+		} else {
+			p.addForValue(l)
 		}
 	}
-	return slices.Concat(named, prefixes[:min(len(prefixes), maxTries/3)], texts, absent, empty)
+	prefixes := p.prefixes[:min(len(p.prefixes), maxPrefixes)]
+	return slices.Concat(p.names, prefixes, p.texts, p.absent, p.blanks)
 }
 
-func mentionsImage(step any) bool {
-	key, _ := step.(string)
-	return strings.Contains(strings.ToLower(key), "image")
+// moved returns a reference as written, in the target repository.
+func (p *proposals) moved(spelling string) string {
+	return p.target.Repository() + spelling[source.RepositoryEnd(spelling):]
 }
 
-// prefixProposal moves a value such as image.registry, which rest follows.
-func prefixProposal(l leaf, rest, target string) []setting {
-	prefix, ok := strings.CutSuffix(target, rest)
+// addBesideVersion knows that beside the version from which an operator derives an image, the override is
+// often only commented out.
+func (p *proposals) addBesideVersion(l leaf) {
+	isItsVersion := l.key() == "version" && l.value == p.target.Tag
+	_, hasImage := l.siblings["image"]
+	if isItsVersion && l.siblings != nil && !hasImage {
+		parent := l.path[:len(l.path)-1]
+		p.absent = append(p.absent, setting{parent.then("image"), p.moved(p.spelling)})
+	}
+}
+
+func (p *proposals) addForBlank(l leaf) {
+	if l.hasRegistryKey() {
+		for _, prefix := range p.possibleRegistries() {
+			p.blanks = append(p.blanks, l.set(prefix))
+		}
+	} else if l.hasImageKey() {
+		p.blanks = append(p.blanks, l.set(p.target.Repository()), l.set(p.moved(p.spelling)))
+	}
+}
+
+// possibleRegistries returns each start of the target that the chart could join to an end of the present name.
+func (p *proposals) possibleRegistries() []string {
+	var prefixes []string
+	parts := strings.Split(p.from, "/")
+	for i := range parts {
+		end := "/" + strings.Join(parts[i:], "/")
+		if prefix, ok := strings.CutSuffix(p.target.Repository(), end); ok {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	return prefixes
+}
+
+func (p *proposals) addForValue(l leaf) {
+	asPrefix := strings.TrimSuffix(l.value, "/")
+	switch {
+	case source.Repository(l.value) == p.from:
+		// A word such as "nginx" may be the image's name, and also a label or a user.
+		if strings.ContainsAny(l.value, "/:") || l.isAboutImage() {
+			p.names = append(p.names, l.set(p.moved(l.value)))
+		}
+	case strings.HasPrefix(p.from, asPrefix+"/"):
+		p.prefixes = append(p.prefixes, p.forPrefix(l, strings.TrimPrefix(p.from, asPrefix)))
+	case strings.HasSuffix(p.from, "/"+l.value) && l.hasImageKey():
+		p.blanks = append(p.blanks, l.set(p.target.Repository()))
+	case strings.Contains(l.value, p.spelling) && p.inText.MatchString(l.value):
+		p.texts = append(p.texts, l.set(p.inText.ReplaceAllString(l.value, "${1}"+p.target.Repository()+"${2}")))
+	}
+}
+
+// forPrefix moves a value such as image.registry, which rest follows.
+func (p *proposals) forPrefix(l leaf, rest string) setting {
+	prefix, ok := strings.CutSuffix(p.target.Repository(), rest)
 	if !ok {
-		prefix = path.Dir(target) // the repairs then change what follows
+		prefix = path.Dir(p.target.Repository()) // the repairs then change what follows
 	}
 	if strings.HasSuffix(l.value, "/") {
 		prefix += "/"
 	}
-	return []setting{l.set(prefix)}
+	return l.set(prefix)
 }
 
 // repairs mends the names that a shared registry has made wrong, by changing the value that follows it:
 // under R/docker.io, "nginx" must become "library/nginx".
-func (s *solver) repairs(now []*source.Finding) []setting {
+func (s *solver) repairs(findings []*source.Finding) []setting {
 	var repairs []setting
-	for i, f := range now {
-		if s.want[i] == nil || !isWrong(f.Ref, s.want[i]) {
+	for i, finding := range findings {
+		move := s.wanted[i]
+		if move == nil || !isWrong(finding.Ref, move) {
 			continue
 		}
-		wrong := f.Ref.Repository()
-		for _, l := range s.ranked(wrong) {
-			name := l.value[:source.RepositoryEnd(l.value)]
-			head, ends := strings.CutSuffix(wrong, "/"+name)
-			if rest, ok := strings.CutPrefix(s.want[i].To.Repository(), head+"/"); ends && ok && (imageKey.MatchString(l.key) || slices.ContainsFunc(l.path, mentionsImage)) {
-				repairs = append(repairs, l.set(rest+l.value[len(name):]))
-				break
-			}
+		if repair, ok := s.repair(finding.Ref.Repository(), move.To.Repository()); ok {
+			repairs = append(repairs, repair)
 		}
 	}
 	return repairs
 }
 
-// digestProposals returns the settings that may pin finding i, once its repository has moved.
-func (s *solver) digestProposals(i int) [][]setting {
-	now, to := s.now[i].Ref, s.want[i].To
-	if now.Repository() != to.Repository() || now.Digest == to.Digest {
-		return nil
-	}
-	var proposals [][]setting
-	for _, l := range s.ranked(now.Repository()) {
-		switch {
-		case now.Digest != "" && strings.Contains(l.value, now.Digest):
-			proposals = append(proposals, []setting{l.set(strings.ReplaceAll(l.value, now.Digest, to.Digest))})
-		case l.value == s.now[i].Spelling:
-			proposals = append(proposals, []setting{l.set(to.String())})
-		case l.value == "" && strings.HasSuffix(l.key, "digest"):
-			proposals = append(proposals, []setting{l.set(to.Digest)})
-		case l.value == "" && l.key == "sha":
-			proposals = append(proposals, []setting{l.set(strings.TrimPrefix(to.Digest, "sha256:"))})
-		case strings.HasSuffix(l.key, "tag") && (l.value == "" || l.value == now.Tag):
-			proposals = append(proposals, []setting{l.set(now.Tag + "@" + to.Digest)})
+// repair looks for the value that the wrong repository ends in, and gives it the end of the right one.
+func (s *solver) repair(wrong, right string) (setting, bool) {
+	for _, l := range s.ranked(wrong) {
+		name := source.Repository(l.value)
+		registry, endsInName := strings.CutSuffix(wrong, "/"+name)
+		rightName, sharesRegistry := strings.CutPrefix(right, registry+"/")
+		if endsInName && sharesRegistry && l.isAboutImage() {
+			return l.set(rightName + strings.TrimPrefix(l.value, name)), true
 		}
 	}
-	return proposals
+	return setting{}, false
+}
+
+// digestProposals returns the settings that may pin a finding, once its repository has moved.
+func (s *solver) digestProposals(finding *source.Finding, target ref.Ref) []setting {
+	name := finding.Ref
+	if name.Repository() != target.Repository() || name.Digest == target.Digest {
+		return nil
+	}
+	var settings []setting
+	for _, l := range s.ranked(name.Repository()) {
+		if value, ok := pinned(l, finding, target); ok {
+			settings = append(settings, l.set(value))
+		}
+	}
+	return settings
+}
+
+// pinned returns the value that would pin a finding, if the leaf is of a kind that can.
+func pinned(l leaf, finding *source.Finding, target ref.Ref) (string, bool) {
+	name := finding.Ref
+	isBlank := l.value == ""
+	switch {
+	case name.Digest != "" && strings.Contains(l.value, name.Digest):
+		return strings.ReplaceAll(l.value, name.Digest, target.Digest), true
+	case l.value == finding.Spelling:
+		return target.String(), true
+	case isBlank && strings.HasSuffix(l.key(), "digest"):
+		return target.Digest, true
+	case isBlank && l.key() == "sha":
+		return strings.TrimPrefix(target.Digest, "sha256:"), true
+	case strings.HasSuffix(l.key(), "tag") && (isBlank || l.value == name.Tag):
+		return name.Tag + "@" + target.Digest, true
+	}
+	return "", false
 }

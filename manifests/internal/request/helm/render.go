@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"path"
@@ -16,116 +17,171 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// release is a chart with the user's values.
+// release is a chart with the user's values. It is the source.Owner of what it renders.
 type release struct {
-	*loaded
+	*loadedChart
 	env         *source.Env
+	values      *userValues
 	kubeVersion string
-	apiVersions []string
-	values      map[string]any
-	earlier     map[string]any // those of values that an earlier rewrite wrote
-	set         map[string]any // those of values that --set gave
-	findings    []*source.Finding
-	// onUpgrade names the templates that have further images when the release is an upgrade.
-	onUpgrade map[string]bool
+
+	// upgradeOnly holds the paths of the files that have further images when the release is an upgrade.
+	upgradeOnly map[string]bool
+	// findings are those of the first rendering, in order. failed says that some of it could not be read.
+	findings []*source.Finding
+	failed   bool
 	// searched keeps what each rendered text held, since most stay the same while values are tried.
-	searched map[[2]string]*source.Found
+	searched map[renderedText]*source.Found
 }
 
-// first drops the subcharts that the values switch off, and renders the chart.
-func (r *release) first() (*source.Found, error) {
-	if err := chartutil.ProcessDependencies(r.Chart, r.values); err != nil {
+type renderedText struct{ path, text string }
+
+// action is what helm is asked to do, which templates can see.
+type action int
+
+const (
+	installing action = iota
+	upgrading
+)
+
+// Adopt implements source.Owner.
+func (r *release) Adopt(found *source.Found) {
+	r.findings = append(r.findings, found.Findings...)
+	r.failed = r.failed || len(found.Errors) > 0
+}
+
+// renderFirst drops the subcharts that the values switch off, and renders the chart.
+func (r *release) renderFirst(ctx context.Context) ([]*source.File, error) {
+	if err := chartutil.ProcessDependencies(r.Chart, r.values.all); err != nil {
 		return nil, err
 	}
-	found, err := r.render(r.values)
+	installed, err := r.template(ctx, r.values.all, installing)
 	if err != nil || !mentionsUpgrade(r.Chart) {
-		return found, err
+		return installed, err
 	}
-	// Many charts refuse to render an upgrade with no cluster to look into.
-	texts, _ := r.texts(r.values, true)
-	r.onUpgrade = map[string]bool{}
-	for name, content := range texts {
-		for _, f := range r.search(name, content).Findings {
-			if !slices.ContainsFunc(found.Findings, func(installed *source.Finding) bool { return installed.Ref == f.Ref }) {
-				r.onUpgrade[name] = true
-			}
-		}
-	}
-	if len(r.onUpgrade) == 0 {
-		return found, nil
-	}
-	return r.render(r.values)
+	// Many charts refuse to render an upgrade with no cluster to look into, and then add nothing.
+	upgraded, _ := r.template(ctx, r.values.all, upgrading)
+	r.upgradeOnly = r.filesWithNewImages(upgraded, installed)
+	return append(installed, r.keepUpgradeOnly(upgraded)...), nil
 }
 
 var upgradeTest = regexp.MustCompile(`\.Is(?:Upgrade|Install)\b`)
 
 func mentionsUpgrade(c *chart.Chart) bool {
-	return slices.ContainsFunc(c.Dependencies(), mentionsUpgrade) ||
-		slices.ContainsFunc(c.Templates, func(f *common.File) bool { return upgradeTest.Match(f.Data) })
+	for _, template := range c.Templates {
+		if upgradeTest.Match(template.Data) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Dependencies(), mentionsUpgrade)
 }
 
-// render searches what the chart installs, and what only an upgrade adds.
-func (r *release) render(values map[string]any) (*source.Found, error) {
-	found := &source.Found{}
-	for _, upgrade := range []bool{false, true} {
-		if upgrade && len(r.onUpgrade) == 0 {
-			break
-		}
-		texts, err := r.texts(values, upgrade)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range slices.Sorted(maps.Keys(texts)) {
-			if !upgrade || r.onUpgrade[name] {
-				found.Merge(r.search(name, texts[name]))
+// filesWithNewImages returns the paths of those among files that name an image which none of known does.
+func (r *release) filesWithNewImages(files, known []*source.File) map[string]bool {
+	knownImages := map[ref.Ref]bool{}
+	for _, finding := range r.search(known...).Findings {
+		knownImages[finding.Ref] = true
+	}
+	paths := map[string]bool{}
+	for _, file := range files {
+		for _, finding := range r.search(file).Findings {
+			if !knownImages[finding.Ref] {
+				paths[file.Path] = true
 			}
 		}
 	}
-	return found, errors.Join(found.Errors...)
+	return paths
 }
 
-// texts does as 'helm template --include-crds' does, hooks and tests included. It leaves out the check
-// against the chart's schema, which can fetch from any address.
-func (r *release) texts(values map[string]any, upgrade bool) (map[string]string, error) {
-	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.apiVersions)
-	if version, err := common.ParseKubeVersion(r.kubeVersion); err == nil {
-		capabilities.KubeVersion = *version
-	}
-	options := common.ReleaseOptions{Name: "release-name", Namespace: "default", Revision: 1, IsInstall: !upgrade, IsUpgrade: upgrade}
-	input, err := util.ToRenderValuesWithSchemaValidation(r.Chart, values, options, capabilities, true)
+func (r *release) keepUpgradeOnly(upgraded []*source.File) []*source.File {
+	return slices.DeleteFunc(upgraded, func(file *source.File) bool { return !r.upgradeOnly[file.Path] })
+}
+
+// findingsWith returns what r.findings would be under other values.
+func (r *release) findingsWith(ctx context.Context, values map[string]any) ([]*source.Finding, error) {
+	files, err := r.template(ctx, values, installing)
 	if err != nil {
 		return nil, err
 	}
-	texts, err := engine.Engine{}.RenderWithContext(r.env.Context, r.Chart, input)
+	if len(r.upgradeOnly) > 0 {
+		upgraded, err := r.template(ctx, values, upgrading)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, r.keepUpgradeOnly(upgraded)...)
+	}
+	found := r.search(files...)
+	return found.Findings, errors.Join(found.Errors...)
+}
+
+// search looks into rendered files on the side, with no effect on the scan.
+func (r *release) search(files ...*source.File) *source.Found {
+	if r.searched == nil {
+		r.searched = map[renderedText]*source.Found{}
+	}
+	all := &source.Found{}
+	for _, file := range files {
+		key := renderedText{file.Path, file.Text}
+		if r.searched[key] == nil {
+			r.searched[key] = &source.Found{}
+			r.env.Search(file, r.searched[key])
+		}
+		all.Merge(r.searched[key])
+	}
+	return all
+}
+
+// template does as 'helm template --include-crds' does, hooks and tests included, and returns the files by name.
+func (r *release) template(ctx context.Context, values map[string]any, act action) ([]*source.File, error) {
+	options := common.ReleaseOptions{
+		Name:      "release-name",
+		Namespace: "default",
+		Revision:  1,
+		IsInstall: act == installing,
+		IsUpgrade: act == upgrading,
+	}
+	const skipSchema = true // a schema can fetch from any address
+	input, err := util.ToRenderValuesWithSchemaValidation(r.Chart, values, options, r.capabilities(), skipSchema)
+	if err != nil {
+		return nil, err
+	}
+	texts, err := engine.Engine{}.RenderWithContext(ctx, r.Chart, input)
 	if err != nil {
 		return nil, err
 	}
 	for _, crd := range r.CRDObjects() {
-		texts[strings.ReplaceAll(crd.Filename, `\`, "/")], _, _ = text.Decode(crd.File.Data)
+		content, _, _ := text.Decode(crd.File.Data) // what is no text names no image
+		texts[strings.ReplaceAll(crd.Filename, `\`, "/")] = content
 	}
-	maps.DeleteFunc(texts, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
-	return texts, nil
+	var files []*source.File
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if !strings.HasSuffix(name, "NOTES.txt") {
+			files = append(files, r.renderedFile(name, texts[name]))
+		}
+	}
+	return files, nil
+}
+
+func (r *release) capabilities() *common.Capabilities {
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.env.ChartFlags.APIVersions)
+	if kubeVersion, err := common.ParseKubeVersion(r.kubeVersion); err == nil {
+		capabilities.KubeVersion = *kubeVersion
+	}
+	return capabilities
 }
 
 // separator is where Helm splits documents. It needs no line end after it, and "{{-" often leaves none.
 var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
 
-func (r *release) search(name, content string) *source.Found {
-	key := [2]string{name, content}
-	if r.searched[key] == nil {
-		if r.searched == nil {
-			r.searched = map[[2]string]*source.Found{}
-		}
-		_, within, _ := strings.Cut(name, "/")
-		in := source.Input{Path: r.input.Path + "/" + within, Name: r.input.Name + "/" + within}
-		if r.input.Name == "." {
-			in.Name = path.Clean(in.Name)
-		}
-		r.searched[key] = &source.Found{}
-		r.env.Search(&source.File{Input: in, Text: separator.ReplaceAllString(content, "---\n"), Rendered: true}, r.searched[key])
+// renderedFile takes a template's name as Helm gives it: CHART/templates/FILE.
+func (r *release) renderedFile(name, content string) *source.File {
+	_, within, _ := strings.Cut(name, "/")
+	in := source.Input{Path: r.input.Path + "/" + within, Name: r.input.Name + "/" + within}
+	if r.input.Name == "." {
+		in.Name = path.Clean(in.Name)
 	}
-	return r.searched[key]
+	return &source.File{Input: in, Text: separator.ReplaceAllString(content, "---\n"), Owner: r}
 }

@@ -2,167 +2,102 @@
 package release
 
 import (
-	"cmp"
-	"fmt"
+	"context"
+	"errors"
 	"regexp"
-	"slices"
 	"strings"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/airgap-tools/airgap/internal/runtimes"
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// Request is the fact that an input calls for a release.
-type Request struct {
-	Payload ref.Ref
-	Origin  record.Origin
+// Payload is a release that an input calls for.
+type Payload struct {
+	Image  ref.Ref
+	Origin record.Origin
 	// KubeVirt asks for the boot image of hosted control planes too.
 	KubeVirt bool
 }
 
-// release is a version and its members. It has no payload if it was read from a file.
-type release struct {
-	version      string
-	members      []member
-	origin       record.Origin
-	payload      ref.Ref
-	from         ref.Ref // where the payload is read
-	kubeVirt     bool
-	digest       string
-	architecture string // as payload tags spell it: x86_64, aarch64, multi
-}
+// Request returns the request for a payload and its members.
+func Request(payload Payload) source.Request { return &request{payloads: []Payload{payload}} }
 
-type member struct {
-	name  string
-	image ref.Ref
-	line  int
-}
-
-const (
-	// pauseMember is the member that OpenShift gives CRI-O as its pause image.
-	pauseMember = "pod"
-	// maxTag is the length of the longest tag that registries take.
-	maxTag = 128
-)
-
-// Check returns an error if a value of --release is not a reference.
-func Check(name string) error {
-	const example = "quay.io/openshift-release-dev/ocp-release:"
-	name = strings.TrimPrefix(name, "docker://")
-	if bareVersion.MatchString(name) {
-		return fmt.Errorf("--release %s is a version, which does not tell the product or the architecture\n  hint: name the payload, as in %s%s-x86_64", name, example, strings.TrimPrefix(name, "v"))
+// Format reads the payloads of --release, which Check has passed, image-references files, and the folders
+// that `oc adm release extract` makes.
+func Format(env *source.Env, names []string) source.Format {
+	format := source.Format{
+		Folder: func(folder source.Input, out *source.Found) bool { return readFolder(env.Files, folder, out) },
+		File:   readFile,
 	}
-	if _, err := ref.Parse(name); err != nil {
-		return fmt.Errorf("--release: %w\n  hint: name the payload, as in %s4.18.1-x86_64", err, example)
+	for _, name := range names {
+		image, _ := ref.Parse(strings.TrimPrefix(name, source.Transport))
+		request := Request(Payload{Image: image, Origin: record.Origin{File: "--release"}})
+		format.Requests = append(format.Requests, request)
 	}
-	return nil
+	return format
 }
 
 var bareVersion = regexp.MustCompile(`^v?\d+\.\d+[\w.+-]*$`)
 
-// Format reads the payloads that --release and other inputs name, image-references files, and
-// the folders that `oc adm release extract` makes.
-func Format(env *source.Env, payloads []string) source.Format {
-	return source.Format{
-		Folder: func(folder source.Input, out *source.Found) bool { return readFolder(env, folder, out) },
-		File:   readFile,
-		Finish: func(all *source.Found) {
-			var requests []Request
-			for _, name := range payloads {
-				payload, _ := ref.Parse(strings.TrimPrefix(name, "docker://")) // Check has passed it
-				requests = append(requests, Request{Payload: payload, Origin: record.Origin{File: "--release"}})
-			}
-			// No edit changes a payload.
-			if !env.Rereading {
-				list(slices.Concat(fetchAll(env, append(requests, source.Facts[Request](all)...), all), source.Facts[*release](all)), all)
-			}
-		},
+// Check returns an error if a value of --release is not a reference.
+func Check(name string) error {
+	const namePayload = "name the payload, as in quay.io/openshift-release-dev/ocp-release:%s-x86_64"
+	name = strings.TrimPrefix(name, source.Transport)
+	if bareVersion.MatchString(name) {
+		return hint.Errorf("--release %s is a version, which does not tell the product or the architecture", name).
+			WithFix(namePayload, strings.TrimPrefix(name, "v"))
 	}
+	if _, err := ref.Parse(name); err != nil {
+		return hint.Errorf("--release: %w", err).WithFix(namePayload, "4.18.1")
+	}
+	return nil
 }
 
-func fetchAll(env *source.Env, requests []Request, all *source.Found) []*release {
-	releases, errs := make([]*release, len(requests)), make([]error, len(requests))
-	var group errgroup.Group // the client limits the requests in flight
-	for i, request := range requests {
-		group.Go(func() error {
-			releases[i], errs[i] = fetch(env, request)
-			return nil
-		})
-	}
-	_ = group.Wait() // errs has the errors
-	all.Errors = append(all.Errors, slices.DeleteFunc(errs, func(err error) bool { return err == nil })...)
-	return slices.DeleteFunc(releases, func(r *release) bool { return r == nil })
+// request lists releases. It is a batch, since the tags of one release's members depend on the other releases.
+type request struct {
+	payloads []Payload
+	files    []*release // read from image-references files
 }
 
-func list(releases []*release, all *source.Found) {
-	for _, r := range releases {
-		if r.digest != "" {
-			r.listPayload(all)
-		} else if !slices.ContainsFunc(releases, func(o *release) bool { return o.version == r.version && o.digest != "" }) {
-			all.Notef(source.Warning, "%s names the members of %s, but not the payload image, which an install needs too\n  hint: add it with --release", r.origin, r.version)
+func (r *request) Key() string { return "release" }
+
+func (r *request) Stage() source.Stage { return source.Releases }
+
+func (r *request) Join(later source.Request) {
+	other := later.(*request)
+	r.payloads = append(r.payloads, other.payloads...)
+	r.files = append(r.files, other.files...)
+}
+
+func (r *request) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
+	if env.Rereading {
+		return nil // no edit changes a payload
+	}
+	fetched, err := fetchAll(ctx, env, r.payloads)
+	for _, failure := range hint.Split(err) {
+		out.Fail(failure)
+	}
+	list(append(fetched, r.files...), out)
+	return nil
+}
+
+// fetchAll returns the releases that could be read, in order. The client limits the requests in flight.
+func fetchAll(ctx context.Context, env *source.Env, payloads []Payload) ([]*release, error) {
+	results := make([]*release, len(payloads))
+	errs := make([]error, len(payloads))
+	var fetches sync.WaitGroup
+	for i, payload := range payloads {
+		fetches.Go(func() { results[i], errs[i] = fetch(ctx, env, payload) })
+	}
+	fetches.Wait()
+	var releases []*release
+	for i, result := range results {
+		if errs[i] == nil {
+			releases = append(releases, result)
 		}
-		for _, m := range r.members {
-			origin := r.origin
-			origin.Rule, origin.Detail, origin.Line = "release-member", m.name+" of "+r.version, cmp.Or(m.line, origin.Line)
-			f := &source.Finding{Ref: m.image, Origin: origin, Roles: []record.Role{{Kind: record.RoleMember, Release: r.version, Name: m.name}}}
-			if m.name == pauseMember {
-				f.Roles = append(f.Roles, record.Role{Kind: record.RolePause, Runtime: runtimes.CRIO, Release: r.version})
-			}
-			if m.image.Digest != "" {
-				f.Tags = r.memberTags(m, releases)
-			}
-			all.Add(f)
-		}
 	}
-}
-
-func (r *release) listPayload(all *source.Found) {
-	f := &source.Finding{Ref: r.payload, Origin: r.origin, Roles: []record.Role{{Kind: record.RoleRelease, Release: r.version}}}
-	f.Origin.Rule, f.Origin.Detail = "release", "payload of "+r.version
-	if r.payload.Tag == "" {
-		f.Tags = []string{tag(r.version, r.architecture)}
-	}
-	all.Add(f)
-	if r.kubeVirt && !slices.ContainsFunc(r.members, func(m member) bool { return m.name == kubeVirtMember }) {
-		all.Notef(source.Warning, "%s: release %s names no KubeVirt boot image for %s", r.origin, r.version, r.architecture)
-	}
-	if !slices.ContainsFunc(all.Releases, func(o record.Release) bool { return o.Ref == r.payload }) {
-		all.Releases = append(all.Releases, record.Release{Version: r.version, Ref: r.payload, Digest: r.digest})
-	}
-}
-
-// memberTags returns VERSION-ARCHITECTURE-NAME and VERSION-NAME. The payloads of one version for several
-// architectures keep their members in one repository, and a registry collects what a tag has moved away
-// from. So each member has a tag that no other payload can want, and only some get the short one.
-func (r *release) memberTags(m member, releases []*release) []string {
-	rivalled := func(competes func(*release) bool) bool {
-		return slices.ContainsFunc(releases, func(other *release) bool {
-			return other.version == r.version && competes(other) && slices.ContainsFunc(other.members, func(o member) bool {
-				return o.name == m.name && o.image.Repository() == m.image.Repository() && o.image.Digest != m.image.Digest
-			})
-		})
-	}
-	tags := []string{tag(r.version, r.architecture, m.name)}
-	if r.architecture == "" || rivalled(func(o *release) bool { return o.architecture == r.architecture }) {
-		tags[0] = ref.DigestTag(m.image.Digest)
-	}
-	if r.hasShortTags() && !rivalled((*release).hasShortTags) {
-		tags = append(tags, tag(r.version, m.name))
-	}
-	return tags
-}
-
-func (r *release) hasShortTags() bool {
-	return r.architecture == "x86_64" || r.architecture == "multi" || r.architecture == ""
-}
-
-var notInTag = regexp.MustCompile(`^[.-]|[^\w.-]`)
-
-func tag(parts ...string) string {
-	s := notInTag.ReplaceAllString(strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), "-"), "_")
-	return s[:min(len(s), maxTag)]
+	return releases, errors.Join(errs...)
 }

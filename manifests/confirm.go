@@ -1,0 +1,96 @@
+package manifests
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/ref"
+)
+
+const editByHand = "leave that image out with --exclude, and edit it by hand"
+
+// confirm scans the new texts. Every moved image must be found under its new name, and no name may appear
+// that stands for none of the images before.
+func (s *scan) confirm(
+	ctx context.Context, moves []*source.Move, texts map[*source.File]string, edits *source.Edits,
+) error {
+	again := newScan(s.Options, s.env.Files.With(texts), s.knownSources(), s.listFormats)
+	again.env.Rereading = true
+	if err := again.run(ctx); err != nil {
+		errs := hint.Split(err)
+		errs[0] = fmt.Errorf("the rewritten files would not be valid, so nothing is written: %w", errs[0])
+		return errors.Join(errs...)
+	}
+	after := again.found.Findings
+	return errors.Join(checkNoStrays(after, s.expectedNames(moves), edits), checkMoved(after, moves))
+}
+
+// knownSources returns the upstream images of the bundles and of this scan.
+func (s *scan) knownSources() []ref.Ref {
+	sources := s.Bundles.Refs()
+	seen := map[ref.Ref]bool{}
+	for _, finding := range s.found.Findings {
+		if !seen[finding.Source] {
+			seen[finding.Source] = true
+			sources = append(sources, finding.Source)
+		}
+	}
+	return sources
+}
+
+// expectedNames returns every name that an image had, or is to have.
+func (s *scan) expectedNames(moves []*source.Move) map[ref.Ref]bool {
+	expected := map[ref.Ref]bool{}
+	for _, finding := range s.found.Findings {
+		expected[finding.Ref] = true
+		expected[finding.Source] = true
+	}
+	for _, move := range moves {
+		expected[move.To] = true
+	}
+	return expected
+}
+
+func checkNoStrays(after []*source.Finding, expected map[ref.Ref]bool, edits *source.Edits) error {
+	var errs []error
+	for _, finding := range after {
+		// Images with a role, such as kubeadm's, share one setting and so move together.
+		if expected[finding.Ref] || len(finding.Roles) > 0 {
+			continue
+		}
+		if expected[finding.Source] {
+			edits.Notef(source.Warning,
+				"%s: %s moves as well, since it shares a value with images that do", finding.Origin, finding.Source).
+				WithFix("if the site pulls it, put it in the bundle")
+			continue
+		}
+		errs = append(errs, hint.Errorf(
+			"%s: the rewrite would leave this place naming %s, so nothing is written", finding.Origin, finding.Ref).
+			WithFix(editByHand))
+	}
+	return errors.Join(errs...)
+}
+
+func checkMoved(after []*source.Finding, moves []*source.Move) error {
+	present := map[ref.Ref]bool{}
+	for _, finding := range after {
+		present[finding.Ref] = true
+	}
+	var errs []error
+	for _, move := range moves {
+		if mustBeFound(move) && !present[move.To] {
+			errs = append(errs, hint.Errorf(
+				"%s: the rewrite would not turn %s into %s, so nothing is written", move.Origin, move.Ref, move.To).
+				WithFix(editByHand))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// mustBeFound leaves out a likely image, whose new name may not look like one, and what an owner has checked.
+func mustBeFound(move *source.Move) bool {
+	return !move.Stays() && !move.Likely && move.Owner == nil
+}

@@ -1,0 +1,28 @@
+package manifests
+
+import (
+	"github.com/airgap-tools/airgap/manifests/internal/format/imageset"
+	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
+	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
+	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
+	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
+	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
+	"github.com/airgap-tools/airgap/manifests/internal/request/kustomize"
+	"github.com/airgap-tools/airgap/manifests/internal/request/release"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+// formats lists the kinds of input. Their order does not matter: each takes only what is its own. What none
+// of them takes is read as a list of images, or else searched as YAML, JSON or settings.
+func formats(env *source.Env, o Options) []source.Format {
+	return []source.Format{
+		helm.Format(env, o.Charts),
+		imageset.Format(env),
+		installconfig.Format(env),
+		kubeadm.Format(o.Kubernetes, o.Kubeadm),
+		kustomize.Format(),
+		openshift3.Format(env, o.OpenShiftAnsible),
+		pause.Format(env, o.Runtimes),
+		release.Format(env, o.Releases),
+	}
+}

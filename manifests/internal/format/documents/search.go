@@ -1,0 +1,65 @@
+package documents
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/fields"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+// Searcher parses files for a fields.Finder.
+type Searcher struct{ finder *fields.Finder }
+
+// NewSearcher returns a Searcher, which is safe for concurrent use.
+func NewSearcher(finder *fields.Finder) Searcher { return Searcher{finder} }
+
+// Search finds the images in a file that must be YAML or JSON.
+func (s Searcher) Search(file *source.File, out *source.Found) {
+	parse := yamldoc.Parse
+	if isJSONObject(file) {
+		// JSON with a comma missing is often valid YAML that means something else.
+		parse = yamldoc.ParseJSON
+	}
+	roots, err := parse(file.ValidUTF8())
+	if fault, ok := errors.AsType[*yamldoc.Error](err); ok {
+		out.Errorf("%s: not valid YAML or JSON: %s", file.At(fault.Line), fault.Message).
+			WithFix("%s", fixFor(file, fault))
+		return
+	}
+	s.finder.Search(file, roots, out)
+}
+
+func isJSONObject(file *source.File) bool {
+	return file.Ext() == ".json" && !file.Rendered() && strings.HasPrefix(strings.TrimSpace(file.Text), "{")
+}
+
+func fixFor(file *source.File, fault *yamldoc.Error) string {
+	if file.Rendered() {
+		return "check the template and the values that it is given"
+	}
+	fix := likeliestFix(file, fault)
+	if file.Given {
+		return fix
+	}
+	return fmt.Sprintf("%s, or leave it out with --skip '%s'", fix, file.Name)
+}
+
+// likeliestFix knows the usual ways in which a file comes to be invalid.
+func likeliestFix(file *source.File, fault *yamldoc.Error) string {
+	switch {
+	case fault.Limit:
+		return "simplify the file"
+	case strings.HasPrefix(file.Text, "```"):
+		return "remove the Markdown fence around it"
+	case strings.Contains(file.Text, ":\u00a0"):
+		return "replace the no-break spaces, which web pages leave in copied text, with ordinary ones"
+	case strings.Contains(file.Text, "\n\t") && file.Ext() != ".json":
+		return "indent with spaces, since YAML allows no tabs there"
+	case strings.Contains(file.Text, "{{") || strings.Contains(file.Text, "{%"):
+		return "this looks like a template: name its chart, or render it first"
+	}
+	return "correct the file"
+}

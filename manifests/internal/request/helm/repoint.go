@@ -1,0 +1,72 @@
+package helm
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"sigs.k8s.io/yaml"
+
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/ref"
+)
+
+const (
+	// valuesName is the file that a rewrite writes for a chart, and valuesMark is how that file starts.
+	valuesName   = "airgap-values.yaml"
+	valuesMark   = "# Written by airgap rewrite."
+	valuesHeader = valuesMark + " It moves the images of the chart %q; give it to helm with -f, after your own values.\n" +
+		"# Write it again when the chart or your values change, since it may hold their tags.\n"
+)
+
+func isWrittenByRewrite(file *source.File) bool { return strings.HasPrefix(file.Text, valuesMark) }
+
+// Repoint implements source.Owner. It writes a file of values that makes the moves.
+func (r *release) Repoint(ctx context.Context, moves []*source.Move, edits *source.Edits) error {
+	s, err := newSolver(r, moves)
+	if err != nil {
+		return err
+	}
+	s.solve(ctx)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for i, move := range s.wanted {
+		if move != nil {
+			settle(move, s.current[i].Ref, edits)
+		}
+	}
+	r.warnOfOverridingFlags(s.overrides, edits)
+	body, err := yaml.Marshal(s.overrides)
+	if err != nil {
+		return err
+	}
+	content := fmt.Sprintf(valuesHeader, r.Name()) + string(body)
+	edits.Created = append(edits.Created, source.Created{Input: r.output, Text: content})
+	return nil
+}
+
+// settle corrects a move to the name that the values really give, and says where that falls short.
+func settle(move *source.Move, rendered ref.Ref, edits *source.Edits) {
+	switch {
+	case rendered.Repository() != move.To.Repository():
+		edits.Notef(source.Warning, "%s: no value of the chart moves %s", move.Origin, move.Ref).
+			WithFix("install with 'airgap rewrite -' as the post-renderer, " +
+				"or point the nodes at the mirror with 'airgap config'")
+		move.To = move.Ref
+	case rendered.Digest != move.To.Digest:
+		move.Unpinned(edits)
+	default:
+		move.To = rendered
+	}
+}
+
+func (r *release) warnOfOverridingFlags(overrides map[string]any, edits *source.Edits) {
+	for _, set := range leavesOf(r.values.set) {
+		keys := set.path.beforeList()
+		if valueAt(overrides, keys) != nil {
+			edits.Notef(source.Warning, "%s: helm lets --set win over a values file, "+
+				"so leave out the --set for %s when you install with this one", r.input.Path, keys)
+		}
+	}
+}

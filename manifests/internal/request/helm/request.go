@@ -1,0 +1,116 @@
+package helm
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/version"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+// Request returns the request for the chart at a path, oci://HOST/PATH[:VERSION], the URL of an archive,
+// REPO_URL/NAME[@VERSION] or ALIAS/NAME[@VERSION]. version serves where the address has none; "" is the newest.
+func Request(address, version string) source.Request {
+	if source.Exists(address) {
+		return localRequest{source.Alone(address)}
+	}
+	return remoteRequest{address: address, version: version}
+}
+
+// localRequest is for a chart's folder or archive.
+type localRequest struct{ source.Input }
+
+func (r localRequest) Key() string { return "chart " + source.Identity(r.Path) }
+
+func (r localRequest) Stage() source.Stage { return source.Charts }
+
+func (r localRequest) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
+	if env.Rereading {
+		return nil // a release checks its own rewrite
+	}
+	chart, err := loadLocal(r.Input)
+	if err != nil {
+		return err
+	}
+	return install(ctx, env, chart, out)
+}
+
+type remoteRequest struct{ address, version string }
+
+func (r remoteRequest) Key() string { return "chart " + r.address + " " + r.version }
+
+func (r remoteRequest) Stage() source.Stage { return source.Charts }
+
+func (r remoteRequest) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
+	if env.Rereading {
+		return nil
+	}
+	chart, err := fetch(ctx, env, r.address, r.version)
+	if err != nil {
+		return err
+	}
+	return install(ctx, env, chart, out)
+}
+
+// install renders a chart with the user's values, and queues the results to be read.
+func install(ctx context.Context, env *source.Env, chart *loadedChart, out *source.Found) error {
+	if chart.Metadata.Type == "library" {
+		out.Notef(source.Detail, "skipped %s: a library chart", chart.input.Path)
+		return nil
+	}
+	values, err := readValues(env, chart)
+	if err != nil {
+		return err
+	}
+	r := &release{loadedChart: chart, env: env, values: values, kubeVersion: newestKubernetes(env.SoFar.Clusters)}
+	out.Files, err = r.renderFirst(ctx)
+	if err != nil {
+		return hint.Errorf("%s: the chart does not render: %w", chart.input.Path, err).
+			WithFix("give the values that it needs with --values or --set")
+	}
+	out.Charts = append(out.Charts, source.Chart{
+		Name:    chart.Name(),
+		Version: chart.Metadata.Version,
+		Source:  cmp.Or(strings.TrimPrefix(chart.input.Name, "."), chart.Name()),
+		Path:    chart.input.Path,
+		Archive: chart.archive,
+	})
+	out.Ask(source.Task{Name: "review " + chart.input.Path + " " + chart.Metadata.Version, At: source.Review, Run: r.review})
+	return nil
+}
+
+// newestKubernetes returns the version that the inputs install, since charts choose images by it; or "".
+func newestKubernetes(clusters []source.Cluster) string {
+	var newest version.Version
+	for _, cluster := range clusters {
+		if v, _ := version.Parse(cluster.Version); slices.Compare(v, newest) > 0 {
+			newest = v
+		}
+	}
+	return newest.String()
+}
+
+var startsAsObject = regexp.MustCompile(`\A(?:#.*\n|---\s*|\s)*(?:apiVersion|kind):`)
+
+// review warns of the images that a chart may have and did not show.
+func (r *release) review(out *source.Found) {
+	if r.failed {
+		return
+	}
+	if len(r.findings) == 0 {
+		out.Notef(source.Warning, "%s: the chart renders no image with these values", r.input.Path).
+			WithFix("give the values that you install it with, by --values")
+	}
+	for _, file := range r.Files {
+		besideChartFile := !strings.Contains(file.Name, "/")
+		if besideChartFile && startsAsObject.Match(file.Data) {
+			out.Notef(source.Warning,
+				"%s/%s is not a template of the chart, so any images in it are not listed", r.input.Path, file.Name).
+				WithFix("if you apply it, name it as an input")
+		}
+	}
+}

@@ -1,0 +1,138 @@
+package kubeadm
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
+)
+
+const giveBinary = "pass the kubeadm binary that the site will use, with --kubeadm PATH"
+
+// request lists kubeadm's images. It is a batch, since the flags stand in for a config only if there is none.
+type request struct {
+	*reader
+	configs []config
+	nodes   []record.Origin // of each InitConfiguration and JoinConfiguration
+}
+
+func (r *request) Key() string { return "kubeadm" }
+
+func (r *request) Stage() source.Stage { return source.Clusters }
+
+func (r *request) Join(later source.Request) {
+	other := later.(*request)
+	r.configs = append(r.configs, other.configs...)
+	r.nodes = append(r.nodes, other.nodes...)
+}
+
+func (r *request) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
+	if len(r.configs) == 0 && !r.hasConfig {
+		r.configs = r.withoutConfig(out)
+	}
+	for _, c := range r.configs {
+		r.hasConfig = true
+		r.list(ctx, env, c, out)
+	}
+	return nil
+}
+
+// withoutConfig returns a config of defaults if a flag asks for kubeadm's images.
+func (r *request) withoutConfig(out *source.Found) []config {
+	flag := r.versionFlag()
+	if flag != "" {
+		out.Notef(source.Unmoved,
+			"there is no ClusterConfiguration among the inputs, so kubeadm still pulls from the internet").
+			WithFix("add one, from 'kubeadm config print init-defaults'")
+		return []config{{file: source.Flag(flag)}}
+	}
+	if len(r.nodes) > 0 {
+		out.Notef(source.Warning,
+			"%s: there is no ClusterConfiguration, so kubeadm's own images are not listed", r.nodes[0]).
+			WithFix("add the cluster's config, or --kubernetes VERSION")
+	}
+	return nil
+}
+
+// versionFlag returns the flag that tells the version, or "".
+func (r *reader) versionFlag() string {
+	switch {
+	case len(r.versions) > 0:
+		return "--kubernetes"
+	case r.binary != "":
+		return "--kubeadm"
+	}
+	return ""
+}
+
+// list adds the images of one config, for each version that it may install.
+func (r *reader) list(ctx context.Context, env *source.Env, c config, out *source.Found) {
+	versions, err := r.versionsOf(ctx, c)
+	if err != nil {
+		out.Fail(err)
+		return
+	}
+	p := &place{config: c, mapping: env.Mapping}
+	_, isExact := parseVersion(c.version())
+	if isExact && len(versions) > 1 {
+		out.Notef(source.Info, "%s: the config says %s and --kubernetes another version; the images of both are listed",
+			c.origin(""), c.version())
+	}
+	if !isExact && c.node != nil {
+		p.pin = "v" + versions[0].String()
+		out.Notef(source.Info, "%s: kubernetesVersion is %s; taking it for %s", c.origin(""), c.versionLabel(), p.pin)
+	}
+	if c.file.Rendered() {
+		out.Notef(source.Unmoved, "%s: this config is rendered, so kubeadm still pulls from the internet", c.origin("")).
+			WithFix("set its imageRepository where it is rendered from")
+	}
+	for _, v := range versions {
+		built, err := r.releaseOf(ctx, v)
+		if err != nil {
+			out.Errorf("%s: %w", c.origin(""), err).WithFix(giveBinary)
+			continue
+		}
+		if built.doubt != "" {
+			out.Notef(source.Warning, "%s: %s", c.origin(""), built.doubt).WithFix(giveBinary)
+		}
+		install{config: c, version: v, release: built}.list(env, p, out)
+	}
+}
+
+// versionsOf returns the config's own version if it is exact, and those of --kubernetes; or else the binary's.
+func (r *reader) versionsOf(ctx context.Context, c config) ([]kubeVersion, error) {
+	var versions []kubeVersion
+	if own, isExact := parseVersion(c.version()); isExact {
+		versions = append(versions, own)
+	}
+	for _, v := range r.versions {
+		if !slices.ContainsFunc(versions, v.equal) {
+			versions = append(versions, v)
+		}
+	}
+	if len(versions) > 0 {
+		return versions, nil
+	}
+	if r.binary == "" {
+		return nil, hint.Errorf(
+			"%s: kubernetesVersion is %s, which does not tell the image tags", c.origin(""), c.versionLabel()).
+			WithFix("write an exact version such as v1.34.3, give one with --kubernetes, or %s", giveBinary)
+	}
+	v, err := r.binary.version(ctx)
+	if err != nil {
+		return nil, hint.Wrap(err).WithFix(giveBinary)
+	}
+	return []kubeVersion{v}, nil
+}
+
+func (r *reader) releaseOf(ctx context.Context, v kubeVersion) (release, error) {
+	if r.binary != "" {
+		return r.binary.release(ctx, v)
+	}
+	return lookUp(v)
+}
+
+func (c config) versionLabel() string { return cmp.Or(c.version(), "absent") }

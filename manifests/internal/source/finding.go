@@ -1,0 +1,70 @@
+package source
+
+import (
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/mirror/record"
+	"github.com/airgap-tools/airgap/mirror/ref"
+)
+
+// Finding is an image, the place that calls for it, and the way to point that place elsewhere.
+type Finding struct {
+	Ref ref.Ref
+	// Source is the upstream image, where a format knows better than Env.Source.
+	Source ref.Ref
+	// Spelling is the name as written. It is empty for an image that is implied.
+	Spelling string
+	Origin   record.Origin
+	Likely   bool
+	Roles    []record.Role
+	Tags     []string
+	// Default is set for a pause image that is a runtime's built-in one, rather than named in its config.
+	Default bool
+
+	// Place is nil where there is nothing to edit. Findings that move together share one.
+	Place Place
+	// Owner is that of the file, if it was rendered. A move then goes to the owner, and not to Place.
+	Owner Owner
+
+	// Node is the value that names the image, where there is one; Object and Pod are what it is part of.
+	Node   *yamldoc.Node
+	Object *Object
+	Pod    *Pod
+}
+
+// Editable reports whether the inputs hold something that can be changed to move the image.
+func (f *Finding) Editable() bool { return f.Place != nil || f.Owner != nil }
+
+// Object is a Kubernetes object.
+type Object struct {
+	File *File
+	Node *yamldoc.Node
+}
+
+// Pod is a pod spec, in an object of any kind.
+type Pod struct {
+	Object *Object // nil in a file that holds no object
+	File   *File
+	Spec   *yamldoc.Node
+}
+
+// Chart is a Helm chart that is among the inputs.
+type Chart struct {
+	Name, Version string
+	Source        string // the path, relative to the input given, or the address that it came from
+	Path          string // the same, as this host reaches it
+	Archive       []byte // the chart as a .tgz
+}
+
+// Cluster says that the inputs install a version of Kubernetes with kubeadm.
+type Cluster struct {
+	Version string // such as 1.30.3
+	Origin  record.Origin
+	// Pause is the image that kubeadm lists.
+	Pause ref.Ref
+}
+
+// Socket says that a kubelet talks to the runtime at this address.
+type Socket struct {
+	Address string
+	Origin  record.Origin
+}

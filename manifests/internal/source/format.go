@@ -1,0 +1,80 @@
+// Package source holds what every input format shares: files, findings, requests, and the edits that repoint them.
+package source
+
+import (
+	"context"
+	"io"
+
+	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/mirror/record"
+	"github.com/airgap-tools/airgap/mirror/ref"
+)
+
+// Format is one kind of input. Any field may be unset. Each function reports whether the format takes what
+// it is shown, which nothing else then sees. File and Object are called for many files at once.
+type Format struct {
+	// Argument is shown each input as the user wrote it, before it is taken for a path.
+	Argument func(argument string, out *Found) bool
+	// Folder is shown each folder before its files. One that it takes is not looked into.
+	Folder func(folder Input, out *Found) bool
+	// File is shown each file. A binary one has no Text. What was rendered is YAML, so only Object sees it.
+	File func(file *File, out *Found) bool
+	// Object is shown the root of each YAML or JSON document, and each Kubernetes object within one.
+	Object func(file *File, object *yamldoc.Node, out *Found) bool
+
+	// Requests are made whatever the files hold, as for the format's own flags.
+	Requests []Request
+	// Reserved are the paths that the format's flags name. They are no inputs where a folder holds them.
+	Reserved []string
+}
+
+// Env is what a format may use besides the file in hand.
+type Env struct {
+	Files  *Files
+	Remote Remote // nil if the scan may not use the network
+	// SoFar holds all that the scan has found. It is for requests to read, and for nobody to change.
+	SoFar *Found
+
+	// Mapping is nil unless the site's registry is known. Bundles are the records of earlier trips.
+	Mapping *ref.Mapping
+	Bundles record.Set
+	// Source returns the upstream image that a name stands for: the name itself, unless it is under Mapping.
+	Source func(ref.Ref) ref.Ref
+
+	ChartFlags ChartFlags
+
+	// Search finds the images in a file that must be YAML or JSON.
+	Search func(file *File, out *Found)
+	// SearchText finds the images in any other text.
+	SearchText func(file *File, out *Found)
+
+	// Rereading is set for the scan that checks a rewrite, which need not repeat what no edit touches.
+	Rereading bool
+	// KeepGoing turns what Unsupported reports into warnings.
+	KeepGoing bool
+}
+
+// ChartFlags hold for every chart, whichever format asks for it.
+type ChartFlags struct {
+	Values         []string // [CHART=]FILE
+	Set, SetString []string
+	APIVersions    []string
+}
+
+// Unsupported reports that an input is valid, and calls for images that cannot be listed.
+func (e *Env) Unsupported(out *Found, problem, fix string) {
+	if e.KeepGoing {
+		out.Notef(Warning, "%s", problem).WithFix("%s", fix)
+		return
+	}
+	out.Errorf("%s", problem).WithFix("%s; --keep-going goes on without it", fix)
+}
+
+// Remote reads what inputs name and do not hold. Its errors match oci.ErrNotFound for what a server lacks,
+// and oci.ErrUnauthorized for what it refuses.
+type Remote interface {
+	oci.Source
+	// Download opens an HTTP or HTTPS URL.
+	Download(ctx context.Context, url string) (io.ReadCloser, error)
+}

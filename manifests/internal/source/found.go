@@ -1,0 +1,104 @@
+package source
+
+import (
+	"fmt"
+
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/mirror/record"
+)
+
+// Found collects the results of one file or request, and then of all of them.
+type Found struct {
+	Findings []*Finding
+	Notes    []*Note
+	Errors   []error
+
+	// Files were rendered, fetched or decoded, and are to be read like any input.
+	Files    []*File
+	Requests []Request
+
+	// Read lists the files that are inputs, whether or not they name an image.
+	Read []*File
+	// Sensitive lists those of a kind that holds passwords.
+	Sensitive []*File
+
+	Objects  []*Object
+	Pods     []*Pod
+	Charts   []Chart
+	Releases []record.Release
+	Clusters []Cluster
+	Sockets  []Socket
+	Sites    []SitePlace
+	Filters  []Filter
+}
+
+// Filter is a rule by which an input leaves images out, wherever they are found. It notes those that it drops.
+type Filter func(finding *Finding, out *Found) (keep bool)
+
+// Add records a finding.
+func (f *Found) Add(finding *Finding) { f.Findings = append(f.Findings, finding) }
+
+// Ask records a request.
+func (f *Found) Ask(request Request) { f.Requests = append(f.Requests, request) }
+
+// Fail records a fault in the inputs. The scan goes on, so that all faults are reported together.
+func (f *Found) Fail(err error) { f.Errors = append(f.Errors, err) }
+
+// Errorf is Fail for a new error, which it returns so that it can be given a fix.
+func (f *Found) Errorf(format string, args ...any) *hint.Error {
+	err := hint.Errorf(format, args...)
+	f.Fail(err)
+	return err
+}
+
+// Notef records a note, which it returns so that it can be given a fix.
+func (f *Found) Notef(level Level, format string, args ...any) *Note {
+	note := &Note{Level: level, Message: fmt.Sprintf(format, args...)}
+	f.Notes = append(f.Notes, note)
+	return note
+}
+
+// Merge appends other to f.
+func (f *Found) Merge(other *Found) {
+	f.Findings = append(f.Findings, other.Findings...)
+	f.Notes = append(f.Notes, other.Notes...)
+	f.Errors = append(f.Errors, other.Errors...)
+	f.Files = append(f.Files, other.Files...)
+	f.Requests = append(f.Requests, other.Requests...)
+	f.Read = append(f.Read, other.Read...)
+	f.Sensitive = append(f.Sensitive, other.Sensitive...)
+	f.Objects = append(f.Objects, other.Objects...)
+	f.Pods = append(f.Pods, other.Pods...)
+	f.Charts = append(f.Charts, other.Charts...)
+	f.Releases = append(f.Releases, other.Releases...)
+	f.Clusters = append(f.Clusters, other.Clusters...)
+	f.Sockets = append(f.Sockets, other.Sockets...)
+	f.Sites = append(f.Sites, other.Sites...)
+	f.Filters = append(f.Filters, other.Filters...)
+}
+
+// Level says how much a note matters.
+type Level int
+
+// The levels.
+const (
+	Detail  Level = iota // shown with -v
+	Info                 // always shown
+	Warning              // an image may be missing
+	// Untraced is a warning that a name under the site's registry has no known source.
+	Untraced
+	// Unmoved is a warning that only a rewrite shows: something that it has no way to change.
+	Unmoved
+)
+
+// Note is something to tell the user.
+type Note struct {
+	Level   Level
+	Message string
+	Fix     string
+}
+
+// WithFix sets the next step for the user.
+func (n *Note) WithFix(format string, args ...any) {
+	n.Fix = fmt.Sprintf(format, args...)
+}

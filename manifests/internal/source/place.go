@@ -1,0 +1,73 @@
+package source
+
+import (
+	"context"
+
+	"github.com/airgap-tools/airgap/internal/text"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/mirror/record"
+)
+
+// Place is what must be edited to move some findings. It is a pointer, since findings are grouped by it.
+type Place interface {
+	// Repoint records the edits. It is given every finding of the place, those that stay too.
+	Repoint(moves []*Move, edits *Edits) error
+}
+
+// Owner is what rendered a file, such as a chart with its values. It moves the images that are found there.
+type Owner interface {
+	// Adopt is shown what each of its files holds, in the order of the files.
+	Adopt(found *Found)
+	// Repoint is that of a Place. It checks its own result, by rendering again.
+	Repoint(ctx context.Context, moves []*Move, edits *Edits) error
+}
+
+// SitePlace names no image, and wants to know the site's registry itself, as an install-config does.
+type SitePlace interface {
+	// Label returns the path of its file, as messages show it.
+	Label() string
+	SetSite(site Site, edits *Edits) error
+}
+
+// Site is what an installer must know of the site's registry.
+type Site struct {
+	Registry string // HOST[:PORT][/PREFIX]
+	// Releases are those that may be installed, and Mirrors cover their repositories.
+	Releases []record.Release
+	Mirrors  []Mirror
+	CA       string // PEM, or ""
+	Auth     string // USER:PASSWORD in base64, or ""
+}
+
+// Mirror says where a source repository is in the site's registry.
+type Mirror struct{ Source, Mirror string }
+
+// Span is the place of a whole reference in a file's text.
+type Span struct {
+	File       *File
+	Start, End int
+}
+
+// Repoint implements Place.
+func (s *Span) Repoint(moves []*Move, edits *Edits) error {
+	move := moves[0]
+	if !move.Stays() {
+		edits.Splice(s.File, text.Edit{Start: s.Start, End: s.End, Text: Respell(move.Spelling, move.To)})
+	}
+	return nil
+}
+
+// Value is the place of a whole reference that is one YAML scalar.
+type Value struct {
+	File *File
+	Node *yamldoc.Node
+}
+
+// Repoint implements Place.
+func (v *Value) Repoint(moves []*Move, edits *Edits) error {
+	move := moves[0]
+	if !move.Stays() {
+		edits.YAML(v.File).Set(v.Node, Respell(move.Spelling, move.To))
+	}
+	return nil
+}

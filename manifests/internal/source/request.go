@@ -1,0 +1,58 @@
+package source
+
+import "context"
+
+// Request is work that an input calls for: something to build, fetch, render or work out.
+// The scan resolves requests one at a time, when no file is waiting to be read.
+type Request interface {
+	// Key names the work. Of several requests with one key, only the first is resolved; but see Batch.
+	Key() string
+	Stage() Stage
+	// Resolve does the work. It may find images, add files to be read, and make further requests.
+	Resolve(ctx context.Context, env *Env, out *Found) error
+}
+
+// Batch is a request that must see the others of its kind, as a kustomization must know which others use it.
+type Batch interface {
+	Request
+	// Join takes in a later request with the same key, if this one is still waiting.
+	Join(later Request)
+}
+
+// Stage says when a request is resolved. Each stage may rely on what those before it have found.
+type Stage int
+
+// The stages, in order.
+const (
+	// Builds turn folders into the objects that are applied.
+	Builds Stage = iota
+	// Clusters settle which Kubernetes is installed, and its own images.
+	Clusters
+	// Charts choose their images by that version.
+	Charts
+	// Releases are OpenShift's payloads, which any object may name.
+	Releases
+	// Implied images follow from all of the above, as a runtime's pause image does.
+	Implied
+	// Review is for what can be said only when everything is found.
+	Review
+)
+
+// Task is a Request made of a function, for work that needs no type of its own.
+type Task struct {
+	Name string
+	At   Stage
+	Run  func(out *Found)
+}
+
+// Key implements Request.
+func (t Task) Key() string { return t.Name }
+
+// Stage implements Request.
+func (t Task) Stage() Stage { return t.At }
+
+// Resolve implements Request.
+func (t Task) Resolve(_ context.Context, _ *Env, out *Found) error {
+	t.Run(out)
+	return nil
+}

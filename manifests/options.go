@@ -1,0 +1,85 @@
+package manifests
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
+	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
+	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
+	"github.com/airgap-tools/airgap/manifests/internal/request/release"
+	"github.com/airgap-tools/airgap/mirror/record"
+	"github.com/airgap-tools/airgap/mirror/ref"
+)
+
+// Options name the inputs.
+type Options struct {
+	// Paths are files, folders and "-" for Stdin. Each is recognised by its content.
+	Paths []string
+	Stdin io.Reader
+
+	Images     []string // references
+	Releases   []string // OpenShift or OKD release payloads
+	Kubernetes []string // exact versions whose kubeadm images are needed
+	Kubeadm    string   // a kubeadm binary to take the tags from
+	Runtimes   []string // NAME[@VERSION], as in containerd@1.7
+	// OpenShiftAnsible is the version of the playbooks that a 3.11 inventory is for; by default the newest.
+	OpenShiftAnsible string
+
+	// Charts are oci://HOST/PATH[:VERSION], REPO_URL/NAME[@VERSION], the URL of a .tgz, or ALIAS/NAME[@VERSION]
+	// for a repository that helm knows. All but the last may stand among the Paths too.
+	Charts         []string
+	Values         []string // [CHART=]FILE
+	Set, SetString []string // as for helm
+	APIVersions    []string // that the cluster has besides Kubernetes' own
+
+	// KeepGoing warns, rather than fails, where an input calls for images that cannot be listed.
+	KeepGoing bool
+
+	Rules   []string // files of rules about particular products
+	Exclude []string // globs of images to leave out
+	Skip    []string // globs of files and folders not to read
+	// Own are the run's own files, such as its settings and lock, which are no inputs where a folder holds them.
+	Own []string
+	// Output is a folder that results go to, which is not read if it lies within an input.
+	Output string
+
+	// Mapping, if set, takes names under the site's registry back to their sources. Bundles are the
+	// records of earlier trips, which help with that and tell each runtime's pause image.
+	Mapping *ref.Mapping
+	Bundles record.Set
+	// Remote reads release payloads and remote charts. Nothing else uses the network.
+	Remote Remote
+}
+
+// Remote reads what inputs name and do not hold. A *mirror.Client is one.
+type Remote interface {
+	oci.Source
+	// Download opens an HTTP or HTTPS URL.
+	Download(ctx context.Context, url string) (io.ReadCloser, error)
+}
+
+// NamesInput reports whether the options name anything that could have an image.
+func (o Options) NamesInput() bool {
+	named := slices.Concat(o.Paths, o.Images, o.Charts, o.Releases, o.Kubernetes, o.Runtimes)
+	return len(named) > 0 || o.Kubeadm != ""
+}
+
+// Check returns an error for each option that is malformed.
+func (o Options) Check() error {
+	_, err := openshift3.Patch(o.OpenShiftAnsible)
+	errs := []error{err}
+	for _, version := range o.Kubernetes {
+		errs = append(errs, kubeadm.CheckVersion(version))
+	}
+	for _, payload := range o.Releases {
+		errs = append(errs, release.Check(payload))
+	}
+	for _, spec := range o.Runtimes {
+		errs = append(errs, pause.CheckRuntime(spec))
+	}
+	return errors.Join(errs...)
+}
