@@ -3,7 +3,6 @@ package fields
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // role is the part of a reference that a key says its value is.
@@ -23,122 +22,167 @@ const (
 	prefixRole
 )
 
+var roles = map[string]role{
+	"image": imageRole, "images": imageRole, "img": imageRole,
+	"repository": repositoryRole, "repo": repositoryRole,
+	"registry": registryRole, "hub": registryRole, "remote": registryRole,
+	"tag":     tagRole,
+	"version": versionRole,
+	"digest":  digestRole, "sha": digestRole, "sha256": digestRole, "shasum": digestRole,
+	"name": nameRole,
+	"org":  ownerRole, "organization": ownerRole, "namespace": ownerRole,
+	"prefix": prefixRole,
+}
+
+var (
+	// After "image", these words leave the value a whole reference.
+	wholeReferenceWords = newWordSet(`name names ref refs reference url uri spec pullspec override overrides list
+		location path`)
+	// After "image", these words make the value something else.
+	aboutImageWords = newWordSet(`policy secret secrets stream streams id ids size format dir directory gc type os
+		family project checksum cache timeout interval enabled suffix pattern regex selector label labels annotation
+		class key user username password token credential credentials auth file volume mount pool features owner`)
+	// After "registry", these words leave the value a registry.
+	addressWords = newWordSet("url host address name")
+	// These words show that a key has to do with images, and do not say with which.
+	qualifierWords = newWordSet("image images img base docker container")
+)
+
 // key is what the name of a field, variable, flag or parameter says about its value.
 type key struct {
 	role role
 	// stem is the rest of the name. PROXY_IMAGE and proxyImageTag share one, so they belong together.
 	stem string
-	// image is set when "image" is among the words; about, when they go on to something that is no
-	// reference, as in imagePullPolicy.
-	image, about bool
+	// mentionsImage is set when "image" is among the words.
+	mentionsImage bool
+	// aboutImage is set when the words go on to something that is no reference, as in imagePullPolicy.
+	aboutImage bool
+	// plural is set for "images", and base for "base image".
 	plural, base bool
 	// qualified is set when the name says what it is the tag or registry of: IMAGE_TAG or DOCKER_REPO, not TAG.
 	qualified bool
 }
 
-func set(words string) map[string]bool {
-	members := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		members[word] = true
-	}
-	return members
+// speaksOfReference reports whether the key mentions an image, and not as the subject of some other setting.
+func (k key) speaksOfReference() bool { return k.mentionsImage && !k.aboutImage }
+
+// keyName is a name that is being read as a key.
+type keyName struct {
+	key
+	words []string
+	// These are the words on each side of the last "image". Both are empty if there is none.
+	beforeImage, afterImage []string
 }
 
-var (
-	roles = map[string]role{
-		"image": imageRole, "images": imageRole, "img": imageRole, "repository": repositoryRole, "repo": repositoryRole,
-		"registry": registryRole, "hub": registryRole, "remote": registryRole, "tag": tagRole, "version": versionRole, "name": nameRole,
-		"digest": digestRole, "sha": digestRole, "sha256": digestRole, "shasum": digestRole,
-		"org": ownerRole, "organization": ownerRole, "namespace": ownerRole, "prefix": prefixRole,
-	}
-	// After "image", these words leave the value a whole reference: imageName, image_url, IMAGE_PULL_SPEC.
-	wholeWords = set("name names ref refs reference url uri spec pullspec override overrides list location path")
-	// These words after "image" make the value something else.
-	aboutWords = set(`policy secret secrets stream streams id ids size format dir directory gc type os family project
-		checksum cache timeout interval enabled suffix pattern regex selector label labels annotation class key
-		user username password token credential credentials auth file volume mount pool features owner`)
-	addressWords = set("url host address name")
-	fillerWords  = set("image images img default base docker container")
-	// What is under these keys is pushed rather than pulled, or is no container image at all.
-	foreignWords = set("git github gitlab chart helm maven npm rbd output destination dest push")
-)
-
-// words splits a name in any of the usual styles: sidecarImage, SIDECAR_IMAGE, --sidecar-image, sidecar.image.
-func words(name string) []string {
-	var all []string
-	start := -1
-	flush := func(end int) {
-		if start >= 0 {
-			word := strings.ToLower(name[start:end])
-			for _, run := range []string{"images", "image"} {
-				if before, ok := strings.CutSuffix(word, run); ok && before != "" {
-					all, word = append(all, before), run
-					break
-				}
-			}
-			if after, ok := strings.CutPrefix(word, "image"); ok && (roles[after] != noRole || wholeWords[after]) {
-				all, word = append(all, "image"), after
-			}
-			all, start = append(all, word), -1
-		}
-	}
-	for i, r := range name {
-		switch {
-		case !unicode.IsLetter(r) && !unicode.IsDigit(r):
-			flush(i)
-			continue
-		case start >= 0 && unicode.IsUpper(r) && (!isUpper(name[i-1]) || i+1 < len(name) && isLower(name[i+1])):
-			flush(i)
-		}
-		if start < 0 {
-			start = i
-		}
-	}
-	flush(len(name))
-	return all
+// keyRules give a key its role and its stem. The first that applies decides.
+var keyRules = []searchRule[*keyName]{
+	{
+		name:   "related-image",
+		reason: "OLM's convention is that every RELATED_IMAGE_ variable is an image, whatever words follow.",
+		when:   func(n *keyName) bool { return lastWord(n.beforeImage) == "related" },
+		then: func(n *keyName) {
+			n.role = imageRole
+			n.stem = strings.Join(n.afterImage, " ")
+		},
+		example: example{input: `RELATED_IMAGE_CACHE: acme/cache`, image: "docker.io/acme/cache:latest"},
+	},
+	{
+		name:    "about-image",
+		reason:  "A word such as policy, secret or stream after image makes the value a setting, not a reference.",
+		when:    func(n *keyName) bool { return aboutImageWords.hasAny(n.afterImage) },
+		then:    func(n *keyName) { n.aboutImage = true },
+		example: example{input: `imagePullSecret: shop/login`},
+	},
+	{
+		name:    "whole-reference",
+		reason:  "imageName, image_url and IMAGE_PULL_SPEC all mean the image itself.",
+		when:    func(n *keyName) bool { return len(n.afterImage) == 1 && wholeReferenceWords[n.afterImage[0]] },
+		then:    func(n *keyName) { n.assign(imageRole, n.beforeImage) },
+		example: example{input: `proxyImageName: acme/proxy`, image: "docker.io/acme/proxy:latest"},
+	},
+	{
+		name:   "address-of-part",
+		reason: "registryURL is a registry, and IMAGE_REPO_NAME a repository.",
+		when:   (*keyName).endsInAddressOfPart,
+		then:   func(n *keyName) { n.assignRoleOfWord(len(n.words) - 2) },
+		example: example{
+			input: `{registryURL: quay.io, image: acme/shop, tag: "1.2"}`,
+			image: "quay.io/acme/shop:1.2",
+		},
+	},
+	{
+		name:    "last-word",
+		reason:  "As in English, the last word says what the thing is: an imageTag is a tag.",
+		when:    func(n *keyName) bool { return roles[lastWord(n.words)] != noRole },
+		then:    func(n *keyName) { n.assignRoleOfWord(len(n.words) - 1) },
+		example: example{input: `{proxyImage: acme/proxy, proxyImageTag: "1.2"}`, image: "docker.io/acme/proxy:1.2"},
+	},
+	{
+		name:   "stem-only",
+		reason: "A key with no role still has a stem, by which its tag finds it.",
+		when:   always[*keyName],
+		then:   func(n *keyName) { n.assign(noRole, n.words) },
+		example: example{
+			input: `{IMAGE_PROXY: acme/proxy, IMAGE_PROXY_TAG: "1.2"}`,
+			image: "docker.io/acme/proxy:1.2",
+		},
+	},
 }
-
-func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
-func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
 
 func readKey(name string) key {
-	all := words(name)
-	k := key{qualified: slices.ContainsFunc(all, func(word string) bool { return fillerWords[word] && word != "default" })}
-	at := -1
-	for i, word := range all {
+	n := &keyName{words: splitWords(name)}
+	n.qualified = qualifierWords.hasAny(n.words)
+	for i, word := range slices.Backward(n.words) {
 		if roles[word] == imageRole {
-			at = i
+			n.splitAtImage(i)
+			break
 		}
 	}
-	if k.image = at >= 0; k.image {
-		after := all[at+1:]
-		k.plural, k.base = all[at] == "images", at > 0 && all[at-1] == "base"
-		if len(after) > 1 && after[0] == "pull" && after[1] == "spec" {
-			after = after[1:]
-		}
-		if len(after) == 1 && wholeWords[after[0]] {
-			all = all[:at+1]
-		}
-		related := at > 0 && all[at-1] == "related"
-		k.about = !related && slices.ContainsFunc(after, func(word string) bool { return aboutWords[word] })
-		if related {
-			k.role, k.stem = imageRole, strings.Join(after, " ")
-			return k
-		}
-	}
-	if n := len(all); n > 1 && (roles[all[n-2]] == registryRole || k.image && roles[all[n-2]] == repositoryRole) && addressWords[all[n-1]] {
-		all = all[:n-1]
-	}
-	if len(all) == 0 || k.about {
-		return k
-	}
-	if k.role = roles[all[len(all)-1]]; k.role != noRole {
-		all = all[:len(all)-1]
-	}
-	k.stem = strings.Join(slices.DeleteFunc(all, func(word string) bool { return fillerWords[word] }), " ")
-	return k
+	applyFirst(keyRules, n)
+	return n.key
 }
 
-func isForeign(name string) bool {
-	return slices.ContainsFunc(words(name), func(word string) bool { return foreignWords[word] })
+// splitAtImage notes that the word at index i is the last "image".
+func (n *keyName) splitAtImage(i int) {
+	n.beforeImage = n.words[:i]
+	n.afterImage = n.words[i+1:]
+	// A "pull spec" is one thing, which "spec" can stand for.
+	if len(n.afterImage) > 1 && slices.Equal(n.afterImage[:2], []string{"pull", "spec"}) {
+		n.afterImage = n.afterImage[1:]
+	}
+	n.mentionsImage = true
+	n.plural = n.words[i] == "images"
+	n.base = lastWord(n.beforeImage) == "base"
+}
+
+func (n *keyName) endsInAddressOfPart() bool {
+	if !addressWords[lastWord(n.words)] {
+		return false
+	}
+	part := roles[lastWord(n.words[:len(n.words)-1])]
+	// A plain repoURL is a Git or Helm repository.
+	isImageRepository := part == repositoryRole && n.mentionsImage
+	return part == registryRole || isImageRepository
+}
+
+// assignRoleOfWord takes the role from the word at index i, and the stem from those before it.
+func (n *keyName) assignRoleOfWord(i int) { n.assign(roles[n.words[i]], n.words[:i]) }
+
+// assign sets the role, and makes the stem of those words that tell one image from another.
+func (n *keyName) assign(r role, words []string) {
+	n.role = r
+	var stem []string
+	for _, word := range words {
+		if !qualifierWords[word] && word != "default" {
+			stem = append(stem, word)
+		}
+	}
+	n.stem = strings.Join(stem, " ")
+}
+
+func lastWord(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1]
 }

@@ -1,6 +1,6 @@
 package fields
 
-// This file puts an image's name together, starting from the value that is most of it.
+// This file puts an image together around a value that is its name, or the last part of its name.
 
 import (
 	"path"
@@ -8,96 +8,182 @@ import (
 	"strings"
 )
 
-// image reads a value that is an image's name, whole or in part.
-func (s *scope) image(i int, name []piece) {
-	e, value := s.entries[i], spell(name)
-	pieces := name
-	if !hasHost(value) {
-		if repository := s.companion(i, repositoryRole); repository != nil && isPrefix(repository.text) && !isForeign(repository.name) &&
-			(!strings.Contains(value, "/") || isHostPrefix(repository.text)) && path.Base(repository.text) != value[:strings.IndexAny(value+":", ":@")] {
-			pieces = join(repository.piece, pieces)
-		} else if common := s.common(i, repositoryRole); repository == nil && common != nil && weigh(value) == bareWord && isPrefix(common.text) {
-			pieces = join(*common, pieces)
-		}
-		pieces = s.withRegistry(i, pieces)
-	}
-	if hasVersion(value) {
-		s.record(e, pieces)
-		return
-	}
-	version, tagged := s.version(i, pieces[0].shared)
-	credible := len(pieces) > len(name) || weigh(value) > bareWord || s.isContainer(e)
-	switch {
-	case version != nil && (credible || !version[len(version)-1].fixed):
-		s.record(e, slices.Concat(pieces, version))
-	case !credible:
-		if e.role == imageRole && !e.plural && e.rule != "text" && s.above(1) != "rbd" && !isKeyword(value) {
-			s.warn(e.piece, "%q is not listed, since nothing shows that it is a container image\n  hint: if it is one, add it with --image", value)
-		}
-	case tagged || e.base && (s.m != nil || strings.Contains(strings.ToLower(e.name), "default")) || pieces[0].shared && len(pieces) > len(name):
-		s.untagged(e.piece, spell(pieces))
-	default:
-		s.record(e, pieces)
-	}
+// assembly is an image that is being put together around a candidate.
+type assembly struct {
+	*candidate
+	// image is the name so far. It has a tag only if the candidate's own value has.
+	image []piece
+	// version is the tag and digest that other values give, each after its separator.
+	version []piece
+	// hasTagField is set when there is a place for a tag, even if that is empty or holds no valid one.
+	hasTagField bool
 }
 
-func isKeyword(s string) bool { return keywords[s] }
+func (a *assembly) spelling() string { return spell(a.image) }
 
-var keywords = set("true false yes no on off none default enabled disabled")
+// prepend puts a value and a slash before the name.
+func (a *assembly) prepend(prefix piece) { a.image = joinPath(prefix, a.image) }
 
-// repository reads a value such as Helm's image.repository, which needs a tag from beside it.
-func (s *scope) repository(i int, pieces []piece) {
-	e, value := s.entries[i], spell(pieces)
-	if image := s.companion(i, imageRole); image != nil && image.stem == e.stem && weigh(image.text) > noImage {
-		return
-	}
-	// DOCKER_REPO beside PROXY_IMAGE=proxy is the start of that image's name.
-	if e.stem == "" && s.nearest(i, func(c *entry) bool { return isOtherImage(c) && weigh(c.text) == bareWord && !isKeyword(c.text) }) != nil && !s.inImage {
-		return
-	}
-	evident := e.image || s.inImage || s.m.Get("pullPolicy") != nil || s.m.Get("imagePullPolicy") != nil
-	if !evident && (isForeign(e.name) || isForeign(s.above(1))) || s.above(1) == "global" && e.stem == "" {
-		return
-	}
-	if name := s.companion(i, nameRole); name != nil && name.stem == e.stem && evident && isPrefix(value) && weigh(name.text) > noImage && completes(value, name.text) {
-		pieces = join(pieces[0], []piece{name.piece})
-	} else if weigh(value) == noImage {
-		return
-	}
-	if !hasHost(spell(pieces)) {
-		pieces = s.withRegistry(i, pieces)
-	}
-	value = spell(pieces)
-	version, tagged := s.version(i, pieces[0].shared)
-	switch {
-	case hasVersion(value):
-		if evident || weigh(value) == unmistakable {
-			s.record(e, pieces)
+// hasGrown reports whether anything has been put before the candidate's value.
+func (a *assembly) hasGrown() bool { return len(a.image) > len(a.pieces) }
+
+// startsShared reports whether the name starts with a value that other images use too.
+func (a *assembly) startsShared() bool { return a.image[0].shared }
+
+// hasVersionOnly reports whether the tag comes from a "version", which many things besides images have.
+func (a *assembly) hasVersionOnly() bool { return a.version[len(a.version)-1].noDigest }
+
+func (a *assembly) listName()        { a.list(a.image) }
+func (a *assembly) listWithVersion() { a.list(slices.Concat(a.image, a.version)) }
+func (a *assembly) reportNoTag()     { a.warnNoTag(a.piece, a.spelling()) }
+
+func assembleAroundName(c *candidate) {
+	a := &assembly{candidate: c, image: c.pieces}
+	if !hasHost(c.value) {
+		if prefix := findPart(prefixRules, a); prefix != nil {
+			a.prepend(*prefix)
 		}
-	case version != nil:
-		// Beside "version" rather than "tag", it is as often a source repository, except in a Kubernetes object.
-		if evident || onRegistry(value) || placeholder.MatchString(value) || weigh(value) > bareWord && (!version[len(version)-1].fixed || s.object != nil) {
-			s.record(e, slices.Concat(pieces, version))
-		}
-	case evident && placeholder.MatchString(value):
-		s.record(e, pieces)
-	case (evident || tagged && onRegistry(value)) && weigh(value) > bareWord:
-		s.untagged(e.piece, value)
+		a.addRegistry()
 	}
+	if !hasVersion(c.value) {
+		a.findVersion()
+	}
+	applyFirst(nameResultRules, a)
 }
 
-// completes reports whether a "name" is the last part of a repository's path rather than a label for it.
-func completes(repository, name string) bool {
-	// A mirror's prefix before the source's host must not change the answer.
-	for _, rest, _ := strings.Cut(repository, "/"); rest != ""; _, rest, _ = strings.Cut(rest, "/") {
-		if hasHost(rest) {
-			repository = rest
-		}
-	}
-	parts := strings.Count(repository, "/") + 1
-	return path.Base(repository) != name && (parts == 1 && !wellKnown[repository] || parts == 2 && hasHost(repository) && !strings.Contains(repository, "k8s."))
+// prefixRules find the path that stands before a name with no host. The first to find one decides.
+var prefixRules = []partRule{
+	{
+		name:   "own-repository",
+		reason: "Beside an image, a repository is the path before it, unless it ends in that name already.",
+		find:   (*assembly).ownRepository,
+		example: example{
+			input: `{repository: quay.io/acme, image: redis, version: "7.2"}`,
+			image: "quay.io/acme/redis:7.2",
+		},
+	},
+	{
+		name:   "shared-repository",
+		reason: "One repository serves all the images beside it that are a single word.",
+		find:   (*assembly).sharedRepository,
+		example: example{
+			input: `{DOCKER_REPO: quay.io/acme, PROXY_IMAGE: proxy, PROXY_TAG: "1.2"}`,
+			image: "quay.io/acme/proxy:1.2",
+		},
+	},
 }
 
-func (w *walker) untagged(at piece, name string) {
-	w.warn(at, "%s has no tag here, so it is not listed; the chart or operator supplies one\n  hint: scan the chart itself, set the tag, or add the image with --image", name)
+func (a *assembly) ownRepository() *piece {
+	repository := a.companion(repositoryRole)
+	if repository == nil || isForeign(repository.name) {
+		return nil
+	}
+	name := a.value
+	if end := strings.IndexAny(name, ":@"); end >= 0 {
+		name = name[:end]
+	}
+	if path.Base(repository.text) == name || !canPrefix(repository.text, a.value) {
+		return nil
+	}
+	return &repository.piece
+}
+
+func (a *assembly) sharedRepository() *piece {
+	if a.likelihood != bareWord || a.hasCompanion(repositoryRole) {
+		return nil
+	}
+	repository := a.sharedPart(repositoryRole)
+	if repository == nil || !isPrefix(repository.text) {
+		return nil
+	}
+	return repository
+}
+
+// nameResultRules decide what becomes of an image that was put together around a name. The first that applies decides.
+var nameResultRules = []searchRule[*assembly]{
+	{
+		name:    "own-tag",
+		reason:  "A name that has its tag or digest is complete, whatever its key.",
+		when:    func(a *assembly) bool { return hasVersion(a.value) },
+		then:    (*assembly).listName,
+		example: example{input: `baseImage: "acme/db:1.2"`, image: "docker.io/acme/db:1.2"},
+	},
+	{
+		name:    "tag-beside",
+		reason:  "A tag confirms even a single word as an image. A version does not: disks and programs have one too.",
+		when:    (*assembly).isConfirmedWithVersion,
+		then:    (*assembly).listWithVersion,
+		example: example{input: `{image: shop, tag: blue}`, image: "docker.io/library/shop:blue"},
+	},
+	{
+		name:    "unconfirmed-word",
+		reason:  "A single word may be a machine image or a picture. It is not listed, and the user is told.",
+		when:    func(a *assembly) bool { return !a.isCredible() && a.promisesOneImage() },
+		then:    func(a *assembly) { a.warnUnconfirmedWord(a.piece, a.value) },
+		example: example{input: `image: shop`, warning: "nothing shows that it is a container image"},
+	},
+	{
+		name:    "other-word",
+		reason:  "A switch, the name of a Ceph disk or a word in free text is not worth a warning.",
+		when:    func(a *assembly) bool { return !a.isCredible() },
+		then:    ignore[*assembly],
+		example: example{input: `rbd: {image: shop-data}`},
+	},
+	{
+		name:    "empty-tag",
+		reason:  "A chart fills an empty tag with its own version, so latest would be wrong.",
+		when:    func(a *assembly) bool { return a.hasTagField },
+		then:    (*assembly).reportNoTag,
+		example: example{input: `{image: acme/shop, tag: ""}`, warning: "acme/shop has no tag here"},
+	},
+	{
+		name:    "base-image",
+		reason:  "An operator adds the tag to a base image in its resource, or in a flag that sets its default.",
+		when:    (*assembly).isOperatorsBaseImage,
+		then:    (*assembly).reportNoTag,
+		example: example{input: `baseImage: acme/db`, warning: "acme/db has no tag here"},
+	},
+	{
+		name:   "shared-start",
+		reason: "Whatever puts a shared registry before the name also puts a tag after it.",
+		when:   func(a *assembly) bool { return a.startsShared() && a.hasGrown() },
+		then:   (*assembly).reportNoTag,
+		example: example{
+			input:   `{hub: quay.io/acme, proxy: {image: proxy}}`,
+			warning: "quay.io/acme/proxy has no tag here",
+		},
+	},
+	{
+		name:    "implied-latest",
+		reason:  "With no sign of a tag elsewhere, the name is pulled as it stands.",
+		when:    always[*assembly],
+		then:    (*assembly).listName,
+		example: example{input: `image: acme/shop`, image: "docker.io/acme/shop:latest"},
+	},
+}
+
+// isCredible reports whether anything besides the key shows that the name is a container image.
+func (a *assembly) isCredible() bool {
+	return a.hasGrown() || a.likelihood > bareWord || a.isContainerImage()
+}
+
+func (a *assembly) isConfirmedWithVersion() bool {
+	if a.version == nil {
+		return false
+	}
+	return a.isCredible() || !a.hasVersionOnly()
+}
+
+func (a *assembly) promisesOneImage() bool {
+	isImageKey := a.role == imageRole && !a.plural
+	isCephDisk := a.parentName() == "rbd"
+	meansSomethingElse := a.kind == textEntry || isCephDisk || switchValues[a.value]
+	return isImageKey && !meansSomethingElse
+}
+
+func (a *assembly) isOperatorsBaseImage() bool {
+	if !a.base {
+		return false
+	}
+	return a.mapNode != nil || strings.Contains(strings.ToLower(a.name), "default")
 }

@@ -1,93 +1,127 @@
 package fields
 
 import (
-	"fmt"
 	"path"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
-// piece is a stretch of a reference's text, and where it is written.
-type piece struct {
-	text  string
-	node  *yamldoc.Node // nil for a separator, or a value that must not change
-	start int           // of text in the node's value
-	// shared is set for a value that other images may use too; fixed, for one that cannot take a digest after it.
-	shared, fixed bool
-}
-
-func whole(n *yamldoc.Node) piece {
-	value := strings.TrimSpace(n.Value)
-	return piece{text: value, node: n, start: strings.Index(n.Value, value)}
-}
-
-func (p piece) slice(from, to int) piece {
-	p.text, p.start = p.text[from:to], p.start+from
-	return p
-}
-
-func (p piece) line() int { return p.node.LineAt(p.start) }
-
-// reference is an image's name as one or more values spell it.
+// reference is an image's name as one or more values spell it. It is the place that a rewrite edits.
 type reference struct {
 	file   *source.File
 	pieces []piece
-	// For a name that is implied, the field that overrides it: add is its path below the map addTo.
-	addTo *yamldoc.Node
-	add   []string
-	// addWhole says that the added field takes the tag too.
-	addWhole bool
+	// override is set for a name that is implied, or is a key to match by, and so cannot be edited itself.
+	override *overrideField
 }
 
-func spell(pieces []piece) string {
-	var s strings.Builder
-	for _, p := range pieces {
-		s.WriteString(p.text)
-	}
-	return s.String()
+// overrideField is a field that a rewrite adds, to give an image another name.
+type overrideField struct {
+	parent *yamldoc.Node
+	path   keyPath
+	// takesTag is set when the field holds a whole reference rather than a repository.
+	takesTag bool
+}
+
+func (f *overrideField) set(editor *yamldoc.Editor, value string) {
+	editor.Put(f.parent, value, f.path...)
 }
 
 // Repoint implements source.Place.
 func (r *reference) Repoint(moves []*source.Move, edits *source.Edits) error {
-	m := moves[0]
-	if m.Stays() {
+	move := moves[0]
+	if move.Stays() {
 		return nil
 	}
 	editor := edits.YAML(r.file)
-	switch {
-	case r.addWhole:
-		editor.Put(r.addTo, m.To.String(), r.add...)
+	if r.override != nil && r.override.takesTag {
+		r.override.set(editor, move.To.String())
 		return nil
-	case len(r.pieces) == 1 && r.addTo == nil:
-		p := r.pieces[0]
-		// Only the repository's bytes change unless the version does, so a value that is also used with a tag of its own agrees.
-		if end := source.RepositoryEnd(p.text); m.To.Tag == m.Ref.Tag && m.To.Digest == m.Ref.Digest {
-			splice(editor, p.slice(0, end), m.To.Repository())
-		} else {
-			splice(editor, p, m.To.String())
+	}
+	if r.override == nil && len(r.pieces) == 1 {
+		repointValue(r.pieces[0], move, editor)
+		return nil
+	}
+	if pinned := r.pin(move, editor); !pinned {
+		move.Unpinned(edits)
+	}
+	if move.To.Repository() == move.Ref.Repository() {
+		return nil
+	}
+	if r.override != nil {
+		r.override.set(editor, move.To.Repository())
+		return nil
+	}
+	return r.moveRepository(move, editor)
+}
+
+// repointValue edits a name that is written in one piece. Only the repository's bytes change unless the version
+// does, so that the edit agrees with that of an image which uses the same value with a tag of its own.
+func repointValue(value piece, move *source.Move, editor *yamldoc.Editor) {
+	if move.To.Tag != move.Ref.Tag || move.To.Digest != move.Ref.Digest {
+		value.replace(editor, move.To.String())
+		return
+	}
+	repository := value.slice(0, source.RepositoryEnd(value.text))
+	repository.replace(editor, move.To.Repository())
+}
+
+// pin writes the move's digest into the last piece, and reports whether the name then has that digest.
+func (r *reference) pin(move *source.Move, editor *yamldoc.Editor) bool {
+	oldHex := strings.TrimPrefix(move.Ref.Digest, digestPrefix)
+	newHex := strings.TrimPrefix(move.To.Digest, digestPrefix)
+	if oldHex == newHex {
+		return true
+	}
+	end := r.pieces[len(r.pieces)-1]
+	if end.node == nil || end.shared {
+		return false
+	}
+	if oldHex != "" {
+		if !strings.HasSuffix(end.text, oldHex) {
+			return false
 		}
-		return nil
+		end.last(len(oldHex)).replace(editor, newHex)
+		return true
 	}
-	r.pin(m, editor, edits)
-	if m.To.Repository() == m.Ref.Repository() {
-		return nil
+	if end.noDigest || !hasVersion(spell(r.pieces)) {
+		return false
 	}
-	if r.addTo != nil {
-		editor.Put(r.addTo, m.To.Repository(), r.add...)
-	} else if !r.move(m, editor) {
-		return fmt.Errorf("%s: %s is put together from several values, which cannot spell %s\n  hint: use --layout host or path, and no --map that renames this image", m.Origin, m.Ref, m.To.Repository())
+	end.last(0).replace(editor, "@"+move.To.Digest)
+	return true
+}
+
+// moveRepository gives the new prefix to the first value, and changes another only where the name needs it.
+func (r *reference) moveRepository(move *source.Move, editor *yamldoc.Editor) error {
+	pieces := r.repositoryPieces()
+	head := pieces[0]
+	if head.node == nil {
+		return cannotSpell(move)
+	}
+	target := move.To.Repository()
+	rest := spell(pieces[1:])
+	prefix, keepsRest := strings.CutSuffix(target, rest)
+	name, hasOwnName := ownName(pieces)
+	switch {
+	case keepsRest && hasOwnName && addsLibraryToShared(move, head, rest):
+		// Other images under this registry are not official ones, so "library" goes with the name.
+		head.replace(editor, strings.TrimSuffix(prefix, "/library"))
+		name.replace(editor, "library"+rest)
+	case keepsRest:
+		head.replace(editor, prefix)
+	case hasOwnName:
+		head.replace(editor, path.Dir(target))
+		name.replace(editor, path.Base(target))
+	default:
+		return cannotSpell(move)
 	}
 	return nil
 }
 
-func splice(editor *yamldoc.Editor, p piece, s string) {
-	editor.Splice(p.node, p.start, p.start+len(p.text), s)
-}
-
-// repository returns the pieces before the tag or digest.
-func (r *reference) repository() []piece {
+// repositoryPieces returns the pieces before the tag or digest.
+func (r *reference) repositoryPieces() []piece {
 	var pieces []piece
 	left := source.RepositoryEnd(spell(r.pieces))
 	for _, p := range r.pieces {
@@ -96,49 +130,34 @@ func (r *reference) repository() []piece {
 		}
 		left -= len(p.text)
 	}
+	// The empty stretch before a parameter takes the new registry only if the parameter itself must not change.
+	for len(pieces) > 1 && pieces[0].text == "" {
+		if pieces[1].node == nil {
+			break
+		}
+		pieces = pieces[1:]
+	}
 	return pieces
 }
 
-// move gives the new prefix to the first value, and changes the others only where the name needs it.
-func (r *reference) move(m *source.Move, editor *yamldoc.Editor) bool {
-	pieces, target := r.repository(), m.To.Repository()
-	for len(pieces) > 1 && pieces[0].text == "" && pieces[1].node != nil {
-		pieces = pieces[1:]
+// ownName returns NAME if the pieces are PREFIX, a slash and NAME, and if NAME may change with this image alone.
+func ownName(pieces []piece) (piece, bool) {
+	if len(pieces) != 3 || pieces[1].text != "/" {
+		return piece{}, false
 	}
-	head, rest := pieces[0], spell(pieces[1:])
-	if head.node == nil {
-		return false
-	}
-	twoValues := len(pieces) == 3 && pieces[1].text == "/" && pieces[2].node != nil && !pieces[2].shared
-	prefix, keepsRest := strings.CutSuffix(target, rest)
-	switch {
-	case keepsRest && twoValues && head.shared && m.Ref.Path == "library"+rest && !strings.HasSuffix(head.text, "library") && strings.HasSuffix(prefix, "/library"):
-		// Other images under this registry are not official ones, so "library" goes with the name.
-		splice(editor, head, strings.TrimSuffix(prefix, "/library"))
-		splice(editor, pieces[2], "library"+rest)
-	case keepsRest:
-		splice(editor, head, prefix)
-	case twoValues:
-		splice(editor, head, path.Dir(target))
-		splice(editor, pieces[2], path.Base(target))
-	default:
-		return false
-	}
-	return true
+	name := pieces[2]
+	return name, name.node != nil && !name.shared
 }
 
-func (r *reference) pin(m *source.Move, editor *yamldoc.Editor, edits *source.Edits) {
-	last := r.pieces[len(r.pieces)-1]
-	oldHex, newHex := strings.TrimPrefix(m.Ref.Digest, "sha256:"), strings.TrimPrefix(m.To.Digest, "sha256:")
-	switch end := len(last.text); {
-	case oldHex == newHex:
-	case last.node == nil || last.shared:
-		m.Unpinned(edits)
-	case oldHex != "" && strings.HasSuffix(last.text, oldHex):
-		splice(editor, last.slice(end-len(oldHex), end), newHex)
-	case oldHex == "" && !last.fixed && hasVersion(spell(r.pieces)):
-		splice(editor, last.slice(end, end), "@"+m.To.Digest)
-	default:
-		m.Unpinned(edits)
-	}
+// addsLibraryToShared reports whether a shared registry would gain the "library" that Docker Hub leaves unwritten.
+func addsLibraryToShared(move *source.Move, head piece, rest string) bool {
+	isImplied := move.Ref.Path == "library"+rest && !strings.HasSuffix(head.text, "library")
+	isWrittenInTarget := strings.HasSuffix(move.To.Repository(), "/library"+rest)
+	return head.shared && isImplied && isWrittenInTarget
+}
+
+func cannotSpell(move *source.Move) error {
+	return hint.Errorf("%s: %s is put together from several values, which cannot spell %s",
+		move.Origin, move.Ref, move.To.Repository(),
+	).WithFix("use --layout host or path, and no --map that renames this image")
 }

@@ -3,123 +3,230 @@ package fields
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// evidence is how much a text alone looks like an image.
-type evidence uint8
+// likelihood is how much a text alone looks like an image.
+type likelihood uint8
 
 const (
-	noImage   evidence = iota
-	bareWord           // shop
-	twoParts           // acme/shop, and well-known names such as busybox
-	plausible          // shop:1, acme/shop:stable, example.com/acme/shop
+	noImage   likelihood = iota
+	bareWord             // shop
+	twoParts             // acme/shop, and well-known names such as busybox
+	plausible            // shop:1, acme/shop:blue, example.com/acme/shop
 	// unmistakable is believed under any key: quay.io/acme/shop:main, acme/shop:v1.2, anything@sha256:…
 	unmistakable
-)
-
-var (
-	// Docker's official images that manifests use with no tag, or in places where only the name can tell.
-	wellKnown = set(`alpine amazonlinux bash buildpack-deps busybox caddy cassandra centos consul couchdb debian docker
-		eclipse-temurin elasticsearch fedora golang gradle haproxy httpd influxdb mariadb maven memcached mongo mysql nats
-		nginx node openjdk perl php postgres python rabbitmq redis registry rockylinux ruby rust solr telegraf tomcat
-		traefik ubuntu vault wordpress zookeeper`)
-	fileEndings = set(`.png .jpg .jpeg .gif .svg .ico .webp .iso .img .qcow2 .raw .vhd .vhdx .vmdk .ova .tar .gz .tgz .xz .zip
-		.yaml .yml .json .toml .conf .txt .sh .go .py .js .java .html .md .git .sock`)
-	floatingTags = set("latest stable main master nightly edge canary dev devel")
-	taintEffects = set("NoSchedule PreferNoSchedule NoExecute")
-	mediaTypes   = set("image application text")
-
-	versionTag   = regexp.MustCompile(`^(?:[A-Za-z]+[-_.]?)?\d+\.\d+|^v\d+$`)
-	variantTag   = regexp.MustCompile(`^\d{1,3}-[a-z]`) // 12-alpine
-	portLike     = regexp.MustCompile(`^(?:\d{4,5}|80|443)$`)
-	registryHost = regexp.MustCompile(`registry|docker|harbor|quay|jfrog|artifactory|nexus|ecr\.|cr\.io$|(?:^|\.)[a-z]?cr\.|pkg\.dev$|^xpkg\.|^reg\.|^images?\.|^containers?\.|^oci\.`)
-	codeHost     = regexp.MustCompile(`^(?:github\.com|gitlab\.com|bitbucket\.org|golang\.org|gopkg\.in|k8s\.io|sigs\.k8s\.io|(?:.*\.)?kubernetes\.io)$`)
-	validTag     = regexp.MustCompile(`^\w[\w.-]{0,127}(?:@sha256:[0-9a-f]{64})?$`)
-	validDigest  = regexp.MustCompile(`^(?:sha256:)?[0-9a-f]{64}$`)
-	// A value for something else to fill in: ${X}, $(X), {{ x }}, <image>, __X__, REPLACE_ME, ko://…
-	placeholder = regexp.MustCompile(`[$%{<]|\(\(|^ko://|(?:^|[/:])_+[A-Za-z]|` +
-		`^\S*(?:[A-Z]{2}_[A-Z]{2}|IMAGE|REGISTRY|REPO|REPLACE|PLACEHOLDER|PROJECT|CHANGE|YOUR)\S*$`)
 )
 
 // maxReference is the longest name, tag and SHA-512 digest together.
 const maxReference = 255 + 129 + 136
 
-func hasHost(s string) bool {
-	first, _, more := strings.Cut(s, "/")
-	return more && ref.IsHost(first)
+// shape is a text that parses as a reference.
+type shape struct {
+	text string
+	ref  ref.Ref
+	// name is the text before any tag or digest.
+	name string
 }
 
-func hasVersion(s string) bool { return source.RepositoryEnd(s) < len(s) }
-
-// LooksLikeImage reports whether s is more likely an image than a path, an address or a word.
-func LooksLikeImage(s string) bool {
-	return weigh(s) >= plausible && (hasVersion(s) || onRegistry(s)) && !isAddress(s)
+// shapeRule gives a likelihood to the texts of one shape.
+type shapeRule struct {
+	name       string
+	reason     string
+	when       func(shape) bool
+	likelihood likelihood
+	example    string
 }
 
-func weigh(s string) evidence {
-	if len(s) > maxReference || strings.ContainsAny(s, " \n=,") {
+const exampleDigest = "sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+
+// shapeRules judge a text by itself. The first that applies decides, and a text that none fits is no image.
+var shapeRules = []shapeRule{
+	{
+		name:       "tag-with-digest",
+		reason:     "A chart's tag field may carry a digest, and the two together parse as a reference.",
+		when:       func(s shape) bool { return s.hasDigest() && s.nameIsTag() },
+		likelihood: noImage,
+		example:    "v1.2@" + exampleDigest,
+	},
+	{
+		name:       "digest",
+		reason:     "Nothing but an image is written with a digest after an @.",
+		when:       shape.hasDigest,
+		likelihood: unmistakable,
+		example:    "shop@" + exampleDigest,
+	},
+	{
+		name:       "no-letters",
+		reason:     "Times, ratios and networks parse as references.",
+		when:       func(s shape) bool { return !strings.ContainsFunc(path.Base(s.name), isLowerRune) },
+		likelihood: noImage,
+		example:    "10.0.0.0/16",
+	},
+	{
+		name:       "file",
+		reason:     "Pictures and disks are called images too. Only a tag on a registry outweighs a file's ending.",
+		when:       shape.isFile,
+		likelihood: noImage,
+		example:    "static/logo.png",
+	},
+	{
+		name:       "source-code",
+		reason:     "These hosts serve code, or name Kubernetes labels, and are no registries.",
+		when:       func(s shape) bool { return codeHost.MatchString(s.ref.Host) },
+		likelihood: noImage,
+		example:    "github.com/acme/shop",
+	},
+	{
+		name:       "media-type",
+		reason:     "A media type has the two parts of a name on Docker Hub.",
+		when:       shape.isMediaType,
+		likelihood: noImage,
+		example:    "image/png",
+	},
+	{
+		name:       "reserved-name",
+		reason:     "What follows sha256: is a digest, and what follows localhost: is a port.",
+		when:       func(s shape) bool { return s.name == "sha256" || s.name == "localhost" },
+		likelihood: noImage,
+		example:    "localhost:8080",
+	},
+	{
+		name:       "taint",
+		reason:     "A node's taint is written KEY:EFFECT.",
+		when:       func(s shape) bool { return taintEffects[s.ref.Tag] },
+		likelihood: noImage,
+		example:    "example.com/gpu:NoSchedule",
+	},
+	{
+		name:       "host-and-port",
+		reason:     "A dotted name before a number is an address.",
+		when:       shape.isHostAndPort,
+		likelihood: noImage,
+		example:    "db.example.com:5432",
+	},
+	{
+		name:       "tag-on-registry",
+		reason:     "A registry's host and a tag leave no doubt.",
+		when:       func(s shape) bool { return s.hasTag() && onRegistry(s.text) },
+		likelihood: unmistakable,
+		example:    "quay.io/acme/shop:blue",
+	},
+	{
+		name:       "path-with-version",
+		reason:     "Few other things are a path, a colon and a version.",
+		when:       func(s shape) bool { return s.hasPath() && s.tagIsVersion() },
+		likelihood: unmistakable,
+		example:    "acme/shop:v1.2",
+	},
+	{
+		name:       "well-known-with-version",
+		reason:     "An official image needs no path. A plain number after it may still be a port.",
+		when:       func(s shape) bool { return wellKnown[s.name] && s.tagIsVersionOrVariant() },
+		likelihood: unmistakable,
+		example:    "postgres:16-alpine",
+	},
+	{
+		name:       "any-tag",
+		reason:     "Roles, selectors and addresses are written NAME:WORD too, so the key must confirm it.",
+		when:       shape.hasTag,
+		likelihood: plausible,
+		example:    "shop:blue",
+	},
+	{
+		name:       "host-and-path",
+		reason:     "With no tag, it may as well be a URL that lacks its scheme, or an API's name.",
+		when:       func(s shape) bool { return hasHost(s.name) },
+		likelihood: plausible,
+		example:    "example.com/acme/shop",
+	},
+	{
+		name:       "two-parts",
+		reason:     "A name on Docker Hub has two parts. With more it is a path, or a cloud's machine image.",
+		when:       func(s shape) bool { return strings.Count(s.name, "/") == 1 },
+		likelihood: twoParts,
+		example:    "acme/shop",
+	},
+	{
+		name:       "well-known",
+		reason:     "An official image's first part, library, goes unwritten.",
+		when:       func(s shape) bool { return wellKnown[s.name] },
+		likelihood: twoParts,
+		example:    "busybox",
+	},
+	{
+		name:       "one-word",
+		reason:     "Any word may be the last part of an image's name.",
+		when:       func(s shape) bool { return !s.hasPath() },
+		likelihood: bareWord,
+		example:    "shop",
+	},
+}
+
+// imageLikelihood returns how much a text alone looks like an image.
+func imageLikelihood(text string) likelihood {
+	// Most long texts end here, which spares them the parser.
+	if len(text) > maxReference || strings.ContainsAny(text, " \n=,") {
 		return noImage
 	}
-	r, err := ref.Parse(s)
+	parsed, err := ref.Parse(text)
 	if err != nil {
 		return noImage
 	}
-	name := s[:source.RepositoryEnd(s)]
-	first, _, slash := strings.Cut(name, "/")
-	switch {
-	case r.Digest != "" && !slash && (versionTag.MatchString(name) || floatingTags[name]): // a tag with its digest
-		return noImage
-	case r.Digest != "":
-		return unmistakable
-	case !strings.ContainsFunc(path.Base(name), func(r rune) bool { return isLower(byte(r)) }),
-		fileEndings[path.Ext(name)] && (name == s || portLike.MatchString(r.Tag) || !onRegistry(s)),
-		codeHost.MatchString(r.Host), mediaTypes[first] && name == s, name == "sha256", name == "localhost",
-		taintEffects[r.Tag]:
-		return noImage
-	case name == s:
-		return weighName(name)
-	case !slash && strings.Contains(name, ".") && strings.Trim(r.Tag, "0123456789") == "": // host:port
-		return noImage
+	s := shape{text: text, ref: parsed, name: withoutVersion(text)}
+	for i := range shapeRules {
+		if shapeRules[i].when(s) {
+			return shapeRules[i].likelihood
+		}
 	}
-	versioned := versionTag.MatchString(r.Tag) || floatingTags[r.Tag]
-	if hasHost(s) && (onRegistry(s) || versioned) || (slash || wellKnown[name]) && versioned || wellKnown[name] && variantTag.MatchString(r.Tag) {
-		return unmistakable
+	return noImage
+}
+
+var (
+	fileEndings = newWordSet(`.png .jpg .jpeg .gif .svg .ico .webp .iso .img .qcow2 .raw .vhd .vhdx .vmdk .ova
+		.tar .gz .tgz .xz .zip .yaml .yml .json .toml .conf .txt .sh .go .py .js .java .html .md .git .sock`)
+	floatingTags = newWordSet("latest stable main master nightly edge canary dev devel")
+	taintEffects = newWordSet("NoSchedule PreferNoSchedule NoExecute")
+	mediaTypes   = newWordSet("image application text")
+
+	versionTag = regexp.MustCompile(`^(?:[A-Za-z]+[-_.]?)?\d+\.\d+|^v\d+$`) // 1.2, release-1.2, v1
+	variantTag = regexp.MustCompile(`^\d{1,3}-[a-z]`)                       // 12-alpine
+)
+
+func isLowerRune(r rune) bool { return 'a' <= r && r <= 'z' }
+
+func isVersion(tag string) bool { return versionTag.MatchString(tag) || floatingTags[tag] }
+
+func (s shape) hasDigest() bool { return s.ref.Digest != "" }
+func (s shape) hasPath() bool   { return strings.Contains(s.name, "/") }
+
+// hasTag reports whether a tag is written, as against the implied "latest". The rules for digests come first.
+func (s shape) hasTag() bool { return s.name != s.text }
+
+func (s shape) nameIsTag() bool    { return !s.hasPath() && isVersion(s.name) }
+func (s shape) tagIsVersion() bool { return s.hasTag() && isVersion(s.ref.Tag) }
+
+func (s shape) tagIsVersionOrVariant() bool {
+	return s.tagIsVersion() || variantTag.MatchString(s.ref.Tag)
+}
+
+func (s shape) isFile() bool {
+	if !fileEndings[path.Ext(s.name)] {
+		return false
 	}
-	return plausible
+	hasRealTag := s.hasTag() && !portLike.MatchString(s.ref.Tag)
+	return !hasRealTag || !onRegistry(s.text)
 }
 
-func weighName(name string) evidence {
-	switch parts := strings.Count(name, "/") + 1; {
-	case hasHost(name):
-		return plausible
-	case parts == 2 || wellKnown[name]:
-		return twoParts
-	case parts == 1:
-		return bareWord
-	}
-	return noImage // a path, or a cloud's machine image
+func (s shape) isMediaType() bool {
+	first, _, _ := strings.Cut(s.name, "/")
+	return mediaTypes[first] && !s.hasTag()
 }
 
-// onRegistry reports whether a name's host, or the source host in a mirrored name, is evidently a registry.
-func onRegistry(s string) bool {
-	parts := strings.Split(s, "/")
-	return hasHost(s) && (strings.Contains(parts[0], ":") ||
-		slices.ContainsFunc(parts[:len(parts)-1], func(part string) bool { return ref.IsHost(part) && registryHost.MatchString(part) }))
-}
-
-// isAddress reports whether s may as well be host:port, as redis:6379 is.
-func isAddress(s string) bool {
-	_, port, ok := strings.Cut(s, ":")
-	return ok && !strings.Contains(s, "/") && portLike.MatchString(port)
-}
-
-// isPrefix reports whether s can stand before an image's name: a host, a Docker Hub user, or either with a path.
-func isPrefix(s string) bool {
-	r, err := ref.Parse(strings.TrimSuffix(s, "/") + "/x")
-	return err == nil && !codeHost.MatchString(r.Host) && s != "true" && s != "false"
+func (s shape) isHostAndPort() bool {
+	isHost := !s.hasPath() && strings.Contains(s.name, ".")
+	isPort := s.hasTag() && strings.Trim(s.ref.Tag, "0123456789") == ""
+	return isHost && isPort
 }

@@ -1,174 +1,157 @@
 package fields
 
+// This file searches values that are more than one word: scripts, settings, lists and Dockerfiles.
+
 import (
 	"cmp"
-	"errors"
 	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/airgap-tools/airgap/internal/yamldoc"
 )
 
-// maxNesting bounds documents within strings within documents. Real ones reach three.
-const maxNesting = 8
+// textSearch is the search of one text, a line at a time.
+type textSearch struct {
+	*walker
+	// outer is the entry whose value is the text.
+	outer entry
+	line  piece
+	// entries are the words of the lines so far, each under the name that comes before it.
+	entries []entry
+	// stages are the names that a Dockerfile's FROM can use without pulling anything.
+	stages wordSet
+}
 
-// text searches a value that is more than one word: a nested document, a list, a script.
-func (w *walker) text(e entry) {
-	if !e.image && !strings.Contains(e.text, "/") && !mentionsImage(e.text) {
+// lineRules read one line of a text. The first that applies decides, and a line that none fits holds no image.
+var lineRules = []searchRule[*textSearch]{
+	{
+		name:   "dockerfile",
+		reason: "A build in the cluster pulls the image after FROM, unless that is an earlier stage.",
+		when:   (*textSearch).isFromLine,
+		then:   (*textSearch).readFromLine,
+		example: example{
+			input: `dockerfile: "FROM golang AS build\nFROM build"`,
+			image: "docker.io/library/golang:latest",
+		},
+	},
+	{
+		name:   "words",
+		reason: "Scripts and settings of every syntax put a name before a value, so valueRules can judge each word.",
+		when: func(t *textSearch) bool {
+			return strings.ContainsAny(t.line.text, ":=/@") || speaksOfImage(t.line.text)
+		},
+		then:    (*textSearch).readWords,
+		example: example{input: `config: "[proxy]\nimage = 'acme/proxy'"`, image: "docker.io/acme/proxy:latest"},
+	},
+}
+
+// searchText searches an entry as a document if it is one, and else line by line.
+func (w *walker) searchText(e entry) {
+	mayHoldImage := e.mentionsImage || hasSlash(e.text) || speaksOfImage(e.text)
+	if !mayHoldImage || w.searchNested(e) {
 		return
 	}
-	if e.text == strings.TrimSpace(e.node.Value) && w.nested(e) {
-		return
-	}
-	var entries []entry
-	stages := map[string]bool{"scratch": true}
+	t := &textSearch{walker: w, outer: e, stages: wordSet{"scratch": true}}
 	at := 0
 	for line := range strings.Lines(e.text) {
-		p := e.slice(at, at+len(line))
-		if at += len(line); !w.dockerfileFrom(p, stages) {
-			entries = w.line(p, e, entries)
-		}
+		t.line = e.slice(at, at+len(line))
+		applyFirst(lineRules, t)
+		at += len(line)
 	}
-	s := scope{walker: w, entries: entries}
-	for i := range entries {
-		s.read(i)
+	words := &scope{walker: w, entries: t.entries}
+	for i := range words.entries {
+		words.readEntry(i)
 	}
 }
 
-func mentionsImage(s string) bool {
+// speaksOfImage looks for image, Image, IMAGE and FROM, without the cost of a copy in lower case.
+func speaksOfImage(s string) bool {
 	return strings.Contains(s, "mage") || strings.Contains(s, "MAGE") || strings.Contains(s, "FROM ")
 }
 
-// nested searches a value as YAML or JSON, and reports whether it is that.
-func (w *walker) nested(e entry) bool {
-	if e.rule == "" || !strings.Contains(e.text, "\n") && !strings.ContainsAny(e.text[:1], "{[") && !strings.Contains(e.text, ": ") {
-		return false
-	}
-	if w.nesting == maxNesting {
-		w.out.Errorf("%s: documents are nested in strings deeper than the limit of %d\n  hint: keep the inner one in a file of its own", w.file.At(e.line()), maxNesting)
-		return true
-	}
-	roots, err := e.node.Nested()
-	var fault *yamldoc.Error
-	if errors.As(err, &fault) && fault.Limit {
-		w.out.Errorf("%s: in the document that starts here, %w\n  hint: simplify it", w.file.At(e.line()), err)
-		return true
-	}
-	if err != nil || len(roots) == 0 || slices.ContainsFunc(roots, isProse) {
-		return false
-	}
-	w.nesting++
-	w.path = append(w.path, step{name: strings.TrimSuffix(strings.TrimSuffix(e.name, ".json"), ".yaml")})
-	for _, root := range roots {
-		w.document(root)
-	}
-	w.path = w.path[:len(w.path)-1]
-	w.nesting--
-	return true
-}
-
-// isProse recognises scripts and sentences, which often parse as YAML by accident.
-func isProse(root *yamldoc.Node) bool {
-	for name := range root.Entries() {
-		if strings.ContainsAny(name.Value, " =") {
-			return true
-		}
-	}
-	return root.Kind == yamldoc.Scalar
-}
-
+// fromLine has two groups: the image, and the name of the stage.
 var fromLine = regexp.MustCompile(`^\s*FROM\s+(?:--platform=\S+\s+)?([a-z0-9]\S*)(?:\s+(?i:as)\s+(\S+))?\s*$`)
 
-func (w *walker) dockerfileFrom(line piece, stages map[string]bool) bool {
-	if !strings.Contains(line.text, "FROM") {
-		return false
-	}
-	m := fromLine.FindStringSubmatchIndex(line.text)
-	if m == nil {
-		return false
-	}
+func (t *textSearch) isFromLine() bool {
+	return strings.Contains(t.line.text, "FROM") && fromLine.MatchString(t.line.text)
+}
+
+func (t *textSearch) readFromLine() {
+	match := fromLine.FindStringSubmatchIndex(t.line.text)
+	image := t.line.slice(match[2], match[3])
 	// One unknown word after FROM is more often an SQL table than an image.
-	if image := line.slice(m[2], m[3]); !stages[image.text] && weigh(image.text) > bareWord {
-		_, _ = w.add(found{reference: &reference{pieces: []piece{image}}, at: image, rule: "dockerfile"}) // weigh has parsed it
+	if !t.stages[image.text] && imageLikelihood(image.text) > bareWord {
+		// This cannot fail, since only what parses has a likelihood.
+		_, _ = t.addFinding(&reference{pieces: []piece{image}}, origin{at: image, rule: "dockerfile"})
 	}
-	if m[4] >= 0 {
-		stages[line.text[m[4]:m[5]]] = true
+	if namesStage := match[4] >= 0; namesStage {
+		stage := t.line.text[match[4]:match[5]]
+		t.stages[stage] = true
 	}
-	return true
 }
 
 var (
 	// A word runs to white space or punctuation, but takes in whole any ${…}, $(…) or {{…}} that it touches.
-	word    = regexp.MustCompile("(?:\\$\\{[^}]*\\}|\\$\\([\\w.-]*\\)|\\{\\{.*?\\}\\}|[^\\s\"'`,;()\\[\\]{}<>|&\\\\])+")
-	comment = regexp.MustCompile(`(?:^|\s)#|^\s*(?://|;)`)
+	wordPattern = regexp.MustCompile(`(?:` +
+		`\$\{[^}]*\}|\$\([\w.-]*\)|\{\{.*?\}\}|` +
+		`[^\s"'\x60,;()\[\]{}<>|&\\]` + // \x60 is the backtick
+		`)+`)
+	commentStart = regexp.MustCompile(`(?:^|\s)#|^\s*(?://|;)`)
 )
 
-// line adds the words of one line to scope, each under the name that comes before it.
-func (w *walker) line(line piece, outer entry, scope []entry) []entry {
-	if !strings.ContainsAny(line.text, ":=/@") && !mentionsImage(line.text) {
-		return scope
+func withoutComment(line piece) piece {
+	if !strings.ContainsAny(line.text, "#;") && !strings.Contains(line.text, "//") {
+		return line // which spares most lines the pattern
 	}
-	if strings.ContainsAny(line.text, "#;") || strings.Contains(line.text, "//") {
-		if at := comment.FindStringIndex(line.text); at != nil {
-			line = line.slice(0, at[0])
-		}
+	comment := commentStart.FindStringIndex(line.text)
+	if comment == nil {
+		return line
 	}
-	var name, previous string
-	for _, at := range word.FindAllStringIndex(line.text, -1) {
-		p := line.slice(at[0], at[1])
-		if p.text[0] == ':' || p.text[0] == '=' {
-			if name, p = previous, p.slice(1, len(p.text)); p.text == "" {
-				continue
-			}
-		}
-		if previous = p.text; strings.HasSuffix(p.text, ":") {
-			name = strings.TrimSuffix(p.text, ":")
-			continue
-		}
-		var e entry
-		e, name = w.argument(p, name)
-		if e.text == "" {
-			name = cmp.Or(name, e.name) // a flag, or a name whose value is in quotes
-			continue
-		}
-		// In a list such as "3.8=quay.io/acme/broker:3.8", the name outside says what the values are.
-		if outer.image && !outer.about && !e.image && e.role == noRole && hasVersion(e.text) {
-			e.name, e.key = outer.name, key{image: true}
-		}
-		if e.rule = "text"; outer.rule == "env" && e.name == outer.name {
-			e.rule = outer.rule
-		}
-		scope = append(scope, e)
-	}
-	return scope
+	return line.slice(0, comment[0])
 }
 
-// argument reads one word of a command line, given the flag before it, and returns the flag that it is in turn.
-func (w *walker) argument(p piece, flag string) (e entry, next string) {
-	first, _, _ := strings.Cut(p.text, " ")
-	name, _, assigns := strings.Cut(first, "=")
-	switch {
-	case assigns && !strings.ContainsAny(name, "\n{$\""):
-		value := p.slice(len(name)+1, len(p.text))
-		if n := len(value.text); n > 1 && strings.ContainsAny(value.text[:1], `"'`) && value.text[n-1] == value.text[0] {
-			value = value.slice(1, n-1)
+func (t *textSearch) mayNameImage() bool {
+	return strings.ContainsAny(t.line.text, ":=/@") || speaksOfImage(t.line.text)
+}
+
+// readWords adds the words of the line to the entries, each under the name that comes before it.
+func (t *textSearch) readWords() {
+	line := withoutComment(t.line)
+	var name, previous string
+	for _, at := range wordPattern.FindAllStringIndex(line.text, -1) {
+		word := line.slice(at[0], at[1])
+		// In NAME = VALUE and "NAME":VALUE, the sign is apart from the name.
+		if strings.IndexAny(word.text, ":=") == 0 {
+			name = previous
+			word = word.from(1)
 		}
-		// Of --set=image=nginx, the name that counts is the last.
-		if inner, _, again := strings.Cut(value.text, "="); again && !isText(inner) && !strings.ContainsAny(value.text, ", \n") && w.key(inner).role != noRole {
-			return w.argument(value, "")
+		if word.text == "" {
+			continue
 		}
-		if !strings.ContainsAny(value.text, " \n") || strings.HasPrefix(name, "-") {
-			if k := w.key(flag); k.image && !k.about && w.key(name).role == noRole {
-				name = flag
-			}
-			return w.entry(name, value, "flag"), ""
-		}
-	case strings.HasPrefix(p.text, "-") && !isText(p.text):
-		return w.entry("", p.slice(0, 0), "flag"), p.text
+		previous = word.text
+		name = t.readWord(word, name)
 	}
-	if flag == "" {
-		return w.entry("", p, "item"), ""
+}
+
+// readWord reads a word that stands after a name, and returns the name for the word after it.
+func (t *textSearch) readWord(word piece, name string) (nextName string) {
+	if label, ok := strings.CutSuffix(word.text, ":"); ok {
+		return label
 	}
-	return w.entry(flag, p, "flag"), ""
+	read := t.readArgument(word, name)
+	e := read.entry
+	// This is a flag, or a name whose value is in quotes and so is the next word.
+	if e.text == "" {
+		return cmp.Or(read.nextFlag, e.name)
+	}
+	// In a list such as "3.8=quay.io/acme/broker:3.8", the name outside says what the values are.
+	nameSaysNothing := !e.mentionsImage && e.role == noRole
+	if t.outer.speaksOfReference() && nameSaysNothing && hasVersion(e.text) {
+		e.name = t.outer.name
+		e.key = key{mentionsImage: true}
+	}
+	e.kind = textEntry
+	if t.outer.kind == envEntry && e.name == t.outer.name {
+		e.kind = envEntry
+	}
+	t.entries = append(t.entries, e)
+	return ""
 }

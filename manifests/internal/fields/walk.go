@@ -1,62 +1,56 @@
-// Package fields finds images in any YAML or JSON, by the shapes of values and the names of keys.
 package fields
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
-	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// Finder searches documents. It is safe for concurrent use.
-type Finder struct {
-	rules []*rule
-	// Object is shown each document and each Kubernetes object first. What it takes is not searched.
-	Object func(*source.File, *yamldoc.Node, *source.Found) bool
+// walker is one search of one file.
+type walker struct {
+	finder *Finder
+	file   *source.File
+	out    *source.Found
+
+	// path leads from the root to the current value, and object is the Kubernetes object around it, if any.
+	path   []step
+	object *source.Object
+	// nesting counts the documents within strings that the search is in.
+	nesting int
+	// doubtful is set in annotations and schemas, where an image is only ever likely.
+	doubtful bool
+
+	// done holds the values that are dealt with.
+	done map[*yamldoc.Node]bool
+	// parts holds the values that another value takes in, as a parameter or a prefix.
+	parts map[*yamldoc.Node]bool
+	// guesses gives the value behind each finding that rests on keys and shapes alone.
+	guesses map[*source.Finding]*yamldoc.Node
+	// keys remembers what readKey said, since a file repeats its keys many times.
+	keys map[string]key
 }
 
 // step is one level of the path to a value.
 type step struct {
-	name   string
-	parent *yamldoc.Node // the map that has the key
+	name string
+	// parent is the map that has the key, or nil if no map has.
+	parent *yamldoc.Node
 }
 
-type walker struct {
-	*Finder
-	file *source.File
-	out  *source.Found
-
-	path    []step
-	object  *source.Object
-	nesting int // of documents within strings
-	// loose marks annotations and schemas, where an image is only ever likely.
-	loose bool
-	// done holds the values that are dealt with; parts, those that another value takes in as a parameter or prefix.
-	done, parts map[*yamldoc.Node]bool
-	guesses     map[*source.Finding]*yamldoc.Node
-	keys        map[string]key
-}
-
-// Search adds the images in some documents of a file to out.
-func (f *Finder) Search(file *source.File, roots []*yamldoc.Node, out *source.Found) {
-	w := &walker{
-		Finder: f, file: file, out: out, keys: map[string]key{}, guesses: map[*source.Finding]*yamldoc.Node{},
-		done: map[*yamldoc.Node]bool{}, parts: map[*yamldoc.Node]bool{},
+func newWalker(finder *Finder, file *source.File, out *source.Found) *walker {
+	return &walker{
+		finder:  finder,
+		file:    file,
+		out:     out,
+		done:    map[*yamldoc.Node]bool{},
+		parts:   map[*yamldoc.Node]bool{},
+		guesses: map[*source.Finding]*yamldoc.Node{},
+		keys:    map[string]key{},
 	}
-	for _, root := range roots {
-		if root.Kind == yamldoc.Scalar {
-			w.text(entry{piece: piece{text: root.Value, node: root}})
-		} else {
-			w.document(root)
-		}
-	}
-	out.Findings = slices.DeleteFunc(out.Findings, func(f *source.Finding) bool { return w.parts[w.guesses[f]] })
 }
 
-func (w *walker) key(name string) key {
+func (w *walker) keyOf(name string) key {
 	k, known := w.keys[name]
 	if !known {
 		k = readKey(name)
@@ -65,214 +59,195 @@ func (w *walker) key(name string) key {
 	return k
 }
 
-// above returns the name of the key that is n levels above the current value, or "".
-func (w *walker) above(n int) string {
-	if n > len(w.path) {
+func (w *walker) push(s step) { w.path = append(w.path, s) }
+func (w *walker) pop()        { w.path = w.path[:len(w.path)-1] }
+
+// parentName returns the key that the current map or list stands under, or "".
+func (w *walker) parentName() string { return w.nameAbove(1) }
+
+// grandparentName returns the key above that, or "".
+func (w *walker) grandparentName() string { return w.nameAbove(2) }
+
+func (w *walker) nameAbove(levels int) string {
+	if levels > len(w.path) {
 		return ""
 	}
-	return w.path[len(w.path)-n].name
+	return w.path[len(w.path)-levels].name
 }
 
-func (w *walker) document(root *yamldoc.Node) {
-	if root.Kind == yamldoc.Map {
-		w.enter(root)
-		return
-	}
-	// A file that is one list may be a list of images.
-	if w.nesting == 0 && !slices.ContainsFunc(root.Items(), func(n *yamldoc.Node) bool { return !LooksLikeImage(n.Value) }) {
-		w.below(step{name: "images"}, root)
-		return
-	}
-	w.walk(root)
-}
-
-func (w *walker) below(s step, n *yamldoc.Node) {
-	w.path = append(w.path, s)
-	w.walk(n)
-	w.path = w.path[:len(w.path)-1]
-}
-
-func (w *walker) walk(n *yamldoc.Node) {
+// searchDocument searches a root that is a map or a list.
+func (w *walker) searchDocument(root *yamldoc.Node) {
 	switch {
-	case w.done[n]:
-	case n.Kind == yamldoc.List:
-		w.list(n)
-	case isObject(n) || w.above(1) == "items" && n.Get("metadata") != nil:
-		w.enter(n)
-	case n.Kind == yamldoc.Map:
-		w.mapping(n)
+	case root.Kind == yamldoc.Map:
+		w.searchObject(root)
+	case w.nesting == 0 && isListOfImages(root):
+		w.searchBelow(step{name: "images"}, root)
+	default:
+		w.search(root)
 	}
 }
 
-func isObject(n *yamldoc.Node) bool {
-	return n.Text("kind") != "" && n.Text("apiVersion") != "" && (n.Get("metadata") != nil || n.Get("spec") != nil || n.Get("items") != nil)
+func isListOfImages(list *yamldoc.Node) bool {
+	for _, item := range list.Items() {
+		if !LooksLikeImage(item.Value) {
+			return false
+		}
+	}
+	return true
 }
 
-// enter starts on a document or an object.
-func (w *walker) enter(n *yamldoc.Node) {
-	if w.Object != nil && w.Object(w.file, n, w.out) {
+func (w *walker) searchBelow(s step, n *yamldoc.Node) {
+	w.push(s)
+	w.search(n)
+	w.pop()
+}
+
+// search searches a map or a list. Scalars are read with their neighbours, by searchScope.
+func (w *walker) search(n *yamldoc.Node) {
+	if w.done[n] {
 		return
 	}
-	outer, first := w.object, len(w.out.Findings)
-	if n.Text("kind") != "" || n.Get("metadata") != nil {
-		w.object = &source.Object{File: w.file, Node: n}
-		if w.nesting == 0 && !strings.HasSuffix(n.Text("kind"), "List") {
-			w.out.Objects = append(w.out.Objects, w.object)
+	switch {
+	case n.Kind == yamldoc.List:
+		w.searchList(n)
+	case isObject(n) || w.isItemOfTypedList(n):
+		w.searchObject(n)
+	case n.Kind == yamldoc.Map:
+		w.searchMap(n)
+	}
+}
+
+// isObject tells a Kubernetes object from a reference to one, which has a kind and an apiVersion too.
+func isObject(n *yamldoc.Node) bool {
+	if n.Text("kind") == "" || n.Text("apiVersion") == "" {
+		return false
+	}
+	return hasAnyField(n, "metadata", "spec", "items")
+}
+
+// isItemOfTypedList recognises the objects in a PodList and the like, which the API server gives no kind.
+func (w *walker) isItemOfTypedList(n *yamldoc.Node) bool {
+	return w.parentName() == "items" && n.Get("metadata") != nil
+}
+
+func hasAnyField(m *yamldoc.Node, names ...string) bool {
+	for _, name := range names {
+		if m.Get(name) != nil {
+			return true
 		}
-		w.done[n.Get("status")] = true // what was observed, not what is asked for
-		w.markTriggered(n)
-		w.encoded(n)
 	}
-	matched := w.applyRules(n)
+	return false
+}
+
+// searchObject searches a Kubernetes object, or a document's root, which may be one.
+func (w *walker) searchObject(n *yamldoc.Node) {
+	if w.finder.Object != nil && w.finder.Object(w.file, n, w.out) {
+		return
+	}
+	outer := w.object
+	firstFinding := len(w.out.Findings)
+	if n.Text("kind") != "" || n.Get("metadata") != nil {
+		w.enterObject(n)
+	}
+	matched := w.applyProductRules(n)
 	if !w.done[n] {
-		w.mapping(n)
+		w.searchMap(n)
 	}
-	w.warnByRules(matched, n, w.out.Findings[first:])
+	w.giveProductWarnings(matched, n, w.out.Findings[firstFinding:])
 	w.object = outer
+}
+
+func (w *walker) enterObject(n *yamldoc.Node) {
+	w.object = &source.Object{File: w.file, Node: n}
+	if w.nesting == 0 && !strings.HasSuffix(n.Text("kind"), "List") {
+		w.out.Objects = append(w.out.Objects, w.object)
+	}
+	// The status is what was observed, not what is asked for.
+	w.done[n.Get("status")] = true
+	w.skipTriggeredContainers(n)
+	w.searchBase64(n)
 }
 
 var (
 	// Keys that hold copies, samples and selectors.
-	unread = set(`<< managedFields ownerReferences kubectl.kubernetes.io/last-applied-configuration kapp.k14s.io/original
-		alm-examples _example labels matchLabels matchExpressions nodeSelector tolerations taints affinity
-		lastTriggeredImage specDescriptors statusDescriptors olm.properties operatorframework.io/properties`)
+	skippedKeys = newWordSet(`<< managedFields ownerReferences kubectl.kubernetes.io/last-applied-configuration
+		kapp.k14s.io/original alm-examples _example labels matchLabels matchExpressions nodeSelector tolerations taints
+		affinity lastTriggeredImage specDescriptors statusDescriptors olm.properties operatorframework.io/properties`)
 	// Keys whose text is for people. A map under one is a component that happens to have that name.
-	prose = set("example examples description longDescription displayName message summary help comment icon")
+	proseKeys = newWordSet("example examples description longDescription displayName message summary help comment icon")
 )
 
-func (w *walker) mapping(m *yamldoc.Node) {
-	if w.known(m) {
+func (w *walker) searchMap(m *yamldoc.Node) {
+	if w.readDefinedMap(m) {
 		return
 	}
-	var scope []entry
+	w.searchScope(w.scalarFields(m), m)
 	for name, value := range m.Entries() {
-		if value.Kind == yamldoc.Scalar && !unread[name.Value] && !prose[name.Value] && !w.done[value] {
-			scope = append(scope, w.entry(name.Value, whole(value), "field"))
-		}
-	}
-	w.scope(scope, m)
-	for name, value := range m.Entries() {
-		s := step{name.Value, m}
-		switch {
-		case value.Kind == yamldoc.Scalar || unread[s.name]:
-		case s.name == "openAPIV3Schema":
-			w.loosely(func() { w.schema("", value) })
-		case s.name == "annotations":
-			w.loosely(func() { w.below(s, value) })
-		case isTemplate(value) && w.key(s.name).role == imageRole:
-			w.unresolved(piece{text: "{{ … }}", node: value})
-		default:
-			w.below(s, value)
+		if value.Kind != yamldoc.Scalar && !skippedKeys[name.Value] {
+			w.searchField(step{name: name.Value, parent: m}, value)
 		}
 	}
 }
 
-// isTemplate recognises an unquoted {{ x }}, which YAML reads as a map within a map.
-func isTemplate(n *yamldoc.Node) bool {
+// scalarFields returns the scalars of a map that are still to be read.
+func (w *walker) scalarFields(m *yamldoc.Node) []entry {
+	var entries []entry
+	for name, value := range m.Entries() {
+		if value.Kind != yamldoc.Scalar || skippedKeys[name.Value] {
+			continue
+		}
+		if !proseKeys[name.Value] && !w.done[value] {
+			entries = append(entries, w.newEntry(name.Value, wholeValue(value), fieldEntry))
+		}
+	}
+	return entries
+}
+
+// searchField searches a field whose value is a map or a list.
+func (w *walker) searchField(field step, value *yamldoc.Node) {
+	switch {
+	case field.name == "openAPIV3Schema":
+		w.withDoubt(func() { w.searchDefaults("", value) })
+	case field.name == "annotations":
+		w.withDoubt(func() { w.searchBelow(field, value) })
+	case isUnquotedTemplate(value) && w.keyOf(field.name).role == imageRole:
+		w.warnPlaceholder(piece{node: value}, "{{ … }}")
+	default:
+		w.searchBelow(field, value)
+	}
+}
+
+// isUnquotedTemplate recognises {{ x }}, which YAML reads as a map whose first key is a map.
+func isUnquotedTemplate(n *yamldoc.Node) bool {
 	for name := range n.Entries() {
 		return name.Kind == yamldoc.Map
 	}
 	return false
 }
 
-func (w *walker) loosely(search func()) {
-	was := w.loose
-	w.loose = true
+func (w *walker) withDoubt(search func()) {
+	outer := w.doubtful
+	w.doubtful = true
 	search()
-	w.loose = was
+	w.doubtful = outer
 }
 
-// schema searches only the defaults of a CRD's schema, which the API server fills in.
-func (w *walker) schema(name string, n *yamldoc.Node) {
-	var scope []entry
-	for property, schema := range n.Get("properties").Entries() {
-		if value := schema.Get("default"); value.Is(yamldoc.Scalar) {
-			scope = append(scope, w.entry(property.Value, whole(value), "schema-default"))
+// searchDefaults searches the schema of one property of a CRD. Only its defaults count, which the API server fills in.
+func (w *walker) searchDefaults(name string, schema *yamldoc.Node) {
+	var entries []entry
+	for property, inner := range schema.Get("properties").Entries() {
+		value := inner.Get("default")
+		if value.Is(yamldoc.Scalar) {
+			entries = append(entries, w.newEntry(property.Value, wholeValue(value), schemaDefaultEntry))
 		} else if value != nil {
-			w.below(step{name: property.Value}, value)
+			w.searchBelow(step{name: property.Value}, value)
 		}
-		w.schema(property.Value, schema)
+		w.searchDefaults(property.Value, inner)
 	}
-	if items := n.Get("items"); items != nil {
-		w.schema(name, items)
+	if items := schema.Get("items"); items != nil {
+		w.searchDefaults(name, items)
 	}
-	w.path = append(w.path, step{name: name})
-	w.scope(scope, nil)
-	w.path = w.path[:len(w.path)-1]
-}
-
-// list reads a list's items together, since a flag may be followed by its value and one variable may hold another's tag.
-func (w *walker) list(l *yamldoc.Node) {
-	var scope []entry
-	var flag string
-	for _, item := range l.Items() {
-		if item.Kind == yamldoc.Scalar && !w.done[item] {
-			var e entry
-			e, flag = w.argument(whole(item), flag)
-			scope = append(scope, e)
-		} else if name, value := namedValue(item); value.Is(yamldoc.Scalar) && !w.done[value] {
-			rule := "parameter"
-			if strings.Contains(strings.ToLower(w.above(1)), "env") {
-				rule = "env"
-			}
-			scope, w.done[value] = append(scope, w.entry(name, whole(value), rule)), true
-			w.done[item.Get("name")] = true
-		} else if value != nil && value.Kind != yamldoc.Scalar {
-			w.below(step{name, item}, value)
-			w.done[value] = true
-		}
-	}
-	w.scope(scope, nil)
-	for _, item := range l.Items() {
-		w.walk(item)
-	}
-}
-
-// namedValue reads a variable, a parameter or a JSON patch.
-func namedValue(item *yamldoc.Node) (string, *yamldoc.Node) {
-	name := cmp.Or(item.Text("name"), item.Text("key"))
-	if target := item.Text("path"); item.Get("op") != nil {
-		name = target[strings.LastIndexByte(target, '/')+1:]
-	}
-	if name == "" {
-		return "", nil
-	}
-	return name, cmp.Or(item.Get("value"), item.Get("default"))
-}
-
-// found describes a finding that is about to be recorded.
-type found struct {
-	*reference
-	at           piece
-	rule, detail string
-	certain      bool
-	pod          *source.Pod
-}
-
-// add records a finding, or returns why its text is no reference.
-func (w *walker) add(f found) (*source.Finding, error) {
-	spelling := spell(f.pieces)
-	r, err := ref.Parse(spelling)
-	if err != nil {
-		return nil, err
-	}
-	f.file = w.file
-	finding := &source.Finding{
-		Ref: r, Spelling: spelling, Origin: w.file.Origin(f.at.line(), f.rule, f.detail), Likely: !f.certain || w.loose,
-		Place: f.reference, Node: f.at.node, Object: w.object, Pod: f.pod,
-	}
-	w.out.Add(finding)
-	return finding, nil
-}
-
-func (w *walker) warn(at piece, format string, args ...any) {
-	level := source.Warning
-	if w.loose {
-		level = source.Detail
-	}
-	w.out.Notef(level, "%s: "+format, append([]any{w.file.At(at.line())}, args...)...)
-}
-
-func (w *walker) unresolved(p piece) {
-	w.warn(p, "the image %q is a placeholder, so it is not listed\n  hint: scan the file with its values filled in, or add the image with --image", p.text)
+	w.push(step{name: name})
+	w.searchScope(entries, nil)
+	w.pop()
 }

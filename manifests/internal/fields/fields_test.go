@@ -1,0 +1,183 @@
+package fields
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+func newFile(name, text string) *source.File {
+	return &source.File{Input: source.Input{Path: name, Name: name}, Text: text}
+}
+
+// search searches a YAML text, with the user's rules in the other texts.
+func search(t *testing.T, input string, userRules ...string) *source.Found {
+	t.Helper()
+	var ruleFiles []*source.File
+	for _, text := range userRules {
+		ruleFiles = append(ruleFiles, newFile("rules.yaml", text))
+	}
+	finder, err := New(ruleFiles...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	roots, err := yamldoc.Parse(input)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out source.Found
+	finder.Search(newFile("in.yaml", input), roots, &out)
+	return &out
+}
+
+// result is what a search gives, as text.
+type result struct {
+	images, warnings, errors []string
+}
+
+func summarize(found *source.Found) result {
+	var r result
+	for _, finding := range found.Findings {
+		r.images = append(r.images, describeImage(finding.Ref.String(), !finding.Likely))
+	}
+	for _, note := range found.Notes {
+		if note.Level == source.Warning {
+			r.warnings = append(r.warnings, hint.Format(note.Message, note.Fix))
+		}
+	}
+	for _, err := range found.Errors {
+		r.errors = append(r.errors, hint.Text(err))
+	}
+	return r
+}
+
+func describeImage(image string, certain bool) string {
+	if certain {
+		return image + " (certain)"
+	}
+	return image + " (likely)"
+}
+
+// checkExamples runs examples that belong to no single rule.
+func checkExamples(t *testing.T, examples map[string]example, userRules ...string) {
+	t.Helper()
+	for name, e := range examples {
+		if got := summarize(search(t, e.input, userRules...)); !got.fits(e) {
+			t.Errorf("%s: got %q, want %+v", name, got, e)
+		}
+	}
+}
+
+func TestWhereTheSearchGoes(t *testing.T) {
+	const shop = "quay.io/acme/shop:1"
+	checkExamples(t, map[string]example{
+		"status":         {input: `{kind: Shop, status: {image: "quay.io/acme/shop:1"}}`},
+		"description":    {input: `description: quay.io/acme/shop:1`},
+		"labels":         {input: `labels: {image: "quay.io/acme/shop:1"}`},
+		"annotation":     {input: `{kind: Shop, annotations: {image: "quay.io/acme/shop:1"}}`, image: shop},
+		"switched off":   {input: `{kind: Shop, spec: {image: "quay.io/acme/shop:1", enabled: false}}`, image: shop},
+		"full name":      {input: `{kind: Shop, spec: {image: "quay.io/acme/shop:1"}}`, image: shop, certain: true},
+		"list of images": {input: `["shop:blue"]`, image: "docker.io/library/shop:blue"},
+		"nested JSON":    {input: `config: '{"image": "quay.io/acme/shop:1"}'`, image: shop},
+		"comment":        {input: `script: "true\n# pull quay.io/acme/shop:1"`},
+		"template":       {input: `image: {{ x }}`, warning: `"{{ … }}" is a placeholder`},
+		"--set":          {input: `args: [--set=image=acme/shop]`, image: "docker.io/acme/shop:latest"},
+		"JSON patch": {
+			input: `[{op: replace, path: /spec/image, value: acme/shop}]`,
+			image: "docker.io/acme/shop:latest",
+		},
+		"schema": {
+			input: `openAPIV3Schema: {properties: {image: {default: "quay.io/acme/shop:1", example: "acme/x:1.2"}}}`,
+			image: shop,
+		},
+		"opaque Secret": {
+			input: `{kind: Secret, data: {config: ` + encodeBase64("image: "+shop) + `}}`,
+			image: shop,
+		},
+		"typed Secret": {
+			input: `{kind: Secret, type: kubernetes.io/tls, data: {config: ` + encodeBase64("image: "+shop) + `}}`,
+		},
+	})
+}
+
+func TestParameters(t *testing.T) {
+	const shop = "docker.io/acme/shop:1"
+	checkExamples(t, map[string]example{
+		"shell": {input: `image: ${IMAGE:-acme/shop:1}`, image: shop},
+		"template": {
+			input: `{parameters: [{name: IMAGE, value: acme/shop}], spec: {image: "${IMAGE}:1"}}`,
+			image: shop,
+		},
+		"Tekton": {
+			input: `{params: [{name: tag, default: "1"}], spec: {image: "acme/shop:$(params.tag)"}}`,
+			image: shop,
+		},
+		"Argo": {
+			input: `{inputs: {parameters: [{name: v, value: "1"}]}, x: {image: "acme/shop:{{inputs.parameters.v}}"}}`,
+			image: shop,
+		},
+		"only $() takes a variable": {
+			input:   `{env: [{name: V, value: "1"}], x: {image: "acme/shop:${V}"}}`,
+			warning: "is a placeholder",
+		},
+	})
+}
+
+func TestFaultsInWorkloads(t *testing.T) {
+	for container, want := range map[string]string{
+		`{image: [a, b]}`: "in.yaml:1: the image is a list\n  hint: give one reference",
+		`"image:shop"`:    "this container is text, not a map",
+		`{image: Shop}`:   "\n  hint: correct the name",
+	} {
+		got := summarize(search(t, `{kind: Pod, spec: {containers: [`+container+`]}}`)).errors
+		if len(got) != 1 || !strings.Contains(got[0], want) {
+			t.Errorf("%s: got %q, want %q", container, got, want)
+		}
+	}
+}
+
+func TestNestingLimit(t *testing.T) {
+	input := "image: acme/shop"
+	for range maxNesting + 1 {
+		input = "a: |\n  " + strings.ReplaceAll(input, "\n", "\n  ")
+	}
+	got := summarize(search(t, input)).errors
+	if len(got) != 1 || !strings.Contains(got[0], "deeper than the limit of 8") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestLooksLikeImage(t *testing.T) {
+	for text, want := range map[string]bool{
+		"quay.io/acme/shop": true,
+		"shop:1":            true,
+		"acme/shop":         false,
+		"redis:6379":        false,
+		"example.com/about": false,
+	} {
+		if got := LooksLikeImage(text); got != want {
+			t.Errorf("%s: got %t", text, got)
+		}
+	}
+}
+
+func TestSplitWords(t *testing.T) {
+	for name, want := range map[string]string{
+		"sidecarImage":    "sidecar image",
+		"SIDECAR_IMAGE":   "sidecar image",
+		"--sidecar-image": "sidecar image",
+		"CSIImageURL":     "csi image url",
+		"baseimages":      "base images",
+		"imagetag":        "image tag",
+		"imagery":         "imagery",
+		"--":              "",
+	} {
+		if got := splitWords(name); !slices.Equal(got, strings.Fields(want)) {
+			t.Errorf("%s: got %q, want %s", name, got, want)
+		}
+	}
+}

@@ -1,0 +1,196 @@
+package fields
+
+// This file applies product rules to an object.
+
+import (
+	"strings"
+
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+// applyProductRules records the images of the rules that match an object, and returns those rules.
+func (w *walker) applyProductRules(object *yamldoc.Node) []*rule {
+	var matched []*rule
+	for _, r := range w.finder.products {
+		if r.matches(object) {
+			w.applyProductRule(r, object)
+			matched = append(matched, r)
+		}
+	}
+	return matched
+}
+
+func (r *rule) matches(object *yamldoc.Node) bool {
+	for path, patterns := range r.Match {
+		if !patterns.match(object.Text(strings.Split(path, ".")...)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *walker) applyProductRule(r *rule, object *yamldoc.Node) {
+	for _, image := range r.Images {
+		p := productImage{walker: w, imageRule: image, ruleName: r.Name, resource: object}
+		p.version = p.findVersion()
+		p.record()
+	}
+	for _, path := range r.Ignore {
+		for _, n := range follow(object, path) {
+			w.done[n] = true
+		}
+	}
+}
+
+// productImage is one image of a product rule, in one object.
+type productImage struct {
+	*walker
+	imageRule
+	ruleName string
+	resource *yamldoc.Node
+	// version is nil if none of the rule's tag fields is set.
+	version *productVersion
+}
+
+// productVersion is a tag or a digest, and what goes between a repository and it.
+type productVersion struct {
+	separator string
+	value     piece
+}
+
+// after returns a repository followed by the version.
+func (v *productVersion) after(repository piece) []piece {
+	return []piece{repository, {text: v.separator}, v.value}
+}
+
+func (p productImage) findVersion() *productVersion {
+	for _, path := range p.Tag {
+		n := p.resource.Get(splitPath(path)...)
+		if !hasText(n) {
+			continue
+		}
+		value := wholeValue(n)
+		if validDigest.MatchString(value.text) {
+			hex := strings.TrimPrefix(value.text, digestPrefix)
+			return &productVersion{separator: "@" + digestPrefix, value: value.last(len(hex))}
+		}
+		// A tag cannot hold the "+" of a version such as v1.30.4+k3s1.
+		value.text = strings.ReplaceAll(value.text, "+", "-")
+		value.noDigest = true
+		return &productVersion{separator: ":", value: value}
+	}
+	return nil
+}
+
+// record adds the images that the object names at the rule's path or, if there are none, the default.
+func (p productImage) record() {
+	isNamed := false
+	for _, n := range follow(p.resource, p.fieldPath()) {
+		if hasText(n) {
+			isNamed = true
+			p.recordNamed(n)
+			p.done[n] = true
+		}
+	}
+	if !isNamed && p.Default != "" {
+		p.recordDefault()
+	}
+}
+
+func (p productImage) recordNamed(n *yamldoc.Node) {
+	name := wholeValue(n)
+	from := origin{at: name, rule: p.ruleName, detail: p.fieldPath(), certain: true}
+	operatorAddsTag := p.AppendTag || p.Repository != ""
+	if hasVersion(name.text) || !operatorAddsTag {
+		p.addDeclared(n, from, lenient)
+		if p.isStaleOverride(name.text) {
+			p.warnStaleOverride(name, p.fieldPath(), p.version.value.text)
+		}
+		return
+	}
+	if p.done[n] {
+		return
+	}
+	if p.version == nil {
+		p.warnNoTag(name, name.text)
+		return
+	}
+	p.addOrWarnPlaceholder(&reference{pieces: p.version.after(name)}, from)
+}
+
+// isStaleOverride recognises what an earlier rewrite leaves once the version has been raised: the default image,
+// in a mirror, at another version.
+func (p productImage) isStaleOverride(name string) bool {
+	if p.version == nil || p.Default == "" {
+		return false
+	}
+	isMirroredDefault := strings.HasSuffix(withoutVersion(name), "/"+fillPaths(p.Default, p.resource))
+	return isMirroredDefault && !strings.Contains(name, p.version.value.text)
+}
+
+func (p productImage) recordDefault() {
+	name := fillPaths(p.Default, p.resource)
+	if p.version == nil && !hasVersion(name) {
+		p.warnOperatorChoosesTag(p.resource, name, p.fieldsThatFixTag())
+		return
+	}
+	r := &reference{
+		pieces:   []piece{{text: name}},
+		override: &overrideField{parent: p.resource, path: splitPath(p.fieldPath()), takesTag: p.Field != ""},
+	}
+	from := origin{at: piece{node: p.resource}, rule: p.ruleName, detail: "implied", certain: true}
+	if p.version != nil {
+		r.pieces = p.version.after(piece{text: withoutVersion(name)})
+		from.at = p.version.value
+	}
+	p.addOrWarnPlaceholder(r, from)
+}
+
+// fieldsThatFixTag returns what to suggest to the user: the last tag field, which is the usual one, and the image's.
+func (p productImage) fieldsThatFixTag() []string {
+	if len(p.Tag) == 0 {
+		return []string{p.fieldPath()}
+	}
+	return []string{p.Tag[len(p.Tag)-1], p.fieldPath()}
+}
+
+// giveProductWarnings gives the warnings of the rules that matched an object. They depend on what was found in it.
+func (w *walker) giveProductWarnings(rules []*rule, object *yamldoc.Node, findings []*source.Finding) {
+	isObject := w.object != nil && w.object.Node == object
+	if !isObject || w.nesting > 0 {
+		return
+	}
+	for _, r := range rules {
+		if r.Warn != "" {
+			w.giveProductWarning(r, findings)
+		}
+	}
+}
+
+func (w *walker) giveProductWarning(r *rule, findings []*source.Finding) {
+	object := w.object.Node
+	warning := fillPaths(r.Warn, object)
+	if r.Runs != nil {
+		container := w.findContainer(findings, r.Runs)
+		if container == nil {
+			return
+		}
+		warning = strings.ReplaceAll(warning, "{tag}", container.Ref.Tag)
+	}
+	if r.Lacks != "" && mentions(object, r.Lacks) {
+		return
+	}
+	w.warnOfProduct(object, warning)
+}
+
+// findContainer returns the first image of the current object's own containers whose repository matches, or nil.
+func (w *walker) findContainer(findings []*source.Finding, repositories globs) *source.Finding {
+	for _, finding := range findings {
+		isOwnContainer := finding.Object == w.object && finding.Pod != nil
+		if isOwnContainer && repositories.match(finding.Ref.Repository()) {
+			return finding
+		}
+	}
+	return nil
+}
