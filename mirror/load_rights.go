@@ -69,7 +69,7 @@ func remedy(host, path string, e *registry.Error) string {
 	case e.Status == http.StatusMethodNotAllowed:
 		return "the registry is read-only or a pull-through cache; load into one that takes pushes"
 	case e.Kind != nil && errors.Is(e, ErrUnauthorized):
-		return fmt.Sprintf("%s; on Harbor and Quay, the project or organization %q must exist first", e.Hint, first)
+		return fmt.Sprintf("%s; on Harbor and Quay, the project or organization %q must exist first", e.Fix, first)
 	case !nested:
 		return fmt.Sprintf("this registry may want names of two parts, as Harbor does; use --registry %s/PROJECT", host)
 	case e.Code == "NAME_INVALID" || strings.Contains(said, "nested"):

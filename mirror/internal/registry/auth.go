@@ -1,161 +1,162 @@
 package registry
 
 import (
-	"cmp"
 	"context"
-	"encoding/base64"
-	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
 	"net/http"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/google/go-containerregistry/pkg/authn"
+
+	"github.com/airgap-tools/airgap/internal/bearer"
 )
 
-const (
-	// defaultTokenLife is what the token specification gives a token that states none.
-	defaultTokenLife = 60
-	// maxTokenAnswer is far above the few kilobytes of a token with a certificate chain.
-	maxTokenAnswer = 1 << 20
-)
-
-// challenge is what a host's last 401 asked for. It is kept so that later requests need no 401 of their own.
-type challenge struct {
-	scheme, realm, service, scope string
-	expired                       bool // the token was good once, as against lacking a right
+// authorization is what a request logs in with.
+type authorization struct {
+	header string
+	// fresh means that asking again would give nothing better.
+	fresh bool
 }
 
-var challengeParts = regexp.MustCompile(`([\w-]+)(?:\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*)))?`)
-
-// parseChallenge prefers Bearer, where a host offers several schemes.
-func parseChallenge(header http.Header) challenge {
-	offers := map[string]map[string]string{}
-	var current map[string]string
-	for _, part := range challengeParts.FindAllStringSubmatch(strings.Join(header.Values("WWW-Authenticate"), ", "), -1) {
-		if name := strings.ToLower(part[1]); part[0] == part[1] {
-			current = map[string]string{}
-			offers[name] = current
-		} else if current != nil {
-			current[name] = strings.ReplaceAll(part[2]+part[3], `\`, "")
-		}
-	}
-	if bearer := offers["bearer"]; bearer["realm"] != "" {
-		return challenge{"bearer", bearer["realm"], bearer["service"], bearer["scope"], bearer["error"] == "invalid_token"}
-	}
-	if offers["basic"] != nil {
-		return challenge{scheme: "basic"}
-	}
-	return challenge{}
+// rejection is the last 401 that a request got. It is empty on the first try.
+type rejection struct {
+	header string // the Authorization that was refused
+	scope  string // the rights that the registry said were needed
 }
 
-// token is the bearer token for one set of scopes.
-type token struct {
-	mu      sync.Mutex
-	header  string
-	expires time.Time
+// cachedToken is the token for one set of scopes. Its lock makes parallel requests share one exchange.
+type cachedToken struct {
+	mu    sync.Mutex
+	token bearer.Token
 }
 
-// authorization returns the header for a request, or "" while the host has asked for none. It replaces the
-// header given as refused, and reports whether the new one is as fresh as can be.
-func (c *Client) authorization(ctx context.Context, r *request, refused, askedScope string) (header string, fresh bool, err error) {
-	h := r.host
-	h.mu.Lock()
-	asked := h.challenge
-	key := strings.Join(r.scopes, " ")
-	t := h.tokens[key]
-	if t == nil && asked.scheme == "bearer" {
-		t = &token{}
-		h.tokens[key] = t
+// authorize returns a request's login, which is empty while the host has asked for none.
+func (c *Client) authorize(ctx context.Context, r *request, last rejection) (authorization, error) {
+	if r.anonymous {
+		return authorization{}, nil
 	}
-	h.mu.Unlock()
-	if asked.scheme == "" {
-		return "", false, nil
+	switch challenge := r.host.lastChallenge(); challenge.Scheme {
+	case bearer.Basic:
+		return authorization{header: bearer.BasicHeader(c.login(ctx, r)), fresh: true}, nil
+	case bearer.Bearer:
+		return c.authorizeWithToken(ctx, r, challenge, last)
+	default:
+		return authorization{}, nil
 	}
-	if asked.scheme == "basic" {
-		return c.logins.find(ctx, h.name, r.repository).basic(), true, nil
+}
+
+// login returns the account for a request, if there is one. Many registries need none, so it is left to loginFix
+// to report a file or a helper that failed.
+func (c *Client) login(ctx context.Context, r *request) authn.AuthConfig {
+	login, _ := c.logins.Find(ctx, r.host.name, r.repository)
+	return login.Config
+}
+
+func (c *Client) authorizeWithToken(
+	ctx context.Context, r *request, challenge bearer.Challenge, last rejection,
+) (authorization, error) {
+	cached := r.host.tokenFor(r.scopes)
+	cached.mu.Lock()
+	defer cached.mu.Unlock()
+	if time.Now().Before(cached.token.RenewAt) && cached.token.Header != last.header {
+		return authorization{header: cached.token.Header}, nil
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.header != "" && t.header != refused && time.Now().Before(t.expires) {
-		return t.header, false, nil
+
+	token, err := bearer.Exchange(ctx, tokenClient{client: c, onBehalfOf: r}, bearer.Request{
+		Registry:  r.host.name,
+		Challenge: challenge,
+		Login:     c.login(ctx, r),
+		Scopes:    addScopes(r.scopes, last.scope),
+	})
+	if noToken, ok := errors.AsType[*bearer.Error](err); ok {
+		return authorization{}, &Error{Message: noToken.Message}
 	}
-	// A registry behind a proxy that rewrites paths knows the repository by another name.
-	scopes := slices.Clone(r.scopes)
-	for _, scope := range strings.Fields(askedScope) {
-		resource := scope[:strings.LastIndex(scope, ":")+1]
-		if !slices.ContainsFunc(scopes, func(s string) bool { return strings.HasPrefix(s, resource) }) {
+	if err != nil {
+		return authorization{}, err
+	}
+	cached.token = token
+	return authorization{header: token.Header, fresh: true}, nil
+}
+
+// addScopes adds the scopes that a registry has named for other resources. Behind a proxy that rewrites paths, it
+// knows the repository by another name.
+func addScopes(own []string, named string) []string {
+	scopes := slices.Clone(own)
+	for scope := range strings.FieldsSeq(named) {
+		if !coversResource(scopes, scope) {
 			scopes = append(scopes, scope)
 		}
 	}
-	err = c.fetchToken(ctx, r, asked, scopes, t)
-	return t.header, true, err
+	return scopes
 }
 
-func (l login) basic() string {
-	if l.user+l.password == "" {
-		return ""
-	}
-	return "Basic " + base64.StdEncoding.EncodeToString([]byte(l.user+":"+l.password))
-}
-
-func (c *Client) fetchToken(ctx context.Context, r *request, asked challenge, scopes []string, t *token) error {
-	l := c.logins.find(ctx, r.host.name, r.repository)
-	if l.bearer != "" {
-		t.header, t.expires = "Bearer "+l.bearer, time.Now().Add(helperLife)
-		return nil
-	}
-	realm, err := url.Parse(asked.realm)
-	if err != nil || realm.Host == "" {
-		return &Error{Message: fmt.Sprintf("%s names a token service that is not a URL", r.host.name)}
-	}
-	get := &request{host: r.host, method: http.MethodGet, repository: r.repository}
-	values := url.Values{"scope": scopes}
-	if asked.service != "" {
-		values.Set("service", asked.service)
-	}
-	header := l.basic()
-	if l.refresh != "" {
-		values.Set("grant_type", "refresh_token")
-		values.Set("refresh_token", l.refresh)
-		values.Set("client_id", "airgap")
-		values.Set("scope", strings.Join(scopes, " "))
-		get.method, header = http.MethodPost, ""
-		get.setBody("application/x-www-form-urlencoded", []byte(values.Encode()))
-		get.secretBody = true
-	} else {
-		realm.RawQuery = strings.TrimPrefix(realm.RawQuery+"&"+values.Encode(), "&")
-	}
-	response, err := c.follow(ctx, get, realm, header)
-	if err != nil {
-		return err
-	}
-	if response.StatusCode != http.StatusOK {
-		failure := c.refusal(ctx, get, response)
-		if failure.Status == http.StatusNotFound {
-			// This says nothing of whether the image exists.
-			return &Error{Message: fmt.Sprintf("the token service of %s is not where it says: %s", r.host.name, failure.Message)}
+// coversResource compares scopes, which are TYPE:NAME:RIGHTS, without their rights.
+func coversResource(scopes []string, scope string) bool {
+	resource := scope[:strings.LastIndex(scope, ":")+1]
+	for _, other := range scopes {
+		if strings.HasPrefix(other, resource) {
+			return true
 		}
-		return failure
 	}
-	defer response.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxTokenAnswer))
+	return false
+}
+
+// challengeIn returns the demand for a login that a response makes. Only the registry itself may make one, and not a
+// host that it redirects to.
+func (r *request) challengeIn(response *http.Response) (bearer.Challenge, bool) {
+	if r.anonymous || response.StatusCode != http.StatusUnauthorized {
+		return bearer.Challenge{}, false
+	}
+	if response.Request.URL.Host != r.host.address() {
+		return bearer.Challenge{}, false
+	}
+	challenge := bearer.ParseChallenge(response.Header)
+	return challenge, challenge.Scheme != bearer.None
+}
+
+// worthNewLogin reports whether answering a challenge may help. After a fresh login that is so only if the token
+// has run out already, or if the registry names, for the first time, a repository that was not asked for.
+func (r *request) worthNewLogin(challenge bearer.Challenge, used authorization, last rejection) bool {
+	if !used.fresh || challenge.Expired {
+		return true
+	}
+	firstScope := last.scope == "" && challenge.Scope != ""
+	otherRepository := r.repository != "" && !strings.Contains(challenge.Scope, ":"+r.repository+":")
+	return firstScope && otherRepository
+}
+
+// tokenClient is the bearer.Client that gives a token service the same rules for TLS, redirects and stalls as its
+// registry, and words its refusals in the same way.
+type tokenClient struct {
+	client     *Client
+	onBehalfOf *request
+}
+
+func (t tokenClient) Do(out *http.Request) (*http.Response, error) {
+	r := &request{host: t.onBehalfOf.host, method: out.Method, repository: t.onBehalfOf.repository}
+	if out.Body != nil {
+		form, err := io.ReadAll(out.Body)
+		if err != nil {
+			return nil, err
+		}
+		r.setBody(out.Header.Get("Content-Type"), form)
+		r.secretBody = true
+	}
+	response, err := t.client.follow(out.Context(), r, out.URL, out.Header.Get("Authorization"))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var answer struct {
-		Token       string
-		AccessToken string  `json:"access_token"`
-		ExpiresIn   float64 `json:"expires_in"`
+	if response.StatusCode == http.StatusOK {
+		return response, nil
 	}
-	if _ = json.Unmarshal(data, &answer); answer.Token+answer.AccessToken == "" {
-		return &Error{Message: fmt.Sprintf("the token service of %s, at %s, gave no token", r.host.name, realm.Host)}
+	failure := t.client.refusal(out.Context(), r, response)
+	if failure.Status == http.StatusNotFound {
+		// This says nothing of whether the image exists, so it must not be ErrNotFound.
+		return nil, errorf("the token service of %s is not where it says: %s", r.host.name, failure.Message)
 	}
-	// A token is renewed early, so that it does not run out on its way.
-	life := time.Duration(cmp.Or(answer.ExpiresIn, defaultTokenLife) * 0.8 * float64(time.Second))
-	t.header, t.expires = "Bearer "+cmp.Or(answer.Token, answer.AccessToken), time.Now().Add(life)
-	return nil
+	return nil, failure
 }

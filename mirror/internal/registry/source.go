@@ -3,38 +3,41 @@ package registry
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
+
+	"github.com/airgap-tools/airgap/internal/redact"
 )
+
+// unknown is a size or an offset that nobody has stated. net/http uses the same value.
+const unknown = -1
 
 // Source is a blob or a file on a server.
 type Source struct {
 	client  *Client
 	request *request
-	what    string
+	what    string // names it for messages
 }
 
 // URL returns a file on a web server. No registry login is ever sent for it.
 func (c *Client) URL(address string) (Source, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
+	parsed, err := url.Parse(address)
+	if err != nil || !isWebAddress(parsed) {
 		return Source{}, errors.New("the address is not an http or https URL")
 	}
-	r := &request{host: c.host(u.Host), method: http.MethodGet, target: address, anonymous: true}
-	return Source{c, r, Redact(address)}, nil
+	get := &request{host: c.host(parsed.Host), method: http.MethodGet, target: address, anonymous: true}
+	return Source{client: c, request: get, what: redact.URL(address)}, nil
 }
 
 // Redact returns a URL without the parts that may hold a secret.
-func Redact(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return "the URL"
-	}
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+func Redact(address string) string { return redact.URL(address) }
+
+func isWebAddress(address *url.URL) bool {
+	isWeb := address.Scheme == "https" || address.Scheme == "http"
+	return isWeb && address.Host != ""
 }
 
 // Host returns the HOST[:PORT] that is asked first.
@@ -42,143 +45,67 @@ func (s Source) Host() string { return s.request.host.name }
 
 // Probe asks for the first byte. It returns the size, or -1, and whether the server honours ranges.
 func (s Source) Probe(ctx context.Context) (size int64, ranges bool, err error) {
-	r := *s.request
-	r.header = http.Header{"Range": {"bytes=0-0"}}
-	err = s.client.retry(ctx, r.host, s.what, func() error {
-		response, err := s.client.send(ctx, &r)
+	var got extent
+	err = s.newRetrier().run(ctx, func() error {
+		response, err := s.client.send(ctx, s.requestFor("bytes=0-0"))
 		if err != nil {
 			return err
 		}
-		size, ranges = response.ContentLength, response.StatusCode == http.StatusPartialContent
-		if ranges {
-			_, size = contentRange(response)
-			discard(response)
-			return nil
+		got = extentOf(response)
+		if !got.partial {
+			return response.Body.Close()
 		}
-		return response.Body.Close()
+		discard(response)
+		return nil
 	})
-	return size, ranges, err
-}
-
-// contentRange returns where a partial response starts and the size of the whole, each -1 if it does not say.
-func contentRange(response *http.Response) (start, size int64) {
-	span, total, _ := strings.Cut(strings.TrimPrefix(response.Header.Get("Content-Range"), "bytes "), "/")
-	first, _, _ := strings.Cut(span, "-")
-	number := func(s string) int64 {
-		n, err := strconv.ParseInt(s, 10, 64)
-		if err != nil {
-			return -1
-		}
-		return n
-	}
-	return number(first), number(total)
+	return got.total, got.partial, err
 }
 
 // Open reads the bytes from one offset up to another, of a source with the given size. With a size of -1 it reads
 // to the end. A read that breaks is taken up again where it stopped. The bytes are not checked against a digest.
 func (s Source) Open(ctx context.Context, from, to, size int64) (io.ReadCloser, error) {
-	r := &reader{Source: s, ctx: ctx, at: from, to: to, size: size, patience: s.client.patience(s.request.host, s.what)}
 	if size < 0 {
-		r.to = -1
+		to = unknown
 	}
-	return r, r.connect()
+	reader := &resumingReader{ctx: ctx, source: s, retrier: s.newRetrier(), offset: from, end: to, size: size}
+	if err := reader.connect(); err != nil {
+		return nil, err
+	}
+	return reader, nil
 }
 
-type reader struct {
-	Source
-	ctx          context.Context
-	patience     *patience
-	body         io.ReadCloser
-	at, to, size int64
-	version      string // the ETag of a file that has no digest to be checked against
+func (s Source) newRetrier() *retrier { return s.client.newRetrier(s.request.host, s.what) }
+
+// requestFor returns the request with a Range header, or for the whole if byteRange is "".
+func (s Source) requestFor(byteRange string) *request {
+	ranged := *s.request
+	if byteRange != "" {
+		ranged.header = http.Header{"Range": {byteRange}}
+	}
+	return &ranged
 }
 
-func (r *reader) connect() error {
-	for {
-		err := r.ask()
-		if err == nil {
-			return nil
-		}
-		if err := r.patience.wait(r.ctx, err); err != nil {
-			return err
-		}
-	}
+// extent is the part of a source that a response holds. Its numbers may be unknown.
+type extent struct {
+	partial bool
+	start   int64
+	total   int64 // the size of the whole source
 }
 
-func (r *reader) ask() error {
-	request := *r.request
-	if r.to >= 0 && (r.at > 0 || r.to < r.size) {
-		request.header = http.Header{"Range": {fmt.Sprintf("bytes=%d-%d", r.at, r.to-1)}}
-	} else if r.at > 0 {
-		request.header = http.Header{"Range": {fmt.Sprintf("bytes=%d-", r.at)}}
+func extentOf(response *http.Response) extent {
+	if response.StatusCode != http.StatusPartialContent {
+		return extent{total: response.ContentLength}
 	}
-	response, err := r.client.send(r.ctx, &request)
+	// Content-Range: bytes FIRST-LAST/TOTAL
+	span, total, _ := strings.Cut(strings.TrimPrefix(response.Header.Get("Content-Range"), "bytes "), "/")
+	first, _, _ := strings.Cut(span, "-")
+	return extent{partial: true, start: numberOrUnknown(first), total: numberOrUnknown(total)}
+}
+
+func numberOrUnknown(s string) int64 {
+	number, err := strconv.ParseInt(s, 10, 64)
 	if err != nil {
-		return err
+		return unknown
 	}
-	start, size := int64(0), response.ContentLength
-	if response.StatusCode == http.StatusPartialContent {
-		start, size = contentRange(response)
-	}
-	version := response.Header.Get("ETag")
-	switch {
-	case r.size >= 0 && size >= 0 && size != r.size:
-		err = &Error{Message: fmt.Sprintf("%s has %d bytes, and %d were expected", r.what, size, r.size)}
-	case start < 0 || start > r.at:
-		err = &Error{Message: fmt.Sprintf("%s sent another part of %s than was asked for", r.Host(), r.what)}
-	case r.size < 0 && request.anonymous && r.at > 0 && version != r.version:
-		err = &Error{Message: r.what + " changed while it was being read", Hint: "run the command again"}
-	default:
-		// A server that ignores Range starts again from the first byte.
-		if _, err = io.CopyN(io.Discard, response.Body, r.at-start); errors.Is(err, io.EOF) {
-			err = networkError(r.Host(), io.ErrUnexpectedEOF)
-		}
-	}
-	if err != nil {
-		_ = response.Body.Close()
-		return err
-	}
-	r.body, r.version = response.Body, version
-	return nil
-}
-
-func (r *reader) Read(p []byte) (int, error) {
-	if r.to >= 0 {
-		if r.at == r.to {
-			return 0, io.EOF
-		}
-		p = p[:min(int64(len(p)), r.to-r.at)]
-	}
-	for {
-		if r.body == nil {
-			if err := r.connect(); err != nil {
-				return 0, err
-			}
-		}
-		n, err := r.body.Read(p)
-		if r.at += int64(n); n > 0 || err == nil {
-			// A body gives its error again on the next read.
-			r.patience.progress()
-			return n, nil
-		}
-		if errors.Is(err, io.EOF) {
-			if r.to < 0 {
-				return 0, io.EOF
-			}
-			err = networkError(r.Host(), io.ErrUnexpectedEOF)
-		}
-		_ = r.Close()
-		if err := r.patience.wait(r.ctx, err); err != nil {
-			return 0, err
-		}
-	}
-}
-
-func (r *reader) Close() error {
-	if r.body == nil {
-		return nil
-	}
-	body := r.body
-	r.body = nil
-	return body.Close()
+	return number
 }

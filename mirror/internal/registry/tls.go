@@ -11,54 +11,70 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/text"
 )
 
+// readCertificates reads those that the options give for all hosts.
 func (c *Client) readCertificates() error {
 	for _, file := range c.opts.CAFiles {
 		certs, err := readCA(file)
 		if err != nil {
 			return err
 		}
-		c.extra = append(c.extra, certs...)
+		c.extraCAs = append(c.extraCAs, certs...)
 	}
-	if c.opts.CertFile != "" {
-		pair, err := readPair(c.opts.CertFile, cmp.Or(c.opts.KeyFile, c.opts.CertFile))
-		if err != nil {
-			return err
-		}
-		c.certs = append(c.certs, pair)
+	if c.opts.CertFile == "" {
+		return nil
 	}
+	pair, err := readPair(c.opts.CertFile, cmp.Or(c.opts.KeyFile, c.opts.CertFile))
+	if err != nil {
+		return err
+	}
+	c.clientCerts = append(c.clientCerts, pair)
 	return nil
 }
 
-// readCA reads PEM, or the DER that Windows exports by default.
-func readCA(file string) ([]*x509.Certificate, error) {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the CA file: %w", err)
-	}
-	certs, _ := x509.ParseCertificates(data)
-	if decoded, _, err := text.Decode(data); err == nil {
-		data = []byte(decoded)
-	}
-	for block, rest := pem.Decode(data); block != nil; block, rest = pem.Decode(rest) {
-		if cert, err := x509.ParseCertificate(block.Bytes); err == nil {
-			certs = append(certs, cert)
+// tlsConfig adds the certificates in a host's own folders to those for all hosts. As in Docker, *.crt is a CA, and
+// *.cert with *.key is a client's pair.
+func (c *Client) tlsConfig(hostName string) (*tls.Config, error) {
+	cas := slices.Clone(c.extraCAs)
+	pairs := slices.Clone(c.clientCerts)
+	for _, file := range c.certFiles(hostName) {
+		switch filepath.Ext(file) {
+		case ".crt":
+			certs, err := readCA(file)
+			if err != nil {
+				return nil, err
+			}
+			cas = append(cas, certs...)
+		case ".cert":
+			pair, err := readPair(file, strings.TrimSuffix(file, ".cert")+".key")
+			if err != nil {
+				return nil, err
+			}
+			pairs = append(pairs, pair)
 		}
 	}
-	if len(certs) == 0 {
-		return nil, fmt.Errorf("%s holds no certificate\n  hint: give the CA's certificate, which begins with -----BEGIN CERTIFICATE-----", file)
-	}
-	return certs, nil
+	return &tls.Config{
+		RootCAs:            systemPoolWith(cas),
+		Certificates:       pairs,
+		InsecureSkipVerify: c.opts.Insecure,
+		ClientSessionCache: tls.NewLRUClientSessionCache(1),
+	}, nil
 }
 
-func readPair(certFile, keyFile string) (tls.Certificate, error) {
-	pair, err := tls.LoadX509KeyPair(certFile, keyFile)
-	if err != nil {
-		return pair, fmt.Errorf("cannot use the client certificate %s with the key %s: %w", certFile, keyFile, err)
+// certFiles lists the files in a host's folders of certificates.
+func (c *Client) certFiles(hostName string) []string {
+	var files []string
+	for _, parent := range c.certDirs() {
+		dir := filepath.Join(parent, filepath.Base(hostName))
+		entries, _ := os.ReadDir(dir) // most hosts have no folder
+		for _, entry := range entries {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
 	}
-	return pair, nil
+	return files
 }
 
 // certDirs returns the folders in which Podman and Docker keep a folder of certificates for each host.
@@ -68,43 +84,62 @@ func (c *Client) certDirs() []string {
 		return dirs
 	}
 	if home, err := os.UserHomeDir(); err == nil {
-		dirs = append(dirs, filepath.Join(home, ".config", "containers", "certs.d"), filepath.Join(home, ".docker", "certs.d"))
+		dirs = append(dirs,
+			filepath.Join(home, ".config", "containers", "certs.d"),
+			filepath.Join(home, ".docker", "certs.d"),
+		)
 	}
 	return append(dirs, "/etc/containers/certs.d", "/etc/docker/certs.d")
 }
 
-func (c *Client) tlsConfig(name string) (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: c.opts.Insecure, Certificates: slices.Clone(c.certs), ClientSessionCache: tls.NewLRUClientSessionCache(1)}
-	roots := slices.Clone(c.extra)
-	for _, dir := range c.certDirs() {
-		dir = filepath.Join(dir, filepath.Base(name))
-		entries, _ := os.ReadDir(dir) // most hosts have no folder
-		for _, entry := range entries {
-			file := filepath.Join(dir, entry.Name())
-			switch filepath.Ext(file) {
-			case ".crt":
-				certs, err := readCA(file)
-				if err != nil {
-					return nil, err
-				}
-				roots = append(roots, certs...)
-			case ".cert":
-				pair, err := readPair(file, strings.TrimSuffix(file, ".cert")+".key")
-				if err != nil {
-					return nil, err
-				}
-				config.Certificates = append(config.Certificates, pair)
-			}
+// systemPoolWith returns nil if there is nothing to add, which crypto/tls takes for the system's pool.
+func systemPoolWith(cas []*x509.Certificate) *x509.CertPool {
+	if len(cas) == 0 {
+		return nil
+	}
+	pool, err := x509.SystemCertPool()
+	if err != nil {
+		pool = x509.NewCertPool()
+	}
+	for _, ca := range cas {
+		pool.AddCert(ca)
+	}
+	return pool
+}
+
+// readCA reads PEM, or the DER that Windows exports by default.
+func readCA(file string) ([]*x509.Certificate, error) {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the CA file: %w", err)
+	}
+	certs, _ := x509.ParseCertificates(data) // fails unless the file is DER
+	certs = append(certs, parsePEM(data)...)
+	if len(certs) == 0 {
+		return nil, hint.Errorf("%s holds no certificate", file).
+			WithFix("give the CA's certificate, which begins with -----BEGIN CERTIFICATE-----")
+	}
+	return certs, nil
+}
+
+// parsePEM returns the certificates among the blocks of a text, in any of the encodings that editors save.
+func parsePEM(data []byte) []*x509.Certificate {
+	if decoded, err := text.UTF8(data); err == nil {
+		data = decoded
+	}
+	var certs []*x509.Certificate
+	for block, rest := pem.Decode(data); block != nil; block, rest = pem.Decode(rest) {
+		if cert, err := x509.ParseCertificate(block.Bytes); err == nil {
+			certs = append(certs, cert)
 		}
 	}
-	if len(roots) > 0 {
-		var err error
-		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
-			config.RootCAs = x509.NewCertPool()
-		}
-		for _, cert := range roots {
-			config.RootCAs.AddCert(cert)
-		}
+	return certs
+}
+
+func readPair(certFile, keyFile string) (tls.Certificate, error) {
+	pair, err := tls.LoadX509KeyPair(certFile, keyFile)
+	if err != nil {
+		return pair, fmt.Errorf("cannot use the client certificate %s with the key %s: %w", certFile, keyFile, err)
 	}
-	return config, nil
+	return pair, nil
 }

@@ -1,0 +1,135 @@
+package registry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/opencontainers/go-digest"
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
+
+	"github.com/airgap-tools/airgap/internal/oci"
+)
+
+const (
+	// maxListPage holds the half a million tags of the largest repositories, for registries that do not page.
+	maxListPage = 64 << 20
+	// maxListPages ends a list whose pages lead in a circle.
+	maxListPages = 10_000
+)
+
+var (
+	tagPattern = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
+	// nextLink finds the address in a Link header such as `</v2/_catalog?last=b>; rel="next"`.
+	nextLink = regexp.MustCompile(`<([^>]+)>[^,]*rel="?next`)
+)
+
+// Tags lists the repository's tags, in order.
+func (r Repository) Tags(ctx context.Context) ([]string, error) {
+	var tags []string
+	collect := func(page struct{ Tags []string }) {
+		for _, tag := range page.Tags {
+			if isTag(tag) {
+				tags = append(tags, tag)
+			}
+		}
+	}
+	err := readPages(ctx, r.client, r.request(http.MethodGet, "/tags/list"), "the tags of "+r.String(), collect)
+	slices.Sort(tags)
+	return slices.Compact(tags), err
+}
+
+// isTag tells a tag from the nulls that Nexus lists and the digests that Artifactory lists.
+func isTag(listed string) bool {
+	return tagPattern.MatchString(listed) && !strings.HasPrefix(listed, "sha256__")
+}
+
+// Catalog lists a registry's repositories, in order.
+func (c *Client) Catalog(ctx context.Context, hostName string) ([]string, error) {
+	catalog := &request{
+		host:   c.host(hostName),
+		method: http.MethodGet,
+		target: "/v2/_catalog",
+		scopes: []string{"registry:catalog:*"},
+	}
+	var paths []string
+	collect := func(page struct{ Repositories []string }) { paths = append(paths, page.Repositories...) }
+	err := readPages(ctx, c, catalog, "the catalog of "+hostName, collect)
+	slices.Sort(paths)
+	return slices.Compact(paths), err
+}
+
+// Referrers lists the manifests that have a subject, from the API or else from the tag that stands in for it.
+func (r Repository) Referrers(ctx context.Context, subject digest.Digest) ([]v1.Descriptor, error) {
+	if r.host.lacksReferrersAPI.Load() {
+		return r.referrersFromTag(ctx, subject)
+	}
+	var found []v1.Descriptor
+	collect := func(page v1.Index) { found = append(found, page.Manifests...) }
+	request := r.request(http.MethodGet, "/referrers/"+subject.String())
+	err := readPages(ctx, r.client, request, "the referrers of "+r.String(), collect)
+	if !Refused(err) {
+		return found, err
+	}
+	if isUnknownRoute(err) {
+		r.host.lacksReferrersAPI.Store(true)
+	}
+	return r.referrersFromTag(ctx, subject)
+}
+
+// isUnknownRoute reports a 404 that is not in the registry's own words. That comes from its router, and so holds for
+// every repository.
+func isUnknownRoute(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	if !ok {
+		return false
+	}
+	return failure.Status == http.StatusNotFound && failure.Code == ""
+}
+
+func (r Repository) referrersFromTag(ctx context.Context, subject digest.Digest) ([]v1.Descriptor, error) {
+	index, err := r.Manifest(ctx, oci.ReferrersTag(subject))
+	if Refused(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Some mirroring tools give an image that very tag.
+	if index.Digest == subject {
+		return nil, nil
+	}
+	return index.Children, nil
+}
+
+// readPages gives each page of a list to collect. It points the request at one page after another.
+func readPages[Page any](ctx context.Context, c *Client, r *request, what string, collect func(Page)) error {
+	for range maxListPages {
+		got, err := c.fetch(ctx, r, what, maxListPage)
+		if err != nil {
+			return err
+		}
+		var page Page
+		if err := json.Unmarshal(got.data, &page); err != nil {
+			return &Error{Status: got.StatusCode, Message: fmt.Sprintf("%s did not give %s as JSON", r.host.name, what)}
+		}
+		collect(page)
+
+		link := nextLink.FindStringSubmatch(strings.Join(got.Header.Values("Link"), ","))
+		if link == nil {
+			return nil
+		}
+		current := got.Request.URL
+		next, err := current.Parse(link[1])
+		if err != nil || next.String() == current.String() {
+			break
+		}
+		r.target = next.String()
+	}
+	return errorf("the pages of %s do not end (the limit is %d)", what, maxListPages)
+}
