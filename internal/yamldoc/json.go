@@ -24,50 +24,74 @@ func (d *document) parseJSON() *Error {
 	d.json = true
 	decoder := json.NewDecoder(strings.NewReader(d.text))
 	decoder.UseNumber()
-	var open []*Node
+	tree := jsonTree{doc: d}
 	for {
-		at := int(decoder.InputOffset())
-		for at < len(d.text) && (isSpace(d.text[at]) || d.text[at] == ',' || d.text[at] == ':') {
-			at++
-		}
+		at := d.nextTokenAt(int(decoder.InputOffset()))
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
-			if len(open) == 0 {
+			if len(tree.open) == 0 {
 				return nil
 			}
 			err = io.ErrUnexpectedEOF
 		}
 		if err != nil {
-			return &Error{Line: d.firstLine + text.Line(d.text, at), Message: err.Error()}
+			return &Error{Line: d.linesBefore + text.Line(d.text, at), Message: err.Error()}
 		}
-		n := &Node{Kind: Scalar, doc: d, column: int32(at)}
-		switch token := token.(type) {
-		case json.Delim:
-			if token == '}' || token == ']' {
-				open = open[:len(open)-1]
-				continue
-			}
-			if n.Kind, n.style = Map, flow; token == '[' {
-				n.Kind = List
-			}
-		case string:
-			n.Value, n.style = token, doubleQuoted
-		case nil:
-			n.null = true
-		default:
-			n.Value = fmt.Sprint(token)
+		tree.add(token, at)
+		if len(tree.open) > maxDepth {
+			return d.tooDeep(text.Line(d.text, at))
 		}
-		if len(open) == 0 {
-			d.roots = append(d.roots, n)
-		} else {
-			parent := open[len(open)-1]
-			parent.content = append(parent.content, n)
-			parent.own++
+	}
+}
+
+// nextTokenAt passes over what the decoder gives no token for.
+func (d *document) nextTokenAt(at int) int {
+	for hasOneOf(d.text, at, " \t\r\n,:") {
+		at++
+	}
+	return at
+}
+
+// jsonTree builds a document's nodes from its tokens.
+type jsonTree struct {
+	doc *document
+	// open holds the maps and lists that have begun and not yet ended, the innermost last.
+	open []*Node
+}
+
+func (t *jsonTree) add(token json.Token, offset int) {
+	if token == json.Delim('}') || token == json.Delim(']') {
+		t.open = t.open[:len(t.open)-1]
+		return
+	}
+	n := jsonNode(token)
+	n.doc = t.doc
+	n.column = int32(offset)
+	if len(t.open) == 0 {
+		t.doc.roots = append(t.doc.roots, n)
+	} else {
+		parent := t.open[len(t.open)-1]
+		parent.content = append(parent.content, n)
+		parent.written++
+	}
+	if n.Kind != Scalar {
+		t.open = append(t.open, n)
+	}
+}
+
+// jsonNode returns the node that a token starts.
+func jsonNode(token json.Token) *Node {
+	switch token := token.(type) {
+	case json.Delim:
+		if token == '[' {
+			return &Node{Kind: List, style: flow}
 		}
-		if n.Kind != Scalar {
-			if open = append(open, n); len(open) > maxDepth {
-				return d.tooDeep(text.Line(d.text, at))
-			}
-		}
+		return &Node{Kind: Map, style: flow}
+	case string:
+		return &Node{Kind: Scalar, Value: token, style: doubleQuoted}
+	case nil:
+		return &Node{Kind: Scalar, null: true}
+	default:
+		return &Node{Kind: Scalar, Value: fmt.Sprint(token)}
 	}
 }

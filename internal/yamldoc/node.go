@@ -1,10 +1,11 @@
 // Package yamldoc reads YAML and JSON into nodes that know their bytes, and changes values by splicing the text.
+//
+// Parse gives the nodes. An Editor collects changes to them, and turns those into edits of the text that leave every
+// other byte alone. It parses the result again, and refuses an edit that would change anything else.
 package yamldoc
 
 import (
 	"iter"
-	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -19,62 +20,84 @@ const (
 	List
 )
 
+// style is the way in which a node is written.
 type style uint8
 
 const (
 	plain style = iota // for a map or list, the block form
 	singleQuoted
 	doubleQuoted
-	literal
-	folded
-	flow
-	raw // the whole text of a document that is not YAML
+	literal // after |
+	folded  // after >
+	flow    // in brackets or braces
+	raw     // the whole text of a document that is not YAML
+)
+
+// The tags that the YAML library gives nodes.
+const (
+	stringTag = "!!str"
+	nullTag   = "!!null"
+	mergeTag  = "!!merge"
 )
 
 // Node is a value in a document. Aliases and merge keys are resolved. Its methods take nil for an absent node.
+// The small fields stand together at the end, since a large file has millions of nodes.
 type Node struct {
 	// Value is a scalar's text as written, so 1.10 stays "1.10". It is empty for null.
-	Value   string
-	content []*Node // a list's items, or a map's keys and values in turn
+	Value string
+	// content is a list's items, or a map's keys and values in turn.
+	content []*Node
 	doc     *document
-	anchor  *Node // what an alias stands for
-	// In YAML, the line and column in the document, from 0 and in characters. In JSON, line 0 and a byte offset.
+	// anchor is what an alias stands for. It is nil for any other node.
+	anchor *Node
+	// In YAML, these are the line and column in the document, from 0 and in characters.
+	// In JSON, the line is 0 and the column is a byte offset.
 	line, column int32
-	own          int32 // how much of a map's content is written in it rather than merged
-	Kind         Kind
-	style        style
-	null         bool
+	// written is how much of the content stands in the node's own text. What a map merges in comes after that.
+	written int32
+	Kind    Kind
+	style   style
+	null    bool
 }
 
 // Is reports whether the node is there and of the given kind.
 func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
 
 // Empty reports whether the node is absent, null, or an empty string, map or list.
-func (n *Node) Empty() bool { return n == nil || n.Value == "" && len(n.content) == 0 }
+func (n *Node) Empty() bool {
+	if n == nil {
+		return true
+	}
+	return n.Value == "" && len(n.content) == 0
+}
 
 // Get returns the node at a path of keys, or nil. Of repeated keys the last counts, as it does for kubectl.
 func (n *Node) Get(path ...string) *Node {
 	for _, key := range path {
-		if !n.Is(Map) {
-			return nil
-		}
-		var next *Node
-		for i := 0; i < len(n.content); i += 2 {
-			if n.content[i].Value == key {
-				next = n.content[i+1]
-			}
-		}
-		n = next
+		n = n.field(key)
 	}
 	return n
 }
 
+func (n *Node) field(key string) *Node {
+	if !n.Is(Map) {
+		return nil
+	}
+	for i := len(n.content) - 2; i >= 0; i -= 2 {
+		if n.content[i].Value == key {
+			return n.content[i+1]
+		}
+	}
+	return nil
+}
+
 // Text returns the value of the scalar at a path of keys, or "".
 func (n *Node) Text(path ...string) string {
-	if n = n.Get(path...); n == nil {
+	found := n.Get(path...)
+	if found == nil {
 		return ""
 	}
-	return n.Value
+	return found.Value
 }
 
 // Items returns a list's items.
@@ -88,7 +111,10 @@ func (n *Node) Items() []*Node {
 // Entries returns a map's keys and values, in the order written.
 func (n *Node) Entries() iter.Seq2[*Node, *Node] {
 	return func(yield func(key, value *Node) bool) {
-		for i := 0; n.Is(Map) && i < len(n.content); i += 2 {
+		if !n.Is(Map) {
+			return
+		}
+		for i := 0; i < len(n.content); i += 2 {
 			if !yield(n.content[i], n.content[i+1]) {
 				return
 			}
@@ -97,14 +123,14 @@ func (n *Node) Entries() iter.Seq2[*Node, *Node] {
 }
 
 // Line returns the line of the outermost text, from 1, on which the node starts.
-func (n *Node) Line() int { return n.doc.line(n.offset()) }
+func (n *Node) Line() int { return n.doc.lineOf(n.offset()) }
 
 // LineAt returns the line of the outermost text that holds the byte of Value at index.
 func (n *Node) LineAt(index int) int {
-	if n.anchor != nil || index >= len(n.Value) {
+	if n.isAlias() || index >= len(n.Value) {
 		return n.Line()
 	}
-	return n.doc.line(n.spans()[index].start)
+	return n.doc.lineOf(n.spans()[index].start)
 }
 
 // Decode stores the node in v as go.yaml.in/yaml does, by the fields' yaml tags.
@@ -112,81 +138,47 @@ func (n *Node) Decode(v any) error {
 	if n == nil {
 		return nil
 	}
-	return n.plainYAML().Decode(v)
+	return n.toYAML().Decode(v)
 }
 
-func (n *Node) plainYAML() *yaml.Node {
+func (n *Node) toYAML() *yaml.Node {
 	out := &yaml.Node{Kind: yaml.ScalarNode, Value: n.Value, Line: n.Line()}
-	switch {
-	case n.Kind == Map:
+	switch n.Kind {
+	case Map:
 		out.Kind = yaml.MappingNode
 		for key, value := range n.Entries() {
+			// The library refuses repeated keys, so only the one that counts is passed on.
 			if n.Get(key.Value) == value {
-				out.Content = append(out.Content, key.plainYAML(), value.plainYAML())
+				out.Content = append(out.Content, key.toYAML(), value.toYAML())
 			}
 		}
-	case n.Kind == List:
+	case List:
 		out.Kind = yaml.SequenceNode
 		for _, item := range n.content {
-			out.Content = append(out.Content, item.plainYAML())
+			out.Content = append(out.Content, item.toYAML())
 		}
-	case n.original().style != plain:
-		out.Tag = "!!str"
+	default:
+		if n.original().style != plain {
+			out.Tag = stringTag
+		}
 	}
 	return out
 }
 
+func (n *Node) isAlias() bool       { return n.anchor != nil }
+func (n *Node) isQuoted() bool      { return n.style == singleQuoted || n.style == doubleQuoted }
+func (n *Node) isBlockScalar() bool { return n.style == literal || n.style == folded }
+
 // original returns the node whose text an alias shares, or else n.
 func (n *Node) original() *Node {
-	if n.anchor != nil {
+	if n.isAlias() {
 		return n.anchor
 	}
 	return n
 }
 
-// document is one YAML document or JSON stream, within a file or within a scalar of another document.
-type document struct {
-	text      string
-	base      int // of text in the file or in outer's value
-	firstLine int // how many lines come before text there
-	json      bool
-	roots     []*Node
-	outer     *Node
-	encode    func(string) string // gives outer's value from text, where they differ
-	aliases   []*Node             // those that stand for scalars
-
-	lineStarts, newlines []int // filled in when first needed
-	spanCache            map[*Node][]span
-}
-
-func (d *document) line(offset int) int {
-	switch {
-	case d.encode != nil:
-		return d.outer.Line()
-	case d.outer != nil:
-		return d.outer.LineAt(d.base + offset)
-	}
-	if d.newlines == nil {
-		d.newlines = []int{}
-		for at := 0; ; at++ {
-			next := strings.IndexByte(d.text[at:], '\n')
-			if next < 0 {
-				break
-			}
-			at += next
-			d.newlines = append(d.newlines, at)
-		}
-	}
-	before, _ := slices.BinarySearch(d.newlines, offset)
-	return d.firstLine + before + 1
-}
-
-func (d *document) depth() int {
-	if d.outer == nil {
-		return 0
-	}
-	return d.outer.doc.depth() + 1
-}
+// lastWritten returns the last item or value in the text of a map or list that is not empty.
+func (n *Node) lastWritten() *Node { return n.content[n.written-1] }
 
 // Nested parses a scalar's value as YAML or JSON. Edits to the nodes reach the text around them.
 func (n *Node) Nested() ([]*Node, error) { return parse(n.Value, n) }
@@ -195,7 +187,8 @@ func (n *Node) Nested() ([]*Node, error) { return parse(n.Value, n) }
 // reach n through encode.
 func (n *Node) Decoded(text string, encode func(string) string) *Node {
 	inner := Raw(text)
-	inner.doc.outer, inner.doc.encode = n, encode
+	inner.doc.outer = n
+	inner.doc.encode = encode
 	return inner
 }
 

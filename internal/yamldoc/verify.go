@@ -1,58 +1,78 @@
 package yamldoc
 
+// This file checks that an edited text holds the values that were asked for, and no other change.
+
 import (
 	"slices"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/airgap-tools/airgap/internal/text"
 )
 
-// intended reports whether after, the edited text of d, holds the values that were asked for and no other change.
-func (e *Editor) intended(d *document, after string) bool {
-	if len(d.roots) == 1 && d.roots[0].style == raw {
-		return e.value(d.roots[0]) == after
+// tryEdits returns the text that some edits give a document, and whether that is as intended.
+func (e *Editor) tryEdits(d *document, edits []text.Edit) (after string, ok bool) {
+	after, err := text.Apply(d.text, edits)
+	if err != nil {
+		return "", false
+	}
+	if d.isRaw() {
+		return after, after == e.newValue(d.roots[0])
 	}
 	edited := &document{text: after}
-	return edited.parse() == nil && slices.EqualFunc(d.roots, edited.roots, e.same)
+	if edited.parse() != nil {
+		return "", false
+	}
+	return after, e.areIntended(d.roots, edited.roots)
 }
 
-// same reports whether after is before with its changes made.
-func (e *Editor) same(before, after *Node) bool {
+func (e *Editor) areIntended(before, after []*Node) bool {
+	return slices.EqualFunc(before, after, e.isIntended)
+}
+
+// isIntended reports whether after is before with its changes made.
+func (e *Editor) isIntended(before, after *Node) bool {
 	c := e.changes[before]
-	if before.Kind != Scalar && c == nil {
+	// The alias of a map or list follows its anchor. That of a scalar has to be changed itself.
+	if c == nil && before.Kind != Scalar {
 		c = e.changes[before.original()]
 	}
-	switch {
-	case c != nil && c.replacement != nil:
-		return e.same(fromYAML(c.replacement), after)
-	case before.Kind != after.Kind:
-		return false
-	case before.Kind == Scalar:
-		return e.value(before) == after.Value && (c != nil || before.null == after.null)
+	if c != nil && c.replacement != nil {
+		return e.isIntended(fromYAML(c.replacement), after)
 	}
-	want, got := before.content, after.content
-	if before.Kind == Map {
-		// Merged entries are checked where they are written.
-		want, got = want[:before.original().own], got[:after.original().own]
+	if before.Kind != after.Kind {
+		return false
+	}
+	if before.Kind == Scalar {
+		nullIsRight := c != nil || before.null == after.null
+		return nullIsRight && after.Value == e.newValue(before)
 	}
 	if c == nil || c.added == nil {
-		return slices.EqualFunc(want, got, e.same)
+		return e.areIntended(writtenContent(before), writtenContent(after))
 	}
 	added := fromYAML(c.added)
 	if before.Kind == List {
-		return slices.EqualFunc(slices.Concat(want, added.content), got, e.same)
+		return e.areIntended(slices.Concat(before.content, added.content), after.content)
+	}
+	return e.isExtendedMap(writtenContent(before), added, writtenContent(after))
+}
+
+// writtenContent leaves out the entries that a map merges in, which are checked where they are written.
+func writtenContent(n *Node) []*Node { return n.content[:n.original().written] }
+
+// isExtendedMap reports whether after is the keys and values of before, with those of added anywhere among them.
+func (e *Editor) isExtendedMap(before []*Node, added *Node, after []*Node) bool {
+	if len(after) != len(before)+len(added.content) {
+		return false
 	}
 	var kept []*Node
-	for i := 0; i < len(got); i += 2 {
-		if value := added.Get(got[i].Value); value == nil {
-			kept = append(kept, got[i], got[i+1])
-		} else if !e.same(value, got[i+1]) {
+	for entry := range slices.Chunk(after, 2) {
+		wanted := added.Get(entry[0].Value)
+		if wanted == nil {
+			kept = append(kept, entry...)
+			continue
+		}
+		if !e.isIntended(wanted, entry[1]) {
 			return false
 		}
 	}
-	return len(got) == len(want)+len(added.content) && slices.EqualFunc(want, kept, e.same)
-}
-
-func fromYAML(value *yaml.Node) *Node {
-	c := converter{doc: &document{}}
-	return c.convert(value, 0)
+	return e.areIntended(before, kept)
 }

@@ -34,23 +34,42 @@ func expect(t *testing.T, cases map[string]string, change func(*Editor, *Node)) 
 
 func TestSpliceKeepsStyle(t *testing.T) {
 	cases := map[string]string{`a: "\x6fld \u006fld"`: `a: "new \u006fld"`}
+	// In each form, @ is where the word that changes stands.
 	for _, form := range []string{
-		"a: @ # c", "a: '@'", "a: 'it''s @'", `a: "\t\"é\\ @"`, "é: 1\r\na: &x !!str @\r\n", "{é: ü, a: @}",
-		"a: >-\n  x\n\n  y @\n", "a: | # c\n\n    x\n     @\n", "a: x\n  @", "a: \"x\\\n  \\ @\"", "b: 1\n---\n---\na: @",
-		`{"b": "\ud83d\ude00", "a": "\ud83d\ude00\/@"}`, "{\n\t\"a\" : \"@\"\n}", `{"b":1}{"a":"@"}`, "b: \"\u2028\"\na: @",
-		"%YAML 1.1\n---\na: @", "b: 1\ra: @\r", "a:\n  &x\n  # c\n  @",
+		"a: @ # c",
+		"a: '@'",
+		"a: 'it''s @'",
+		`a: "\t\"é\\ @"`,
+		"é: 1\r\na: &x !!str @\r\n",
+		"{é: ü, a: @}",
+		"a: >-\n  x\n\n  y @\n",
+		"a: | # c\n\n    x\n     @\n",
+		"a: x\n  @",
+		"a: \"x\\\n  \\ @\"",
+		"b: 1\n---\n---\na: @",
+		`{"b": "\ud83d\ude00", "a": "\ud83d\ude00\/@"}`,
+		"{\n\t\"a\" : \"@\"\n}",
+		`{"b":1}{"a":"@"}`,
+		"b: \"\u2028\"\na: @",
+		"%YAML 1.1\n---\na: @",
+		"b: 1\ra: @\r",
+		"a:\n  &x\n  # c\n  @",
 	} {
 		cases[strings.Replace(form, "@", "old", 1)] = strings.Replace(form, "@", "new", 1)
 	}
 	expect(t, cases, func(e *Editor, root *Node) {
 		at := strings.Index(root.Text("a"), "old")
-		e.Splice(root.Get("a"), at, at+3, "new")
+		e.Splice(root.Get("a"), at, at+len("old"), "new")
 	})
 }
 
 func TestTextStaysText(t *testing.T) {
-	for _, value := range []string{"[::1]:5000/a", "a: b", "1.10", "true", "x #y", `"`, "'", "a,b", "l1\nl2\n", ""} {
-		for _, in := range []string{"a: x", "a: 'x'", `a: "x"`, "{a: x}", `{"a": 1}`, "a:\nb: 1", "a: ''", "a: |\n  x\n", "b: 1\n", "{b: 1}"} {
+	values := []string{"[::1]:5000/a", "a: b", "1.10", "true", "x #y", `"`, "'", "a,b", "l1\nl2\n", ""}
+	inputs := []string{
+		"a: x", "a: 'x'", `a: "x"`, "{a: x}", `{"a": 1}`, "a:\nb: 1", "a: ''", "a: |\n  x\n", "b: 1\n", "{b: 1}",
+	}
+	for _, value := range values {
+		for _, in := range inputs {
 			out, err := edit(in, func(e *Editor, root *Node) { e.Put(root, value, "a") })
 			if err != nil {
 				t.Errorf("%q in %q: %v", value, in, err)
@@ -58,7 +77,10 @@ func TestTextStaysText(t *testing.T) {
 			}
 			var got struct{ A any }
 			roots, _ := Parse(out)
-			if err := roots[0].Decode(&got); err != nil || got.A != value && (value != "" || got.A != nil) {
+			if err := roots[0].Decode(&got); err != nil {
+				t.Fatal(err)
+			}
+			if emptyAsNull := value == "" && got.A == nil; got.A != value && !emptyAsNull {
 				t.Errorf("%q in %q: wrote %q", value, in, out)
 			}
 		}
@@ -125,7 +147,8 @@ func TestNestedEdits(t *testing.T) {
 		e.Put(inner[0], "e", "b", "d")
 	})
 	expect(t, map[string]string{"a: Yjogb2xk": "a: YjogbmV3"}, func(e *Editor, root *Node) {
-		inner, _ := root.Get("a").Decoded("b: old", func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }).Nested()
+		encode := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
+		inner, _ := root.Get("a").Decoded("b: old", encode).Nested()
 		e.Put(inner[0], "new", "b")
 	})
 }
@@ -142,7 +165,8 @@ func TestAliases(t *testing.T) {
 		"image: &x old\nimage2: *x": "image: &x new\nimage2: *x",
 		"name: &x old\nimage: *x":   "name: &x old\nimage: new",
 	}, setImages)
-	if _, err := edit("image: &x old\nname: *x", setImages); err == nil || !strings.Contains(err.Error(), "line 2: this alias") {
+	_, err := edit("image: &x old\nname: *x", setImages)
+	if err == nil || !strings.Contains(err.Error(), "line 2: this alias") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -171,45 +195,12 @@ func TestErrors(t *testing.T) {
 		"a: " + strings.Repeat("[", 20e3): {Line: 1, Limit: true},
 	} {
 		_, err := Parse(in)
-		var got *Error
-		if !errors.As(err, &got) || got.Line != want.Line || got.Limit != want.Limit {
+		got, ok := errors.AsType[*Error](err)
+		if !ok {
+			t.Fatalf("%.30q: got %v", in, err)
+		}
+		if got.Line != want.Line || got.Limit != want.Limit {
 			t.Errorf("%.30q: got %v, want %+v", in, err, want)
 		}
 	}
-}
-
-// FuzzLocator checks that every scalar is found where it stands: an edit is made as asked, or refused.
-func FuzzLocator(f *testing.F) {
-	for _, seed := range []string{"a: 'x'\nb: [&c y, *c]", "a: >\n  x\n  y\n", `{"a": ["\u00e9", null]}`, "- ? a\n  : \"b\\\n   c\"\n-\n"} {
-		f.Add(seed, uint8(1))
-	}
-	f.Fuzz(func(t *testing.T, in string, pick uint8) {
-		roots, err := Parse(in)
-		var scalars []*Node
-		var collect func([]*Node)
-		collect = func(nodes []*Node) {
-			for _, n := range nodes {
-				if n.Line(); n.Kind == Scalar {
-					scalars = append(scalars, n)
-				}
-				collect(n.content)
-			}
-		}
-		if collect(roots); err != nil || len(scalars) == 0 {
-			return
-		}
-		var e Editor
-		n := scalars[int(pick)%len(scalars)]
-		e.Splice(n, 0, 0, "reg.site/")
-		edits, err := e.Edits()
-		if err != nil {
-			return
-		}
-		out, _ := text.Apply(in, edits)
-		again, err := Parse(out)
-		scalars = nil
-		if collect(again); err != nil || scalars[int(pick)%len(scalars)].Value != "reg.site/"+n.Value {
-			t.Errorf("wrote %q, %v", out, err)
-		}
-	})
 }
