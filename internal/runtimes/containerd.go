@@ -1,43 +1,11 @@
 package runtimes
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/airgap-tools/airgap/internal/text"
-	"github.com/airgap-tools/airgap/internal/tomldoc"
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/version"
 )
-
-// Key is a setting of containerd's CRI plugin. It returns the setting's path in each version of config.toml.
-type Key func(version int) []string
-
-// Sandbox is the pause image.
-func Sandbox(version int) []string {
-	if version >= 3 {
-		return append(criTable(version), "pinned_images", "sandbox")
-	}
-	return append(criTable(version), "sandbox_image")
-}
-
-// Registry is a setting in or below the registry table.
-func Registry(path ...string) Key {
-	return func(version int) []string { return slices.Concat(criTable(version), []string{"registry"}, path) }
-}
-
-func criTable(version int) []string {
-	switch version {
-	case 1:
-		return []string{"plugins", "cri"}
-	case 2:
-		return []string{"plugins", "io.containerd.grpc.v1.cri"}
-	}
-	return []string{"plugins", "io.containerd.cri.v1.images"}
-}
-
-// Key returns where containerd looks for key in this file.
-func (f *File) Key(key Key) []string { return key(f.version) }
 
 // ContainerdOptions say what is known of the node.
 type ContainerdOptions struct {
@@ -48,177 +16,153 @@ type ContainerdOptions struct {
 	Root string
 }
 
+// ContainerdFolder returns the folder of config.toml.
+func (n Node) ContainerdFolder() string {
+	if n.Windows {
+		return "C:/Program Files/containerd"
+	}
+	return "/etc/containerd"
+}
+
+// Containerd loads containerd's files. An absent config.toml counts as an empty one, as it does for containerd.
+func (n Node) Containerd() (*Config, error) {
+	path := n.Path(n.ContainerdFolder() + "/config.toml")
+	files := withOptionalFile{Files: n.Files, optional: path}
+	return LoadContainerd(files, path, ContainerdOptions{Release: n.Release, Root: n.Root})
+}
+
 // LoadContainerd reads a config.toml and its imports.
 func LoadContainerd(files Files, path string, options ContainerdOptions) (*Config, error) {
 	c := &Config{Runtime: Containerd, release: options.Release}
-	if err := c.readImports(files, path, options.Root); err != nil {
+	imports := importReader{config: c, files: files, rootFile: path, nodeRoot: options.Root}
+	if err := imports.readAll(); err != nil {
 		return nil, err
 	}
-	if err := c.resolve(); err != nil {
+	if err := c.interpret(); err != nil {
 		return nil, err
 	}
-	for _, file := range c.Files {
-		c.examine(file)
-	}
-	c.examineRegistry()
+	c.addContainerdWarnings()
 	return c, nil
 }
 
-// resolve works out the files' versions and the pause image.
-func (c *Config) resolve() error {
-	c.Version = 0
+// interpret works out the files' versions and the pause image.
+func (c *Config) interpret() error {
+	if err := c.assignVersions(); err != nil {
+		return err
+	}
 	for _, file := range c.Files {
-		value := file.Doc.Get("version")
-		version, ok := value.(int64)
-		if value != nil && (!ok || version < 0 || int(version) > len(firstContainerd)) {
-			return fmt.Errorf("%s: the version is %#v, and only the numbers 1 to %d are known\n  hint: correct it, or use a newer airgap",
-				place(file.Path, file.Doc.Line("version")), value, len(firstContainerd))
+		if path := file.pathOf(Sandbox); file.hasNonString(path) {
+			return hint.Errorf("%s: the sandbox image is not a string", file.placeOf(path...)).
+				WithFix("write its name in quotes")
 		}
-		if file.version = int(version); c.Version == 0 {
-			c.Version = file.version
+	}
+	pause := c.Setting(Sandbox)
+	if pause == nil || pause.Value == "" {
+		return nil
+	}
+	c.Pause = pause
+	c.MaybeDefault = c.importsMayReplace() && pause.File != c.lastWithCRITable().Path
+	return nil
+}
+
+// assignVersions gives the configuration, and each file with no version line, the first version that is stated.
+// That is because containerd 1 merges the files first and then reads the result by one version.
+func (c *Config) assignVersions() error {
+	for _, file := range c.Files {
+		stated, err := file.statedVersion()
+		if err != nil {
+			return err
+		}
+		file.configVersion = stated
+		if c.Version == 0 {
+			c.Version = stated
 		}
 	}
 	c.Version = max(c.Version, 1)
 	for _, file := range c.Files {
-		// containerd 1 merges the files first and then reads the result by one version.
-		if file.version == 0 {
-			file.version = c.Version
-		}
-		if value := file.Doc.Get(file.Key(Sandbox)...); value != nil {
-			if _, ok := value.(string); !ok {
-				return fmt.Errorf("%s: the sandbox image is not a string\n  hint: write its name in quotes", place(file.Path, file.Doc.Line(file.Key(Sandbox)...)))
-			}
+		if file.configVersion == 0 {
+			file.configVersion = c.Version
 		}
 	}
-	c.Pause = c.Setting(Sandbox)
-	if c.Pause != nil && c.Pause.Value == "" {
-		c.Pause = nil
-	}
-	c.MaybeDefault = c.Pause != nil && c.mayReplace() && c.Pause.File != c.lastWithTable().Path
 	return nil
 }
 
-// mayReplace reports whether the runtime may be containerd 1, where an import replaces whole tables.
-func (c *Config) mayReplace() bool { return c.Version < 3 && !c.release.AtLeast(2) }
+// statedVersion returns the number in the file's version line, or 0.
+func (f *File) statedVersion() (int, error) {
+	value := f.Doc.Get("version")
+	if value == nil {
+		return 0, nil
+	}
+	number, isNumber := value.(int64)
+	inRange := number >= 0 && number <= newestConfigVersion
+	if !isNumber || !inRange {
+		return 0, hint.Errorf(
+			"%s: the version is %#v, and only the numbers 1 to %d are known",
+			f.placeOf("version"), value, newestConfigVersion,
+		).WithFix("correct it, or use a newer airgap")
+	}
+	return int(number), nil
+}
 
-func (c *Config) replaces() bool { return c.Version < 3 && c.release.Before(2) }
+// importsMayReplace reports whether the runtime may be containerd 1, where an import replaces a plugin's table
+// whole. containerd 2 merges the two.
+func (c *Config) importsMayReplace() bool { return c.Version < 3 && !c.release.AtLeast(2) }
 
-// lastWithTable returns the last file that has the CRI plugin's table, or else the root file.
-func (c *Config) lastWithTable() *File {
+// importsReplace reports whether the runtime is known to be containerd 1.
+func (c *Config) importsReplace() bool { return c.Version < 3 && c.release.Before(2) }
+
+// lastWithCRITable returns the last file that has the CRI plugin's table, or else the root file.
+func (c *Config) lastWithCRITable() *File {
 	for _, file := range slices.Backward(c.Files) {
-		if file.Doc.Get(criTable(file.version)...) != nil {
+		if file.Has(criTable) {
 			return file
 		}
 	}
 	return c.Files[0]
 }
 
-// Defining returns the files whose value for key counts or may count, in order.
-func (c *Config) Defining(key Key) []*File {
-	files := slices.Clone(c.Files)
-	if c.replaces() {
-		files = []*File{c.lastWithTable()}
+// filesDefining returns the files whose value for key counts or may count, in order.
+func (c *Config) filesDefining(key Key) []*File {
+	candidates := c.Files
+	if c.importsReplace() {
+		candidates = []*File{c.lastWithCRITable()}
 	}
-	return slices.DeleteFunc(files, func(f *File) bool { return f.Doc.Get(f.Key(key)...) == nil })
+	var defining []*File
+	for _, file := range candidates {
+		if file.Has(key) {
+			defining = append(defining, file)
+		}
+	}
+	return defining
 }
+
+// Has reports whether key is set in a file that counts or may count.
+func (c *Config) Has(key Key) bool { return len(c.filesDefining(key)) > 0 }
 
 // Setting returns the string that containerd takes for key, or nil.
 func (c *Config) Setting(key Key) *Setting {
-	for _, file := range slices.Backward(c.Defining(key)) {
-		if s, ok := file.Doc.String(file.Key(key)...); ok {
-			return &Setting{file.Path, s}
+	for _, file := range slices.Backward(c.filesDefining(key)) {
+		if value, ok := file.Doc.String(file.pathOf(key)...); ok {
+			return &Setting{File: file.Path, String: value}
 		}
 	}
 	return nil
 }
 
-// set returns the edits that give key a value on every containerd that may read the files.
-func (c *Config) set(key Key, value any) ([]FileEdits, error) {
-	var targets []*File
-	if defining := c.Defining(key); len(defining) > 0 {
-		targets = defining[len(defining)-1:]
+// valueOf returns the string that containerd takes for key, or "".
+func (c *Config) valueOf(key Key) string {
+	if setting := c.Setting(key); setting != nil {
+		return setting.Value
 	}
-	// A new table in a later file would wipe the earlier one on containerd 1.
-	home := c.Files[0]
-	if c.mayReplace() {
-		home = c.lastWithTable()
-	}
-	if len(targets) == 0 || c.mayReplace() && targets[0] != home {
-		targets = append(targets, home)
-	}
-	var all []FileEdits
-	for _, file := range targets {
-		var edits []text.Edit
-		version := file.version
-		if meant := c.meantVersion(); meant > 0 {
-			version = meant
-			edits = []text.Edit{{Text: fmt.Sprintf("version = %d%s", meant, text.Newline(file.Doc.Text()))}}
-		}
-		more, err := file.Doc.Set(key(version), value)
-		if err != nil {
-			return nil, Located(file.Path, err, "correct that line")
-		}
-		if edits = append(edits, more...); len(edits) > 0 {
-			all = append(all, FileEdits{file.Path, edits})
-		}
-	}
-	return all, nil
+	return ""
 }
 
-// meantVersion returns the version line to add to files that have none and use nothing of version 1; else 0.
-// Version 1 is a poor home for a new setting, since containerd 2.0 to 2.2 do not convert its CRI table.
-func (c *Config) meantVersion() int {
-	meant := 2
-	for _, file := range c.Files {
-		plugins := slices.Concat(file.Doc.Keys("plugins"), file.Doc.List("disabled_plugins"), file.Doc.List("required_plugins"))
-		short := slices.ContainsFunc(plugins, func(name string) bool { return !strings.Contains(name, ".") })
-		if short || file.Doc.Get("version") != nil || c.release.Before(1, 3) {
-			return 0
-		}
-		if slices.ContainsFunc(plugins, func(name string) bool { return strings.HasPrefix(name, "io.containerd.cri.v1.") }) && !c.release.Before(2) {
-			meant = 3
-		}
+// Keys returns the keys of a table of containerd's, over the files that count, sorted.
+func (c *Config) Keys(table Key) []string {
+	var keys []string
+	for _, file := range c.filesDefining(table) {
+		keys = append(keys, file.keysOf(table)...)
 	}
-	return meant
-}
-
-// With returns containerd's configuration with key set to a string, bool or []string.
-func (c *Config) With(key Key, value any) (*Config, error) {
-	all, err := c.set(key, value)
-	if err != nil {
-		return nil, err
-	}
-	return c.changed(func(file *File) (*tomldoc.Document, error) {
-		i := slices.IndexFunc(all, func(e FileEdits) bool { return e.Path == file.Path })
-		if i < 0 {
-			return file.Doc, nil
-		}
-		s, err := text.Apply(file.Doc.Text(), all[i].Edits)
-		if err != nil {
-			return nil, err
-		}
-		return tomldoc.Parse(s)
-	})
-}
-
-// Without returns containerd's configuration with key commented out wherever it may count.
-func (c *Config) Without(key Key) (*Config, error) {
-	return c.changed(func(file *File) (*tomldoc.Document, error) {
-		if !slices.Contains(c.Defining(key), file) {
-			return file.Doc, nil
-		}
-		return file.Doc.Without(file.Key(key)...)
-	})
-}
-
-func (c *Config) changed(change func(*File) (*tomldoc.Document, error)) (*Config, error) {
-	after := &Config{Runtime: c.Runtime, release: c.release}
-	for _, file := range c.Files {
-		doc, err := change(file)
-		if err != nil {
-			return nil, Located(file.Path, err, "write that setting as an ordinary table")
-		}
-		after.Files = append(after.Files, &File{Path: file.Path, Doc: doc})
-	}
-	return after, after.resolve()
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }

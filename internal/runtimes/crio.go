@@ -7,8 +7,16 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/version"
+)
+
+// Where CRI-O's files are on a node.
+const (
+	CRIOFile    = "/etc/crio/crio.conf"
+	CRIODropIns = "/etc/crio/crio.conf.d"
 )
 
 // CRIOImage returns the path of a key in CRI-O's [crio.image] table.
@@ -27,62 +35,60 @@ func CRIOPaths(path string) (main, dropIns string) {
 	return path, path + ".d"
 }
 
+// CRIO loads CRI-O's files.
+func (n Node) CRIO() (*Config, error) {
+	return LoadCRIO(n.Files, n.Path(CRIOFile), n.Path(CRIODropIns), n.Release)
+}
+
 // LoadCRIO reads the main file and then every file below the drop-in folder. Either may be "" or absent.
 // release is CRI-O's version, if known.
 func LoadCRIO(files Files, main, dropIns string, release version.Version) (*Config, error) {
 	c := &Config{Runtime: CRIO, release: release}
 	if main != "" {
-		if _, err := c.read(files, main); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		_, err := c.addFile(files, main)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 	}
 	if dropIns != "" {
-		if err := c.readDropIns(files, dropIns); err != nil {
+		if err := c.addDropIns(files, dropIns); err != nil {
 			return nil, err
 		}
 	}
-	c.Pause = c.CRIOSetting("pause_image")
 	for _, file := range c.Files {
-		if file.Path != main && IsBackup(file.Path) {
-			message, line := "CRI-O reads every file in its drop-in folder, this backup too", 0
-			if c.Pause != nil && c.Pause.File == file.Path {
-				message, line = message+", and takes the pause image from it", c.Pause.Line
-			}
-			c.warn(Backup, file.Path, line, message, "move it out of "+dropIns)
-		}
-		for _, s := range file.misplaced(crioPause, "pause_image") {
-			c.warn(Ignored, file.Path, s.Line, "CRI-O ignores "+describe(s.Path), "it belongs under [crio.image]")
-		}
-		if value := file.Doc.Get(crioPause...); value != nil {
-			if _, ok := value.(string); !ok {
-				return nil, fmt.Errorf("%s: pause_image is not a string\n  hint: write the image's name in quotes", place(file.Path, file.Doc.Line(crioPause...)))
-			}
+		if file.hasNonString(crioPause) {
+			return nil, hint.Errorf("%s: pause_image is not a string", file.placeOf(crioPause...)).
+				WithFix("write the image's name in quotes")
 		}
 	}
-	if c.Pause != nil && c.Pause.Value == "" {
-		c.warn(Broken, c.Pause.File, c.Pause.Line, "an empty pause_image does not mean the default: CRI-O starts no pod with it", "name an image, or remove the line")
-	}
+	c.Pause = c.CRIOSetting("pause_image")
+	c.addCRIOWarnings(main, dropIns)
 	return c, nil
 }
 
-// readDropIns walks as CRI-O does: by name, into folders, and through no link to a folder.
-func (c *Config) readDropIns(files Files, folder string) error {
+// addDropIns walks as CRI-O does: by name, into folders, and through no link to a folder.
+func (c *Config) addDropIns(files Files, folder string) error {
 	entries, err := files.ReadDir(folder)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	case err != nil:
+	}
+	if err != nil {
 		return fmt.Errorf("cannot list CRI-O's drop-ins: %w", err)
-	case len(entries) > 0 && !c.ReadsDropIns():
-		c.warn(Ignored, folder, 0, fmt.Sprintf("CRI-O %s reads no drop-ins; they came with 1.17", c.release), "put the settings in crio.conf")
+	}
+	if len(entries) > 0 && !c.ReadsDropIns() {
+		c.warn(Warning{
+			Kind: Ignored, File: folder,
+			Message: fmt.Sprintf("CRI-O %s reads no drop-ins; they came with 1.17", c.release),
+			Hint:    "put the settings in crio.conf",
+		})
 		return nil
 	}
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		if entry.IsDir() {
-			err = c.readDropIns(files, path)
+			err = c.addDropIns(files, path)
 		} else {
-			_, err = c.read(files, path)
+			_, err = c.addFile(files, path)
 		}
 		if err != nil {
 			return err
@@ -91,14 +97,49 @@ func (c *Config) readDropIns(files Files, folder string) error {
 	return nil
 }
 
+func (c *Config) addCRIOWarnings(main, dropIns string) {
+	for _, file := range c.Files {
+		if file.Path != main && IsBackup(file.Path) {
+			c.warnOfBackup(file, dropIns)
+		}
+		for _, setting := range file.misplaced(crioPause, "pause_image") {
+			c.warn(Warning{
+				Kind: Ignored, File: file.Path, Line: setting.Line,
+				Message: "CRI-O ignores " + describeKey(setting.Path),
+				Hint:    "it belongs under [crio.image]",
+			})
+		}
+	}
+	if c.Pause != nil && c.Pause.Value == "" {
+		c.warn(Warning{
+			Kind: Broken, File: c.Pause.File, Line: c.Pause.Line,
+			Message: "an empty pause_image does not mean the default: CRI-O starts no pod with it",
+			Hint:    "name an image, or remove the line",
+		})
+	}
+}
+
+func (c *Config) warnOfBackup(file *File, dropIns string) {
+	warning := Warning{
+		Kind: Backup, File: file.Path,
+		Message: "CRI-O reads every file in its drop-in folder, this backup too",
+		Hint:    "move it out of " + dropIns,
+	}
+	if c.Pause != nil && c.Pause.File == file.Path {
+		warning.Message += ", and takes the pause image from it"
+		warning.Line = c.Pause.Line
+	}
+	c.warn(warning)
+}
+
 // ReadsDropIns reports whether this CRI-O may be new enough to read crio.conf.d.
 func (c *Config) ReadsDropIns() bool { return !c.release.Before(1, 17) }
 
 // CRIOSetting returns the value that CRI-O takes for a key of [crio.image], or nil.
 func (c *Config) CRIOSetting(key string) *Setting {
 	for _, file := range slices.Backward(c.Files) {
-		if s, ok := file.Doc.String(CRIOImage(key)...); ok {
-			return &Setting{file.Path, s}
+		if value, ok := file.Doc.String(CRIOImage(key)...); ok {
+			return &Setting{File: file.Path, String: value}
 		}
 	}
 	return nil
@@ -106,55 +147,40 @@ func (c *Config) CRIOSetting(key string) *Setting {
 
 // AllowsInsecure reports whether insecure_registries lists a host, and CRI-O may be old enough to heed it.
 func (c *Config) AllowsInsecure(host string) bool {
+	if c.release.AtLeast(1, 35) {
+		return false
+	}
+	key := CRIOImage("insecure_registries")
 	for _, file := range slices.Backward(c.Files) {
-		if key := CRIOImage("insecure_registries"); file.Doc.Get(key...) != nil {
-			return slices.Contains(file.Doc.List(key...), host) && !c.release.AtLeast(1, 35)
+		if file.Doc.Has(key...) {
+			return slices.Contains(file.Doc.List(key...), host)
 		}
 	}
 	return false
 }
 
-// setCRIOPause edits the file that decides. If that is a backup it also edits the one that will decide
-// once the backup is gone.
-func (c *Config) setCRIOPause(image string) ([]FileEdits, error) {
-	var targets []*File
-	settled := false
-	for _, file := range slices.Backward(c.Files) {
-		if _, sets := file.Doc.String(crioPause...); sets && !settled {
-			if settled = !IsBackup(file.Path); settled || len(targets) == 0 {
-				targets = append(targets, file)
-			}
+// pauseOptionPattern captures the value of CRI-O's flag or variable, on a line that is no comment.
+var pauseOptionPattern = regexp.MustCompile(
+	`(?m)^[^#\n]*(?:--pause-image[= ]|CONTAINER_PAUSE_IMAGE=)["']?([^\s"'\\]+)`)
+
+// CRIOPauseOption returns the pause image that CRI-O's service gives it as a flag or variable, which beats
+// every file; or nil.
+func (n Node) CRIOPauseOption() *Setting {
+	const unit = "/etc/systemd/system/crio.service"
+	names := []string{"/etc/sysconfig/crio", "/etc/default/crio", unit}
+	names = append(names, n.dropIns(unit+".d", ".conf")...)
+	for _, name := range slices.Backward(names) {
+		content, _, _ := n.Read(name)
+		match := pauseOptionPattern.FindStringSubmatchIndex(content)
+		if match == nil {
+			continue
 		}
+		start := match[2]
+		end := match[3]
+		setting := &Setting{File: n.Path(name)}
+		setting.Value = content[start:end]
+		setting.Line = strings.Count(content[:start], "\n") + 1
+		return setting
 	}
-	if home := c.crioHome(); !settled && !slices.Contains(targets, home) {
-		targets = append(targets, home)
-	}
-	var all []FileEdits
-	for _, file := range targets {
-		edits, err := file.Doc.Set(crioPause, image)
-		if err != nil {
-			return nil, Located(file.Path, err, "make crio.image a table")
-		}
-		if len(edits) > 0 {
-			all = append(all, FileEdits{file.Path, edits})
-		}
-	}
-	return all, nil
+	return nil
 }
-
-// crioHome returns the file for a new setting: the last that has the table, else the first.
-func (c *Config) crioHome() *File {
-	home := c.Files[0]
-	for _, file := range c.Files {
-		if !IsBackup(file.Path) && (IsBackup(home.Path) || file.Doc.Get("crio", "image") != nil) {
-			home = file
-		}
-	}
-	return home
-}
-
-// Ansible's copies end in "~"; the others come from editors, package managers, patch and people.
-var backupPattern = regexp.MustCompile(`(?i)~$|^#.*#$|[._-](?:bak|bkp|bk|backup|old|orig|save|saved|copy|sw[op]|tmp|disabled|rpmsave|rpmnew|rpmorig|dpkg-\w+|ucf-\w+)(?:[._-]?\d[\d._:T-]*)?$|\.(?:conf|ya?ml|json)[._-]\d[\d._:T-]*$`)
-
-// IsBackup reports whether a file's name is that of a backup copy.
-func IsBackup(path string) bool { return backupPattern.MatchString(filepath.Base(path)) }

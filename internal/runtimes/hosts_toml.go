@@ -1,41 +1,51 @@
 package runtimes
 
 import (
-	"cmp"
-	"net"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/tomldoc"
-	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// Endpoint is the server or a [host] of a hosts.toml, or what the older registry.mirrors says of one.
+// APIPath is where a registry's API starts in its URLs.
+const APIPath = "/v2"
+
+// Endpoint is the server or a [host] of a hosts.toml, or what the legacy registry.mirrors says of one.
 type Endpoint struct {
-	URL                      string
-	OverridePath, SkipVerify bool
-	Capabilities             []string // nil for all
+	URL string
+	// OverridePath means that the URL's path takes the place of APIPath.
+	OverridePath bool
+	SkipVerify   bool
+	Capabilities []string // nil for all
 	Trust
 }
 
 // Parts returns the endpoint's scheme, its host and the path to which containerd adds a repository.
-func (e Endpoint) Parts() (scheme, host, root string) {
+func (e Endpoint) Parts() (scheme, host, apiPath string) {
 	address := e.URL
-	if !strings.Contains(address, "://") {
+	if !hasScheme(address) {
 		address = "https://" + address
 	}
-	u, err := url.Parse(address)
+	parsed, err := url.Parse(address)
 	if err != nil {
-		return "https", e.URL, "/v2"
+		return "https", e.URL, APIPath
 	}
-	root = strings.TrimSuffix(path.Clean("/"+u.Path), "/")
-	if !e.OverridePath && !strings.HasSuffix(root, "/v2") {
-		root += "/v2"
+	apiPath = strings.TrimSuffix(path.Clean("/"+parsed.Path), "/")
+	if !e.OverridePath && !strings.HasSuffix(apiPath, APIPath) {
+		apiPath += APIPath
 	}
-	return u.Scheme, u.Host, root
+	return parsed.Scheme, parsed.Host, apiPath
 }
+
+// Host returns the endpoint's host, with its port.
+func (e Endpoint) Host() string {
+	_, host, _ := e.Parts()
+	return host
+}
+
+func hasScheme(address string) bool { return strings.Contains(address, "://") }
 
 // Hosts is a hosts.toml.
 type Hosts struct {
@@ -45,200 +55,106 @@ type Hosts struct {
 	Mirrors []Endpoint
 }
 
-// ParseHosts reads the text of the hosts.toml in a folder of the node.
-func ParseHosts(s, folder string) (*Hosts, error) {
-	doc, err := tomldoc.Parse(s)
-	if err != nil {
-		return nil, err
-	}
-	hosts := &Hosts{Doc: doc, Server: readEndpoint(doc, folder)}
-	hosts.Server.URL, _ = doc.Get("server").(string)
+// ReadHosts interprets the hosts.toml in a folder of the node.
+func ReadHosts(doc *tomldoc.Document, folder string) *Hosts {
+	serverURL, _ := doc.Get("server").(string)
+	top := hostTable{doc: doc, folder: folder}
+	hosts := &Hosts{Doc: doc, Server: top.endpoint(serverURL)}
 	for _, address := range doc.Keys("host") {
-		mirror := readEndpoint(doc, folder, "host", address)
-		mirror.URL = address
-		hosts.Mirrors = append(hosts.Mirrors, mirror)
+		table := hostTable{doc: doc, folder: folder, path: []string{"host", address}}
+		hosts.Mirrors = append(hosts.Mirrors, table.endpoint(address))
 	}
-	return hosts, nil
+	return hosts
 }
 
-func readEndpoint(doc *tomldoc.Document, folder string, table ...string) Endpoint {
-	at := func(keys ...string) []string { return slices.Concat(table, keys) }
-	file := func(value any) string {
-		name, _ := value.(string)
-		if name == "" || isAbsolute(name) {
-			return name
-		}
-		return path.Join(folder, name)
+// Endpoints returns the mirrors and the server, in the order in which containerd tries them.
+func (h *Hosts) Endpoints() []Endpoint {
+	return append(slices.Clone(h.Mirrors), h.Server)
+}
+
+// hostTable is the settings of one endpoint: a [host] table, or the top of the file for the server.
+type hostTable struct {
+	doc    *tomldoc.Document
+	folder string
+	path   []string
+}
+
+func (t hostTable) key(names ...string) []string { return slices.Concat(t.path, names) }
+
+func (t hostTable) endpoint(address string) Endpoint {
+	return Endpoint{
+		URL:          address,
+		OverridePath: t.doc.IsTrue(t.key("override_path")...),
+		SkipVerify:   t.doc.IsTrue(t.key("skip_verify")...),
+		Capabilities: t.doc.List(t.key("capabilities")...),
+		Trust:        Trust{CAs: t.certificateAuthorities(), Clients: t.clients(), Header: t.header()},
 	}
-	e := Endpoint{OverridePath: doc.Get(at("override_path")...) == true, SkipVerify: doc.Get(at("skip_verify")...) == true, Capabilities: doc.List(at("capabilities")...)}
-	for _, name := range doc.List(at("ca")...) {
-		e.CAs = append(e.CAs, file(name))
+}
+
+func (t hostTable) certificateAuthorities() []string {
+	var files []string
+	for _, name := range t.doc.List(t.key("ca")...) {
+		files = append(files, t.file(name))
 	}
-	clients, isList := doc.Get(at("client")...).([]any)
-	if single := doc.Get(at("client")...); !isList && single != nil {
-		clients = []any{single}
+	return files
+}
+
+// clients reads "client", which is one file, a list of files, or a list of [certificate, key].
+func (t hostTable) clients() [][2]string {
+	value := t.doc.Get(t.key("client")...)
+	if value == nil {
+		return nil
 	}
-	for _, client := range clients {
-		if pair, ok := client.([]any); ok && len(pair) == 2 {
-			e.Clients = append(e.Clients, [2]string{file(pair[0]), file(pair[1])})
+	entries, isList := value.([]any)
+	if !isList {
+		entries = []any{value}
+	}
+	var clients [][2]string
+	for _, entry := range entries {
+		if pair, ok := entry.([]any); ok && len(pair) == 2 {
+			clients = append(clients, [2]string{t.file(pair[0]), t.file(pair[1])})
 		} else {
-			e.Clients = append(e.Clients, [2]string{file(client)})
+			clients = append(clients, [2]string{t.file(entry), ""})
 		}
 	}
-	for _, name := range doc.Keys(at("header")...) {
-		if e.Header == nil {
-			e.Header = map[string][]string{}
-		}
-		e.Header[name] = doc.List(at("header", name)...)
+	return clients
+}
+
+func (t hostTable) header() map[string][]string {
+	names := t.doc.Keys(t.key("header")...)
+	if len(names) == 0 {
+		return nil
 	}
-	return e
+	header := map[string][]string{}
+	for _, name := range names {
+		header[name] = t.doc.List(t.key("header", name)...)
+	}
+	return header
+}
+
+// file returns the node's path of a file that a value names. A relative one starts at the hosts.toml.
+func (t hostTable) file(value any) string {
+	name, _ := value.(string)
+	if name == "" || isAbsolute(name) {
+		return name
+	}
+	return path.Join(t.folder, name)
 }
 
 // HostFolder returns the folder of a registry's hosts.toml below one of config_path, and whether it exists.
-func (n Node) HostFolder(configPath, host string) (string, bool) {
-	usual := host
+func (n Node) HostFolder(configPath, host string) (folder string, exists bool) {
+	parent := strings.TrimRight(strings.ReplaceAll(configPath, `\`, "/"), "/") + "/"
+	// For HOST:PORT containerd tries HOST_PORT_ first.
+	if colon := strings.LastIndexByte(host, ':'); colon > 0 {
+		folder = parent + host[:colon] + "_" + host[colon+1:] + "_"
+		if _, exists := n.List(folder); exists {
+			return folder, true
+		}
+	}
+	folder = parent + host
 	if n.Windows {
-		usual = strings.ReplaceAll(host, ":", "")
+		folder = parent + strings.ReplaceAll(host, ":", "")
 	}
-	names := []string{usual}
-	if i := strings.LastIndexByte(host, ':'); i > 0 {
-		names = []string{host[:i] + "_" + host[i+1:] + "_", usual}
-	}
-	configPath = strings.TrimRight(strings.ReplaceAll(configPath, `\`, "/"), "/")
-	for _, name := range names {
-		if _, exists := n.List(configPath + "/" + name); exists {
-			return configPath + "/" + name, true
-		}
-	}
-	return configPath + "/" + usual, false
-}
-
-// OldEndpoints returns what registry.mirrors says of a host.
-func (c *Config) OldEndpoints(host string) []Endpoint {
-	var endpoints []Endpoint
-	key := Registry("mirrors", host, "endpoint")
-	for _, file := range c.Defining(key) {
-		for _, address := range file.Doc.List(file.Key(key)...) {
-			endpoints = append(endpoints, c.OldEndpoint(address))
-		}
-	}
-	return endpoints
-}
-
-// OldEndpoint returns a URL of registry.mirrors, with what registry.configs says of its TLS.
-func (c *Config) OldEndpoint(address string) Endpoint {
-	e := Endpoint{URL: address, OverridePath: true}
-	_, host, root := e.Parts()
-	if e.OverridePath = root != ""; !strings.Contains(address, "://") && Loopback(host) {
-		e.URL = "http://" + address
-	}
-	tls := func(key string) Key { return Registry("configs", host, "tls", key) }
-	if ca := c.value(tls("ca_file")); ca != "" {
-		e.CAs = []string{ca}
-	}
-	if cert := c.value(tls("cert_file")); cert != "" {
-		e.Clients = [][2]string{{cert, c.value(tls("key_file"))}}
-	}
-	for _, file := range c.Defining(tls("insecure_skip_verify")) {
-		e.SkipVerify = file.Doc.Get(file.Key(tls("insecure_skip_verify"))...) == true
-	}
-	return e
-}
-
-func (c *Config) value(key Key) string {
-	if s := c.Setting(key); s != nil {
-		return s.Value
-	}
-	return ""
-}
-
-// Keys returns the keys of a table of containerd's, over the files that count.
-func (c *Config) Keys(table Key) []string {
-	var keys []string
-	for _, file := range c.Defining(table) {
-		keys = append(keys, file.Doc.Keys(file.Key(table)...)...)
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
-// Loopback reports whether HOST[:PORT] is the machine itself.
-func Loopback(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	return name == "localhost" || net.ParseIP(name).IsLoopback()
-}
-
-// ContainerdSources returns where containerd asks for an image, in order, and the traps on the way.
-func (n Node) ContainerdSources(c *Config, image ref.Ref) ([]Source, []Warning) {
-	endpoints, file, warnings := n.endpoints(c, image.Host)
-	needed := "resolve"
-	if image.Digest != "" {
-		needed = "pull"
-	}
-	var sources []Source
-	for _, e := range endpoints {
-		if e.Capabilities != nil && !slices.Contains(e.Capabilities, needed) {
-			continue
-		}
-		source := Source{File: file, Insecure: e.SkipVerify, Trust: e.Trust}
-		if e.URL == "" {
-			e.URL, source.File = image.Host, ""
-			// With no settings of its own, a registry on loopback may be anything.
-			source.EitherScheme = Loopback(image.Host) && len(e.CAs) == 0 && (file == "" || len(c.HostFolders()) == 0)
-			source.Insecure = source.Insecure || source.EitherScheme
-		}
-		scheme, host, root := e.Parts()
-		source.Host, source.Path, source.PlainHTTP = host, root+"/"+image.Path, scheme == "http"
-		auth := func(key string) string {
-			return cmp.Or(c.value(Registry("configs", host, "auth", key)), c.value(Registry("auths", "https://"+host, key)), c.value(Registry("auths", host, key)))
-		}
-		source.Login = Login{auth("username"), auth("password"), auth("auth"), auth("identitytoken")}.Plain()
-		sources = append(sources, source)
-	}
-	return sources, warnings
-}
-
-func (n Node) endpoints(c *Config, host string) (endpoints []Endpoint, file string, warnings []Warning) {
-	folders := c.HostFolders()
-	if c.IgnoresHostFolders() {
-		return []Endpoint{{}}, "", nil
-	}
-	if len(folders) == 0 {
-		if endpoints = c.OldEndpoints(host); len(endpoints) == 0 {
-			endpoints = c.OldEndpoints("*")
-		}
-		own := c.OldEndpoint(host)
-		own.URL = ""
-		if folder, exists := n.HostFolder(n.ContainerdFolder()+"/certs.d", host); exists {
-			warnings = append(warnings, Warning{Ignored, n.Path(folder), 0, "containerd does not read this folder, because config_path is not set", "'airgap config containerd' sets it"})
-		}
-		return append(endpoints, own), c.Files[0].Path, warnings
-	}
-	for _, configPath := range folders {
-		for _, name := range []string{host, "_default"} {
-			if folder, exists := n.HostFolder(configPath, name); exists {
-				return n.folderEndpoints(folder)
-			}
-		}
-	}
-	return []Endpoint{{}}, "", nil
-}
-
-func (n Node) folderEndpoints(folder string) (endpoints []Endpoint, file string, warnings []Warning) {
-	file = n.Path(folder + "/hosts.toml")
-	s, exists, err := n.Read(folder + "/hosts.toml")
-	var hosts *Hosts
-	if exists {
-		hosts, err = ParseHosts(s, folder)
-	}
-	switch {
-	case err != nil:
-		warnings = []Warning{{Broken, file, 0, "containerd skips this file, and pulls as if it were not there: " + err.Error(), "correct it"}}
-	case !exists:
-	case hosts.Doc.Get("host") == nil && n.Release.Before(1, 7):
-		warnings = []Warning{{Broken, file, 0, "this containerd skips a hosts.toml that has no [host] table", "add a line with just [host] at the end"}}
-	default:
-		return append(hosts.Mirrors, hosts.Server), file, nil
-	}
-	return []Endpoint{{Trust: n.FolderTrust(folder)}}, "", warnings
+	_, exists = n.List(folder)
+	return folder, exists
 }

@@ -1,11 +1,12 @@
 package runtimes
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/google/go-containerregistry/pkg/authn"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -13,109 +14,155 @@ import (
 
 // Rancher is the configuration of k3s or RKE2.
 type Rancher struct {
+	// Mirrors and Configs are those of registries.yaml, by host. The entry "*" serves all other hosts.
 	Mirrors map[string]RancherMirror
-	Configs map[string]struct {
-		Auth Login
-		TLS  struct {
-			CA       string `yaml:"ca_file"`
-			Cert     string `yaml:"cert_file"`
-			Key      string `yaml:"key_file"`
-			Insecure bool   `yaml:"insecure_skip_verify"`
-		}
-	}
+	Configs map[string]RancherConfig
+
 	// File is the node's path of registries.yaml.
 	File string `yaml:"-"`
 	// Pause is the pause-image option, or nil.
-	Pause             *Setting `yaml:"-"`
-	NoDefaultEndpoint bool     `yaml:"-"`
+	Pause *Setting `yaml:"-"`
+	// NoDefaultEndpoint keeps a pull that has mirrors from going on to the image's own registry.
+	NoDefaultEndpoint bool `yaml:"-"`
 }
 
-// RancherMirror is an entry of registries.yaml.
+// RancherMirror says where the images of one host are.
 type RancherMirror struct {
 	Endpoint []string
-	Rewrite  map[string]string
+	// Rewrite maps a regular expression over a repository's path to its replacement.
+	Rewrite map[string]string
 }
+
+// RancherConfig says how to talk to one host.
+type RancherConfig struct {
+	Auth RancherAuth
+	TLS  RancherTLS
+}
+
+// RancherAuth is a login as registries.yaml writes it.
+type RancherAuth struct {
+	Username      string `yaml:"username"`
+	Password      string `yaml:"password"`
+	Auth          string `yaml:"auth"` // USER:PASSWORD in base64
+	IdentityToken string `yaml:"identity_token"`
+}
+
+// RancherTLS is the TLS settings for one host.
+type RancherTLS struct {
+	CA       string `yaml:"ca_file"`
+	Cert     string `yaml:"cert_file"`
+	Key      string `yaml:"key_file"`
+	Insecure bool   `yaml:"insecure_skip_verify"`
+}
+
+// rancherOptions is the part of config.yaml, or of a drop-in, that bears on pulls.
+type rancherOptions struct {
+	Pause             yaml.Node `yaml:"pause-image"`
+	RegistriesFile    string    `yaml:"private-registry"`
+	NoDefaultEndpoint yaml.Node `yaml:"disable-default-registry-endpoint"`
+}
+
+// RancherFolder returns the folder of the configuration of K3s or RKE2.
+func RancherFolder(distribution string) string { return "/etc/rancher/" + distribution }
 
 // Rancher reads config.yaml, its drop-ins and registries.yaml, for K3s or RKE2.
 func (n Node) Rancher(distribution string) (*Rancher, error) {
-	main := "/etc/rancher/" + distribution + "/config.yaml"
-	r := &Rancher{File: "/etc/rancher/" + distribution + "/registries.yaml"}
-	names := []string{main}
-	dropIns, _ := n.List(main + ".d")
-	for _, name := range dropIns {
-		if strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml") {
-			names = append(names, main+".d/"+name)
-		}
-	}
-	decode := func(name string, v any) error {
-		s, _, err := n.Read(name)
-		if err == nil {
-			err = yaml.Unmarshal([]byte(s), v)
-		}
-		if err != nil {
-			return Located(n.Path(name), err, "correct it; "+distribution+" does not start with this file")
-		}
-		return nil
-	}
+	folder := RancherFolder(distribution)
+	fix := "correct it; " + distribution + " does not start with this file"
+	config := &Rancher{File: folder + "/registries.yaml"}
+
+	names := []string{folder + "/config.yaml"}
+	names = append(names, n.dropIns(folder+"/config.yaml.d", ".yaml", ".yml")...)
 	for _, name := range names {
-		var options struct {
-			Pause     yaml.Node `yaml:"pause-image"`
-			File      string    `yaml:"private-registry"`
-			NoDefault yaml.Node `yaml:"disable-default-registry-endpoint"`
+		var options rancherOptions
+		if err := n.readYAML(name, &options); err != nil {
+			return nil, FileError(n.Path(name), err, fix)
 		}
-		if err := decode(name, &options); err != nil {
-			return nil, err
-		}
-		if options.Pause.Value != "" {
-			r.Pause = &Setting{File: n.Path(name)}
-			r.Pause.Value, r.Pause.Line = options.Pause.Value, options.Pause.Line
-		}
-		if options.File != "" {
-			r.File = options.File
-		}
-		if options.NoDefault.Value != "" {
-			r.NoDefaultEndpoint = options.NoDefault.Value == "true"
-		}
+		config.override(options, n.Path(name))
 	}
-	return r, decode(r.File, r)
+	if err := n.readYAML(config.File, config); err != nil {
+		return nil, FileError(n.Path(config.File), err, fix)
+	}
+	return config, nil
+}
+
+// readYAML decodes a file into v. One that does not exist leaves v as it is.
+func (n Node) readYAML(name string, v any) error {
+	content, _, err := n.Read(name)
+	if err != nil {
+		return err
+	}
+	return yaml.Unmarshal([]byte(content), v)
+}
+
+// override takes the options that a file sets, in place of those of earlier files.
+func (r *Rancher) override(options rancherOptions, file string) {
+	if options.Pause.Value != "" {
+		r.Pause = &Setting{File: file}
+		r.Pause.Value = options.Pause.Value
+		r.Pause.Line = options.Pause.Line
+	}
+	if options.RegistriesFile != "" {
+		r.File = options.RegistriesFile
+	}
+	if options.NoDefaultEndpoint.Value != "" {
+		r.NoDefaultEndpoint = options.NoDefaultEndpoint.Value == "true"
+	}
 }
 
 // RancherSources returns where k3s or RKE2 asks for an image, in order.
-func (n Node) RancherSources(r *Rancher, image ref.Ref) []Source {
-	mirror, listed := r.Mirrors[image.Host]
-	if !listed {
-		mirror = r.Mirrors["*"]
-	}
+func (n Node) RancherSources(config *Rancher, image ref.Ref) []Source {
+	mirror := entryFor(config.Mirrors, image.Host)
 	var sources []Source
-	add := func(address, file string) {
-		scheme, host, root := Endpoint{URL: address, OverridePath: true}.Parts()
-		if root == "" {
-			root = "/v2"
-		}
-		repository := image.Path
-		for _, pattern := range slices.Sorted(maps.Keys(mirror.Rewrite)) {
-			if re, err := regexp.Compile(pattern); err == nil && re.MatchString(image.Path) && host != image.Host {
-				repository = re.ReplaceAllString(image.Path, mirror.Rewrite[pattern])
-			}
-		}
-		config, ok := r.Configs[host]
-		if !ok {
-			config = r.Configs["*"]
-		}
-		source := Source{Host: host, Path: root + "/" + repository, PlainHTTP: scheme == "http", Insecure: config.TLS.Insecure, Login: config.Auth.Plain(), File: file}
-		if config.TLS.CA != "" {
-			source.CAs = []string{config.TLS.CA}
-		}
-		if config.TLS.Cert != "" {
-			source.Clients = [][2]string{{config.TLS.Cert, config.TLS.Key}}
-		}
+	for _, address := range mirror.Endpoint {
+		source := config.sourceAt(address, mirror, image)
+		source.File = n.Path(config.File)
 		sources = append(sources, source)
 	}
-	for _, address := range mirror.Endpoint {
-		add(address, n.Path(r.File))
-	}
-	if len(sources) == 0 || !r.NoDefaultEndpoint {
-		add(image.Host, "")
+	if len(sources) == 0 || !config.NoDefaultEndpoint {
+		sources = append(sources, config.sourceAt(image.Host, mirror, image))
 	}
 	return sources
+}
+
+func (r *Rancher) sourceAt(address string, mirror RancherMirror, image ref.Ref) Source {
+	scheme, host, apiPath := Endpoint{URL: address, OverridePath: true}.Parts()
+	repository := image.Path
+	if host != image.Host {
+		repository = mirror.rewritten(repository)
+	}
+	config := entryFor(r.Configs, host)
+	return Source{
+		Host:      host,
+		Path:      cmp.Or(apiPath, APIPath) + "/" + repository,
+		PlainHTTP: scheme == "http",
+		Insecure:  config.TLS.Insecure,
+		Trust:     trustFromFiles(config.TLS.CA, config.TLS.Cert, config.TLS.Key),
+		Login: newLogin(authn.AuthConfig{
+			Username:      config.Auth.Username,
+			Password:      config.Auth.Password,
+			Auth:          config.Auth.Auth,
+			IdentityToken: config.Auth.IdentityToken,
+		}),
+	}
+}
+
+// rewritten returns a repository's path at the mirror. k3s tries the patterns in no fixed order; this takes
+// the last that matches, in order of text.
+func (m RancherMirror) rewritten(repository string) string {
+	patterns := slices.Sorted(maps.Keys(m.Rewrite))
+	for _, pattern := range slices.Backward(patterns) {
+		compiled, err := regexp.Compile(pattern)
+		if err == nil && compiled.MatchString(repository) {
+			return compiled.ReplaceAllString(repository, m.Rewrite[pattern])
+		}
+	}
+	return repository
+}
+
+func entryFor[T any](entries map[string]T, host string) T {
+	if entry, ok := entries[host]; ok {
+		return entry
+	}
+	return entries["*"]
 }

@@ -5,45 +5,78 @@ import (
 	"strings"
 )
 
-// Each pattern also matches behind a comment sign, since packages ship files in which nothing else is left.
-var (
-	crioPattern = regexp.MustCompile(`(?m)^[ \t#]*(?:\[[ \t]*["']?crio["']?[ \t]*[.\]]|crio(?:\.[a-z_]+)+[ \t]*=|crio[ \t]*=[ \t]*\{|pause_image[ \t]*=[ \t]*["'])`)
+// lineStart also passes over a comment sign, since packages ship files in which only comments are left.
+const lineStart = `(?m)^[ \t#]*`
 
-	containerdPattern = regexp.MustCompile(`(?m)^[ \t#]*(?:` + strings.Join([]string{
+var (
+	crioPattern = regexp.MustCompile(lineStart + anyOf(
+		`\[[ \t]*["']?crio["']?[ \t]*[.\]]`, // [crio.image]
+		`crio(?:\.[a-z_]+)+[ \t]*=`,         // crio.image.pause_image =
+		`crio[ \t]*=[ \t]*\{`,               // crio = {
+		`pause_image[ \t]*=[ \t]*["']`,      // pause_image = "
+	))
+
+	containerdPattern = regexp.MustCompile(lineStart + anyOf(
+		// A plugin's table, by its long name, by its name in version 1, or inline.
 		`\[?[ \t]*(?:plugins[ \t]*\.[ \t]*)?["']io\.containerd\.[a-z0-9.-]+["'][ \t]*[.\]=]`,
 		`\[?[ \t]*plugins\.["']?cri["']?[ \t]*[.\]=]`,
 		`plugins[ \t]*=[ \t]*\{.*io\.containerd\.`,
+		// Settings that only containerd has.
 		`sandbox_image[ \t]*=[ \t]*["']`,
 		`disabled_plugins[ \t]*=[ \t]*\[[^\]]*["'](?:cri|io\.containerd\.)`,
+		// Common settings, with a path of containerd's.
 		`(?:root|state|address|imports)[ \t]*=[ \t]*\[?\s*["'][^"'\n]*[/\\]containerd\b`,
-	}, "|") + `)`)
+	))
 
-	// A root file may hold nothing but its version and its imports.
-	bareContainerdPattern = regexp.MustCompile(`^(?:\s|#.*\n|version[ \t]*=[ \t]*[1-4]\b|imports[ \t]*=[ \t]*\[[^\]]*\])+$`)
-	importsPattern        = regexp.MustCompile(`(?m)^[ \t]*imports[ \t]*=[ \t]*\[[^\]]*\.toml["']`)
-	versionLinePattern    = regexp.MustCompile(`(?m)^[ \t]*version[ \t]*=[ \t]*[1-4]\b`)
+	versionLinePattern = regexp.MustCompile(`(?m)^[ \t]*version[ \t]*=[ \t]*[1-4]\b`)
+	tomlImportPattern  = regexp.MustCompile(`(?m)^[ \t]*imports[ \t]*=[ \t]*\[[^\]]*\.toml["']`)
+	// bareRootPattern matches a whole file of blanks, comments, a version and imports.
+	bareRootPattern = regexp.MustCompile(`^` + anyOf(
+		`\s`,
+		`#.*\n`,
+		`version[ \t]*=[ \t]*[1-4]\b`,
+		`imports[ \t]*=[ \t]*\[[^\]]*\]`,
+	) + `+$`)
 
-	// These programs have settings about containerd in files that look like its own.
-	neighbourPattern = regexp.MustCompile(`(?m)^\[(?:worker\.(?:oci|containerd)|settings\.kubernetes)\]`)
-	// A YAML file or a script can have a runtime's configuration inside it.
+	// BuildKit and Bottlerocket have settings about containerd in files that look like its own.
+	otherProgramPattern = regexp.MustCompile(`(?m)^\[(?:worker\.(?:oci|containerd)|settings\.kubernetes)\]`)
+	// tomlStartPattern matches a text whose first statement, if it has any, is a header or a key.
 	tomlStartPattern = regexp.MustCompile(`^(?:\s|#.*\n)*(?:$|\[|["'\w. \t-]+=)`)
 )
 
-// Recognise returns CRIO or Containerd if s is meant as a configuration file or drop-in of that runtime,
-// and otherwise "". It does not parse s, so that a damaged file is recognised and then reported.
-func Recognise(s string) string {
-	s += "\n"
+func anyOf(patterns ...string) string { return `(?:` + strings.Join(patterns, "|") + `)` }
+
+// Recognise returns CRIO or Containerd if content is meant as a configuration file or drop-in of that runtime,
+// and otherwise "". It does not parse the text, so that a damaged file is recognised and then reported.
+func Recognise(content string) string {
+	content += "\n" // the patterns for comments need their line end
 	switch {
-	case !strings.ContainsAny(s, "=["), strings.HasPrefix(s, "#!"), !tomlStartPattern.MatchString(s):
+	case !looksLikeTOML(content):
 		return ""
-	case crioPattern.MatchString(s):
+	case crioPattern.MatchString(content):
 		return CRIO
-	case neighbourPattern.MatchString(s):
+	case otherProgramPattern.MatchString(content):
 		return ""
-	case containerdPattern.MatchString(s):
+	case containerdPattern.MatchString(content), isContainerdRootFile(content):
 		return Containerd
-	case versionLinePattern.MatchString(s) && (importsPattern.MatchString(s) || bareContainerdPattern.MatchString(s)):
-		return Containerd
+	default:
+		return ""
 	}
-	return ""
+}
+
+// looksLikeTOML goes by how the text starts, since YAML or a script can have a runtime's configuration inside it.
+func looksLikeTOML(content string) bool {
+	isScript := strings.HasPrefix(content, "#!")
+	if isScript || !strings.ContainsAny(content, "=[") {
+		return false
+	}
+	return tomlStartPattern.MatchString(content)
+}
+
+// isContainerdRootFile recognises a root file that leaves all of containerd's own settings to its imports.
+func isContainerdRootFile(content string) bool {
+	if !versionLinePattern.MatchString(content) {
+		return false
+	}
+	return tomlImportPattern.MatchString(content) || bareRootPattern.MatchString(content)
 }

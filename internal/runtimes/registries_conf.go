@@ -2,13 +2,11 @@ package runtimes
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/tomldoc"
-	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 // Where CRI-O, Podman and skopeo find their rules for registries.
@@ -16,7 +14,8 @@ const (
 	RegistriesFile    = "/etc/containers/registries.conf"
 	RegistriesDropIns = "/etc/containers/registries.conf.d"
 	RegistriesCerts   = "/etc/containers/certs.d"
-	rootsRegistries   = "/root/.config/containers/registries.conf"
+
+	rootUserRegistriesFile = "/root/.config/containers/registries.conf"
 )
 
 // Registries is the content of one registries.conf, or of all of them together.
@@ -45,156 +44,139 @@ type Mirror struct {
 	PullFrom string `toml:"pull-from-mirror"`
 }
 
-// Registries reads registries.conf and the drop-ins for which keep is true.
+// The values of Mirror.PullFrom that limit a mirror.
+const (
+	PullDigestOnly = "digest-only"
+	PullTagOnly    = "tag-only"
+)
+
+// Registries reads registries.conf and its drop-ins: all of them if keep is nil, or else those that it keeps.
 func (n Node) Registries(keep func(name string) bool) (*Registries, error) {
-	names := []string{RegistriesFile}
-	dropIns, _ := n.List(RegistriesDropIns)
-	for _, name := range dropIns {
-		if strings.HasSuffix(name, ".conf") {
-			names = append(names, RegistriesDropIns+"/"+name)
-		}
-	}
 	all := &Registries{Aliases: map[string]string{}}
-	if n.Has(rootsRegistries) {
-		all.Warnings = append(all.Warnings, Warning{Unread, n.Path(rootsRegistries), 0,
-			"for programs run by root with HOME set, this file replaces the rules in /etc/containers", "move its rules to " + RegistriesDropIns})
+	if n.Has(rootUserRegistriesFile) {
+		all.Warnings = append(all.Warnings, Warning{
+			Kind: Unread, File: n.Path(rootUserRegistriesFile),
+			Message: "for programs run by root with HOME set, this file replaces the rules in /etc/containers",
+			Hint:    "move its rules to " + RegistriesDropIns,
+		})
 	}
+	names := append([]string{RegistriesFile}, n.dropIns(RegistriesDropIns, ".conf")...)
 	for _, name := range names {
-		if keep == nil || keep(name) {
-			if err := all.read(n, name); err != nil {
-				return nil, err
-			}
+		if keep != nil && !keep(name) {
+			continue
 		}
+		file, err := n.readRegistries(name)
+		if err != nil {
+			return nil, err
+		}
+		all.merge(file, n.Path(name))
 	}
 	return all, nil
 }
 
-func (all *Registries) read(n Node, name string) error {
-	s, _, err := n.Read(name)
+func (n Node) readRegistries(name string) (*Registries, error) {
+	const fix = "correct it; CRI-O does not start with this file"
+	content, _, err := n.Read(name)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var file Registries
-	doc, err := tomldoc.Parse(s)
-	if err == nil {
-		err = doc.Decode(&file)
-	}
+	doc, err := tomldoc.Parse(content)
 	if err != nil {
-		return Located(n.Path(name), err, "correct it; CRI-O does not start with this file")
+		return nil, FileError(n.Path(name), err, fix)
 	}
-	old := func(list string) []string { return doc.List("registries", list, "registries") }
-	if len(slices.Concat(old("search"), old("insecure"), old("block"))) > 0 {
-		if name != RegistriesFile || len(file.Rules)+len(file.Search) > 0 {
-			all.Warnings = append(all.Warnings, Warning{Broken, n.Path(name), doc.Line("registries"),
-				"CRI-O does not start when the old [registries.*] tables are in a drop-in, or share a file with the new format",
-				"write the file in the new format, or move its [[registry]] tables to " + RegistriesDropIns})
-		}
-		file.Search = append(file.Search, old("search")...)
-		for _, host := range slices.Concat(old("insecure"), old("block")) {
-			file.Rules = append(file.Rules, Rule{Location: host, Insecure: slices.Contains(old("insecure"), host), Blocked: slices.Contains(old("block"), host)})
-		}
+	file := &Registries{}
+	if err := doc.Decode(file); err != nil {
+		return nil, FileError(n.Path(name), err, fix)
 	}
+
+	legacy := readLegacyRegistries(doc)
+	if legacy.isEmpty() {
+		return file, nil
+	}
+	if name != RegistriesFile || !file.isEmpty() {
+		file.Warnings = append(file.Warnings, Warning{
+			Kind: Broken, File: n.Path(name), Line: doc.Line("registries"),
+			Message: "CRI-O does not start when the old [registries.*] tables are in a drop-in, " +
+				"or share a file with the new format",
+			Hint: "write the file in the new format, or move its [[registry]] tables to " + RegistriesDropIns,
+		})
+	}
+	file.Search = append(file.Search, legacy.Search...)
+	file.Rules = append(file.Rules, legacy.Rules...)
+	return file, nil
+}
+
+// readLegacyRegistries converts the [registries.*] tables of the old format.
+func readLegacyRegistries(doc *tomldoc.Document) *Registries {
+	insecure := doc.List("registries", "insecure", "registries")
+	blocked := doc.List("registries", "block", "registries")
+	legacy := &Registries{Search: doc.List("registries", "search", "registries")}
+	for _, host := range slices.Concat(insecure, blocked) {
+		legacy.Rules = append(legacy.Rules, Rule{
+			Location: host,
+			Insecure: slices.Contains(insecure, host),
+			Blocked:  slices.Contains(blocked, host),
+		})
+	}
+	return legacy
+}
+
+// isEmpty reports whether there are neither rules nor registries to search.
+func (r *Registries) isEmpty() bool { return len(r.Rules) == 0 && len(r.Search) == 0 }
+
+// merge adds the file at path, whose settings beat the earlier ones.
+func (r *Registries) merge(file *Registries, path string) {
 	for _, rule := range file.Rules {
-		rule.Prefix, rule.File = strings.TrimRight(cmp.Or(rule.Prefix, rule.Location), "/"), n.Path(name)
+		rule.Prefix = strings.TrimRight(cmp.Or(rule.Prefix, rule.Location), "/")
 		rule.Location = strings.TrimRight(rule.Location, "/")
-		all.Set(rule)
+		rule.File = path
+		r.Set(rule)
 	}
-	maps.Copy(all.Aliases, file.Aliases)
+	maps.Copy(r.Aliases, file.Aliases)
 	if file.Search != nil {
-		all.Search = file.Search
+		r.Search = file.Search
 	}
-	return nil
+	r.Warnings = append(r.Warnings, file.Warnings...)
 }
 
 // Set adds a rule, which replaces one with the same prefix whole.
-func (all *Registries) Set(rule Rule) {
-	all.Rules = append(slices.DeleteFunc(all.Rules, func(r Rule) bool { return r.Prefix == rule.Prefix }), rule)
+func (r *Registries) Set(rule Rule) {
+	hasSamePrefix := func(other Rule) bool { return other.Prefix == rule.Prefix }
+	r.Rules = slices.DeleteFunc(r.Rules, hasSamePrefix)
+	r.Rules = append(r.Rules, rule)
 }
 
 // Match returns the rule with the longest prefix that covers name, and the part of name after that prefix.
-func (all *Registries) Match(name string) (rule Rule, rest string, ok bool) {
-	for _, r := range all.Rules {
-		after, matches := strings.CutPrefix(name, r.Prefix)
-		if domain, wild := strings.CutPrefix(r.Prefix, "*"); wild {
-			host := name[:strings.IndexAny(name+"/", ":/")]
-			after, matches = name[len(host):], strings.HasSuffix(host, domain)
-		}
-		// A prefix ends at a colon too, so the rule for a host also catches that host's other ports.
-		if matches && (after == "" || strings.ContainsAny(after[:1], "/:@")) && len(r.Prefix) > len(rule.Prefix) {
-			rule, rest, ok = r, after, true
+func (r *Registries) Match(name string) (rule Rule, rest string, ok bool) {
+	var longest Rule
+	for _, candidate := range r.Rules {
+		if _, covers := candidate.cutPrefix(name); covers && len(candidate.Prefix) > len(longest.Prefix) {
+			longest = candidate
 		}
 	}
-	return rule, rest, ok
+	if longest.Prefix == "" {
+		return Rule{}, "", false
+	}
+	rest, _ = longest.cutPrefix(name)
+	return longest, rest, true
 }
 
-// LacksAliases reports whether the node's CRI-O is known to resolve short names by the search list alone.
-func (n Node) LacksAliases() bool { return n.Release.Before(1, 21) }
-
-// Qualify returns the image that the node's CRI-O takes a name to mean. It fails for a short name with no one meaning.
-func (n Node) Qualify(all *Registries, name string) (ref.Ref, error) {
-	short, isShort := ShortName(name)
-	if !isShort {
-		return ref.Parse(name)
+// cutPrefix returns the part of name after the rule's prefix, and whether the rule covers name.
+func (r Rule) cutPrefix(name string) (rest string, covers bool) {
+	if domain, isWildcard := strings.CutPrefix(r.Prefix, "*"); isWildcard {
+		host := beforeAny(name, ":/")
+		return name[len(host):], strings.HasSuffix(host, domain)
 	}
-	alias := all.Aliases[short]
-	// Until 1.34 it tries each registry in turn, which is harmless as long as they are the site's own.
-	own := 0
-	for n.Release.Before(1, 34) && own < len(all.Search) && !OnInternet(all.Search[own]) {
-		own++
-	}
-	reachesHub := n.Release.Before(1, 34) && slices.Index(all.Search, "docker.io") == own
-	if alias != "" && (!n.LacksAliases() || reachesHub && strings.HasPrefix(alias, "docker.io/")) {
-		return ref.Parse(alias + name[len(short):])
-	}
-	if len(all.Search) != 1 && own == 0 && !reachesHub {
-		return ref.Ref{}, fmt.Errorf("%q names no registry, and has no alias that CRI-O reads and %d registries to search", name, len(all.Search))
-	}
-	return ref.Parse(all.Search[0] + "/" + name)
+	rest, hasPrefix := strings.CutPrefix(name, r.Prefix)
+	// A prefix ends at a colon too, so the rule for a host also catches that host's other ports.
+	atBoundary := rest == "" || strings.ContainsAny(rest[:1], "/:@")
+	return rest, hasPrefix && atBoundary
 }
 
-// ShortName returns a reference without its tag and digest, and whether it names no registry.
-func ShortName(name string) (string, bool) {
-	if first, _, nested := strings.Cut(name, "/"); nested && ref.IsHost(first) {
-		return "", false
+// beforeAny returns name up to the first of the separators, or all of it.
+func beforeAny(name, separators string) string {
+	if i := strings.IndexAny(name, separators); i >= 0 {
+		return name[:i]
 	}
-	return name[:strings.IndexAny(name+":", ":@")], true
-}
-
-// CRIOSources returns where CRI-O asks for an image, in order, with no logins.
-func (n Node) CRIOSources(all *Registries, image ref.Ref) []Source {
-	if image.Digest != "" {
-		image.Tag = ""
-	}
-	name := image.String()
-	rule, rest, ok := all.Match(name)
-	if !ok || rule.Location == "" {
-		rule.Location = strings.TrimSuffix(name, rest)
-	}
-	var sources []Source
-	add := func(location string, insecure bool) {
-		r, err := ref.Parse(location + rest)
-		if err != nil {
-			return
-		}
-		source := Source{Host: r.Host, Path: "/v2/" + r.Path, Insecure: insecure}
-		if r.Repository() != image.Repository() {
-			source.File = rule.File
-		}
-		for _, folder := range []string{"/etc/docker/certs.d/", RegistriesCerts + "/"} {
-			if n.Has(folder + r.Host) {
-				source.Trust = n.FolderTrust(folder + r.Host)
-			}
-		}
-		sources = append(sources, source)
-	}
-	for _, mirror := range rule.Mirrors {
-		byDigest := rule.DigestOnly || mirror.PullFrom == "digest-only"
-		if image.Digest == "" && !byDigest || image.Digest != "" && mirror.PullFrom != "tag-only" {
-			add(mirror.Location, mirror.Insecure)
-		}
-	}
-	if !rule.Blocked {
-		add(rule.Location, rule.Insecure)
-	}
-	return sources
+	return name
 }

@@ -1,11 +1,9 @@
 package runtimes
 
 import (
-	"encoding/base64"
-	"encoding/json"
-	"errors"
+	"net"
+	"net/url"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -14,9 +12,12 @@ type Source struct {
 	Host string // with its port
 	// Path is that of the repository's URL, such as /v2/library/nginx.
 	Path string
-	// PlainHTTP is for a URL that says so. Insecure skips the certificate check, and EitherScheme
-	// allows HTTP where the server turns out to have no TLS.
-	PlainHTTP, Insecure, EitherScheme bool
+	// PlainHTTP is for a URL that says so.
+	PlainHTTP bool
+	// Insecure skips the certificate check.
+	Insecure bool
+	// EitherScheme allows HTTP where the server turns out to have no TLS.
+	EitherScheme bool
 	Trust
 	Login Login
 	// File holds the rule that leads here; it is empty for the image's own registry.
@@ -25,7 +26,7 @@ type Source struct {
 
 // Repository returns the repository's name in the registry.
 func (s Source) Repository() string {
-	_, name, _ := strings.Cut(s.Path, "/v2/")
+	_, name, _ := strings.Cut(s.Path, APIPath+"/")
 	return name
 }
 
@@ -42,60 +43,50 @@ func (n Node) FolderTrust(folder string) Trust {
 	var trust Trust
 	names, _ := n.List(folder)
 	for _, name := range names {
-		switch file := folder + "/" + name; path.Ext(name) {
+		file := folder + "/" + name
+		switch path.Ext(name) {
 		case ".crt":
 			trust.CAs = append(trust.CAs, file)
 		case ".cert":
-			trust.Clients = append(trust.Clients, [2]string{file, strings.TrimSuffix(file, ".cert") + ".key"})
+			key := strings.TrimSuffix(file, ".cert") + ".key"
+			trust.Clients = append(trust.Clients, [2]string{file, key})
 		}
 	}
 	return trust
 }
 
-// Login is a registry account.
-type Login struct {
-	Username      string `json:"username" toml:"username" yaml:"username"`
-	Password      string `json:"password" toml:"password" yaml:"password"`
-	Auth          string `json:"auth" toml:"auth" yaml:"auth"` // USER:PASSWORD in base64
-	IdentityToken string `json:"identitytoken" toml:"identitytoken" yaml:"identity_token"`
-}
-
-// Plain returns the login with Auth decoded into Username and Password.
-func (l Login) Plain() Login {
-	if decoded, err := base64.StdEncoding.DecodeString(l.Auth); err == nil && l.Auth != "" {
-		l.Username, l.Password, _ = strings.Cut(string(decoded), ":")
+// trustFromFiles is the Trust of the settings ca_file, cert_file and key_file. Any may be empty.
+func trustFromFiles(ca, cert, key string) Trust {
+	var trust Trust
+	if ca != "" {
+		trust.CAs = []string{ca}
 	}
-	l.Auth = ""
-	return l
-}
-
-// FindLogin returns the entry of a Docker-style auth file that covers HOST[/PATH], or the zero Login.
-func FindLogin(authFile, repository string) (Login, error) {
-	var file struct{ Auths map[string]Login }
-	// The decoder's own message may quote a secret.
-	if json.Unmarshal([]byte(authFile), &file) != nil {
-		return Login{}, errors.New(`it is not JSON of the form {"auths": {"HOST": {"auth": "..."}}}`)
+	if cert != "" {
+		trust.Clients = [][2]string{{cert, key}}
 	}
-	var found Login
-	best := ""
-	for key, login := range file.Auths {
-		if _, url, ok := strings.Cut(key, "://"); ok {
-			key, _, _ = strings.Cut(url, "/")
-		}
-		if key = strings.TrimSuffix(key, "/"); strings.HasPrefix(repository+"/", key+"/") && len(key) > len(best) {
-			best, found = key, login.Plain()
-		}
-	}
-	return found, nil
+	return trust
 }
 
 // publicDomains are where the well-known registries are. Any other host may be the site's own.
-var publicDomains = []string{"docker.io", "docker.com", "k8s.io", "gcr.io", "pkg.dev", "quay.io", "ghcr.io", "redhat.io", "redhat.com",
-	"microsoft.com", "ecr.aws", "azurecr.io", "nvcr.io", "elastic.co", "gitlab.com", "aliyuncs.com", "rancher.com", "suse.com", "icr.io", "openshift.org"}
+var publicDomains = []string{
+	"aliyuncs.com", "azurecr.io", "docker.com", "docker.io", "ecr.aws", "elastic.co", "gcr.io", "ghcr.io",
+	"gitlab.com", "icr.io", "k8s.io", "microsoft.com", "nvcr.io", "openshift.org", "pkg.dev", "quay.io",
+	"rancher.com", "redhat.com", "redhat.io", "suse.com",
+}
 
 // OnInternet reports whether host is that of a well-known public registry.
 func OnInternet(host string) bool {
-	return slices.ContainsFunc(publicDomains, func(domain string) bool {
-		return strings.HasSuffix("."+strings.TrimSuffix(host, ":443"), "."+domain)
-	})
+	name := strings.TrimSuffix(host, ":443")
+	for _, domain := range publicDomains {
+		if name == domain || strings.HasSuffix(name, "."+domain) {
+			return true
+		}
+	}
+	return false
+}
+
+// Loopback reports whether HOST[:PORT] is the machine itself.
+func Loopback(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	return name == "localhost" || net.ParseIP(name).IsLoopback()
 }
