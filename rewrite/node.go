@@ -59,7 +59,7 @@ func ConfigureNode(ctx context.Context, options NodeOptions) (*NodeConfig, error
 	if err != nil {
 		return nil, err
 	}
-	site := nodeconf.Site{Mapping: options.Mapping, Bundles: options.Bundles, PlainHTTP: options.PlainHTTP, Insecure: options.Insecure, Pause: options.PauseImage}
+	site := nodeconf.Site{Mapping: options.Mapping, Bundles: options.Bundles, PlainHTTP: options.PlainHTTP, Insecure: options.Insecure, PauseImage: options.PauseImage}
 	if site.CA, err = readCertificates(options.CAFiles); err != nil {
 		return nil, err
 	}

@@ -1,13 +1,14 @@
 package nodeconf
 
 import (
-	"encoding/base64"
-	"encoding/json"
-	"strings"
+	"fmt"
 
+	"github.com/google/go-containerregistry/pkg/authn"
+
+	"github.com/airgap-tools/airgap/internal/authfile"
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/internal/tomldoc"
-	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 const (
@@ -16,115 +17,140 @@ const (
 	crioHeading  = "# Written by airgap config. CRI-O reads every file in this folder, so keep backups elsewhere.\n"
 )
 
-func (p *Plan) crio() error {
-	config, err := p.node.CRIO()
+func (p *planner) configureCRIO() error {
+	before, err := p.node.CRIO()
 	if err != nil {
 		return err
 	}
-	if err := p.choosePause(runtimes.CRIO, config.Pause); err != nil {
+	if err := p.choosePause(runtimes.CRIO, before.Pause); err != nil {
 		return err
 	}
-	if p.node.Release.Before(1, 17, 5) {
-		p.warnf("CRI-O %s does not read %s, so it gets no mirror rules\n  hint: give the inputs full names with 'airgap rewrite', and list a registry that has no TLS in %s",
-			p.node.Release, runtimes.RegistriesDropIns, runtimes.RegistriesFile)
-	} else if err := p.crioRules(); err != nil {
+	if err := p.writeCRIORules(); err != nil {
 		return err
 	}
 	if p.CA != "" {
-		if _, err := p.writeCA(runtimes.RegistriesCerts+"/"+p.Mapping.Host(), None); err != nil {
+		if _, err := p.writeCA(runtimes.RegistriesCerts + "/" + p.registryHost); err != nil {
 			return err
 		}
 	}
-	if p.Pause != (ref.Ref{}) {
-		// CRI-O cannot pull a name that has both a tag and a digest.
-		if p.Pause.Digest != "" {
-			p.Pause.Tag = ""
-		}
-		if err := p.setCRIO(config, "pause_image", p.Pause.String(), Reload); err != nil {
-			return err
-		}
-	}
-	if err := p.crioLogin(config); err != nil {
+	if err := p.writeCRIOPause(before); err != nil {
 		return err
 	}
-	if option := p.node.CRIOPauseOption(); option != nil && option.Value != p.Pause.String() {
-		p.warnf("%s:%d: CRI-O is started with the pause image %s, which beats its files\n  hint: remove that option", option.File, option.Line, option.Value)
+	if err := p.writeCRIOLogin(before); err != nil {
+		return err
 	}
+	p.warnOfPauseOption()
 	after, err := p.node.CRIO()
-	if err == nil {
-		p.report(after.Warnings)
+	if err != nil {
+		return err
 	}
-	return err
+	p.passOn(after.Warnings)
+	return nil
+}
+
+func (p *planner) writeCRIOPause(config *runtimes.Config) error {
+	if !p.hasPause() {
+		return nil
+	}
+	// CRI-O cannot pull a name that has both a tag and a digest.
+	if p.pause.Digest != "" {
+		p.pause.Tag = ""
+	}
+	return p.setCRIO(config, "pause_image", p.pause.String(), Reload)
+}
+
+func (p *planner) warnOfPauseOption() {
+	option := p.node.CRIOPauseOption()
+	if option == nil || option.Value == p.pause.String() {
+		return
+	}
+	p.warn(hint.Format(
+		fmt.Sprintf("%s:%d: CRI-O is started with the pause image %s, which beats its files",
+			option.File, option.Line, option.Value),
+		"remove that option"))
+}
+
+func (p *planner) writeCRIOLogin(config *runtimes.Config) error {
+	if p.Login.IsZero() {
+		return nil
+	}
+	if err := p.writeCRIOAuthFile(config); err != nil {
+		return err
+	}
+	if err := p.setCRIO(config, "pause_image_auth_file", crioAuthFile, Reload); err != nil {
+		return err
+	}
+
+	// The kubelet picks credentials by the name in the pod, so it has none for a pull that a rule redirects.
+	global := config.CRIOSetting("global_auth_file")
+	if !namesFile(global) || global.Value == crioAuthFile {
+		return p.setCRIO(config, "global_auth_file", crioAuthFile, Restart)
+	}
+	content, _, _ := p.node.Read(global.Value)
+	if login, _ := runtimes.FindLogin(content, p.Mapping.Registry()); login.IsZero() {
+		p.warn(hint.Format(
+			fmt.Sprintf("%s:%d: global_auth_file has no login for %s, "+
+				"so pulls that the mirror rules send there have none", global.File, global.Line, p.registryHost),
+			"add one to "+global.Value))
+	}
+	return nil
+}
+
+func namesFile(setting *runtimes.Setting) bool { return setting != nil && setting.Value != "" }
+
+func (p *planner) writeCRIOAuthFile(config *runtimes.Config) error {
+	// The logins that the pause pull has had so far stay, for a registry that this run is not about.
+	old := ""
+	if setting := config.CRIOSetting("pause_image_auth_file"); namesFile(setting) {
+		old, _, _ = p.node.Read(setting.Value)
+	}
+	login := authn.AuthConfig{
+		Username:      p.Login.Username,
+		Password:      p.Login.Password,
+		IdentityToken: p.Login.IdentityToken,
+	}
+	content, err := authfile.WithLogin([]byte(old), p.registryHost, login)
+	if err != nil {
+		return err
+	}
+	p.files.put(File{Path: p.node.Path(crioAuthFile), Text: string(content), Secret: true})
+	return nil
 }
 
 // setCRIO sets a key of [crio.image] in the file that CRI-O reads last. If the key has its value there
 // already, the file is planned with no action of its own.
-func (p *Plan) setCRIO(config *runtimes.Config, key, value string, action Action) error {
+func (p *planner) setCRIO(config *runtimes.Config, key, value string, action Action) error {
 	name := runtimes.CRIOFile
 	if config.ReadsDropIns() {
 		names, _ := p.node.List(runtimes.CRIODropIns)
-		name = runtimes.CRIODropIns + "/" + lastName(names, dropInSuffix)
+		name = runtimes.CRIODropIns + "/" + lastDropInName(names, dropInSuffix)
 	}
-	s, exists, err := p.node.Read(name)
+	before, exists, err := p.node.Read(name)
 	if err != nil {
 		return err
 	}
 	if !exists {
-		s = crioHeading
+		before = crioHeading
 	}
-	doc, err := tomldoc.Parse(s)
-	if err == nil {
-		doc, err = doc.With(runtimes.CRIOImage(key), value)
-	}
+	after, err := setTOML(before, runtimes.CRIOImage(key), value)
 	if err != nil {
-		return runtimes.Located(p.node.Path(name), err, "make crio.image a table")
+		return runtimes.FileError(p.node.Path(name), err, "make crio.image a table")
 	}
-	if doc.Text() == s {
+	if after == before {
 		action = None
 	}
-	p.write(name, doc.Text(), action)
+	p.write(name, after, action)
 	return nil
 }
 
-func (p *Plan) crioLogin(config *runtimes.Config) error {
-	if p.Login == (runtimes.Login{}) {
-		return nil
-	}
-	auths := map[string]any{}
-	// The logins that the pause pull has had so far stay, for a registry that this run is not about.
-	if old := config.CRIOSetting("pause_image_auth_file"); old != nil && old.Value != "" {
-		s, _, _ := p.node.Read(old.Value)
-		var file struct{ Auths map[string]any }
-		if json.Unmarshal([]byte(s), &file) == nil {
-			for key, entry := range file.Auths {
-				if !strings.HasPrefix(key, p.Mapping.Host()+"/") {
-					auths[key] = entry
-				}
-			}
-		}
-	}
-	entry := map[string]string{"auth": base64.StdEncoding.EncodeToString([]byte(p.Login.Username + ":" + p.Login.Password))}
-	if p.Login.IdentityToken != "" {
-		entry["identitytoken"] = p.Login.IdentityToken
-	}
-	auths[p.Mapping.Host()] = entry
-	data, err := json.MarshalIndent(map[string]any{"auths": auths}, "", "  ")
+func setTOML(content string, path []string, value string) (string, error) {
+	doc, err := tomldoc.Parse(content)
 	if err != nil {
-		return err
+		return "", err
 	}
-	p.put(File{Path: p.node.Path(crioAuthFile), Text: string(data) + "\n", Secret: true})
-	if err := p.setCRIO(config, "pause_image_auth_file", crioAuthFile, Reload); err != nil {
-		return err
+	doc, err = doc.With(path, value)
+	if err != nil {
+		return "", err
 	}
-	// The kubelet picks credentials by the name in the pod, so it has none for a pull that a rule redirects.
-	global := config.CRIOSetting("global_auth_file")
-	if global == nil || global.Value == "" || global.Value == crioAuthFile {
-		return p.setCRIO(config, "global_auth_file", crioAuthFile, Restart)
-	}
-	s, _, _ := p.node.Read(global.Value)
-	if login, _ := runtimes.FindLogin(s, p.Mapping.Registry()); login == (runtimes.Login{}) {
-		p.warnf("%s:%d: global_auth_file has no login for %s, so pulls that the mirror rules send there have none\n  hint: add one to %s",
-			global.File, global.Line, p.Mapping.Host(), global.Value)
-	}
-	return nil
+	return doc.Text(), nil
 }

@@ -1,188 +1,216 @@
 package nodeconf
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/runtimes"
-	"github.com/airgap-tools/airgap/internal/tomldoc"
 )
 
-// crioRules writes the drop-in for registries.conf. Each rule has the site's registry as its location,
+// crioRules makes airgap's drop-in for registries.conf. Each of its rules has the site's registry as its location,
 // not merely as a mirror, since that leaves no way back to the internet.
-func (p *Plan) crioRules() error {
-	isOurs := func(name string) bool { return strings.HasSuffix(name, dropInSuffix) }
-	ours, err := p.node.Registries(isOurs)
+type crioRules struct {
+	*planner
+	ours     *runtimes.Registries // starts as what earlier runs wrote
+	operator *runtimes.Registries // all other files
+	merged   *runtimes.Registries // the rules of both, as CRI-O will see them
+}
+
+func (p *planner) writeCRIORules() error {
+	if p.node.Release.Before(1, 17, 5) {
+		p.warn(hint.Format(
+			fmt.Sprintf("CRI-O %s does not read %s, so it gets no mirror rules",
+				p.node.Release, runtimes.RegistriesDropIns),
+			"give the inputs full names with 'airgap rewrite', and list a registry that has no TLS in "+
+				runtimes.RegistriesFile))
+		return nil
+	}
+	rules, err := p.readCRIORules()
 	if err != nil {
 		return err
 	}
-	theirs, err := p.node.Registries(func(name string) bool { return !isOurs(name) })
-	if err != nil {
-		return err
-	}
-	p.report(theirs.Warnings)
-	own, _, _ := theirs.Match(p.Mapping.Registry())
-	insecure := p.http() || p.Insecure || own.Insecure
-	set := func(prefix, location string) {
-		if old, rest, ok := ours.Match(prefix); ok && rest == "" && old.Location != location {
-			p.warnf("%s went to %s, and now goes to %s\n  hint: load the earlier bundles there too", prefix, old.Location, location)
-		}
-		ours.Set(runtimes.Rule{Prefix: prefix, Location: location})
-	}
-	together := func() *runtimes.Registries {
-		all := &runtimes.Registries{Rules: slices.Clone(theirs.Rules)}
-		for _, rule := range ours.Rules {
-			all.Set(rule)
-		}
-		return all
-	}
+	p.passOn(rules.operator.Warnings)
 
-	hosts, moves := p.moves()
-	for _, host := range hosts {
-		// The registry's other projects must stay as they are.
-		if host != p.Mapping.Host() {
-			location, _ := p.Mapping.Prefix(host)
-			set(host, location)
-		}
-		// A rule that one repository needs can catch another, so go round until all are right.
-		for settled := false; !settled; {
-			settled = true
-			all := together()
-			for _, m := range moves[host] {
-				if rule, rest, _ := all.Match(m.from); rule.Location+rest != m.to || rule.Blocked || rule.File != "" && !isOurs(rule.File) {
-					set(p.ruleFor(m, max(len(rule.Prefix), len(host)+1)))
-					all, settled = together(), false
-				}
-			}
-		}
+	for _, host := range p.sourceHosts() {
+		rules.redirect(host)
 	}
-	rule, rest, caught := together().Match(p.Mapping.Registry())
-	if host := p.Mapping.Host(); caught && (rule.Blocked || rule.Location != "" && rule.Location+rest != p.Mapping.Registry()) || insecure && !own.Insecure {
-		set(host, host)
-	}
-	for i := range ours.Rules {
-		rule := &ours.Rules[i]
-		if host, _, _ := strings.Cut(rule.Location, "/"); host == p.Mapping.Host() {
-			rule.Insecure = insecure
-		}
-		p.keepMirrors(rule, theirs)
-	}
-	p.addAliases(ours.Aliases, theirs.Aliases)
-	action, search := Reload, p.searchList(ours, theirs)
-	if !slices.Equal(search, ours.Search) {
-		action, ours.Search = Restart, search // the list that CRI-O has read at its start comes first
-	}
+	rules.keepRegistryReachable()
+	rules.finishRules()
+	rules.addAliases()
 
-	names, _ := p.node.List(runtimes.RegistriesDropIns)
-	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ".conf") })
-	p.write(runtimes.RegistriesDropIns+"/"+lastName(names, dropInSuffix), formatRegistries(ours), action)
+	action := Reload
+	if search := rules.searchList(); !slices.Equal(search, rules.ours.Search) {
+		rules.ours.Search = search
+		action = Restart // the list that CRI-O has read at its start comes first
+	}
+	p.write(p.registriesDropIn(), formatRegistries(rules.ours), action)
 	return nil
 }
 
-// ruleFor returns the widest rule, with a prefix of at least that length, that moves a repository.
-func (p *Plan) ruleFor(m move, length int) (prefix, location string) {
-	for i := length; i < len(m.from); i++ {
-		if location, nested := p.Mapping.Prefix(m.from[:i]); m.from[i] == '/' && nested && location+m.from[i:] == m.to {
-			return m.from[:i], location
-		}
+func isOurDropIn(name string) bool { return strings.HasSuffix(name, dropInSuffix) }
+
+func (p *planner) readCRIORules() (*crioRules, error) {
+	ours, err := p.node.Registries(isOurDropIn)
+	if err != nil {
+		return nil, err
 	}
-	return m.from, m.to
+	operator, err := p.node.Registries(func(name string) bool { return !isOurDropIn(name) })
+	if err != nil {
+		return nil, err
+	}
+	merged := &runtimes.Registries{Rules: slices.Clone(operator.Rules)}
+	for _, rule := range ours.Rules {
+		merged.Set(rule)
+	}
+	return &crioRules{planner: p, ours: ours, operator: operator, merged: merged}, nil
 }
 
-// keepMirrors carries over where the operator's rule sent the same names, since ours replaces it whole.
-func (p *Plan) keepMirrors(rule *runtimes.Rule, theirs *runtimes.Registries) {
-	rule.Mirrors = nil
-	old, rest, ok := theirs.Match(rule.Prefix)
-	if !ok {
-		return
-	}
-	mirrors := slices.Clone(old.Mirrors)
-	for i := range mirrors {
-		if old.DigestOnly {
-			mirrors[i].PullFrom = "digest-only"
+// registriesDropIn returns the node's path for airgap's drop-in.
+func (p *planner) registriesDropIn() string {
+	var dropIns []string
+	names, _ := p.node.List(runtimes.RegistriesDropIns)
+	for _, name := range names {
+		if strings.HasSuffix(name, ".conf") {
+			dropIns = append(dropIns, name)
 		}
 	}
-	if old.Location != "" && old.Location != old.Prefix && !old.Blocked {
-		mirrors = append(mirrors, runtimes.Mirror{Location: old.Location, Insecure: old.Insecure})
-	}
-	for _, mirror := range mirrors {
-		mirror.Location += rest
-		switch host, _, _ := strings.Cut(mirror.Location, "/"); {
-		case mirror.Location == rule.Location:
-		case runtimes.OnInternet(host):
-			p.warnf("%s: the mirror %s is on the internet, and is no longer used for %s", old.File, mirror.Location, rule.Prefix)
-		default:
-			rule.Mirrors = append(rule.Mirrors, mirror)
-		}
-	}
-	// Mirrors are asked before the location, and the bundle's images must win.
-	if len(rule.Mirrors) > 0 {
-		rule.Mirrors = slices.Insert(rule.Mirrors, 0, runtimes.Mirror{Location: rule.Location, Insecure: rule.Insecure})
-	}
+	return runtimes.RegistriesDropIns + "/" + lastDropInName(dropIns, dropInSuffix)
 }
 
-func (p *Plan) addAliases(aliases, theirs map[string]string) {
-	for _, rec := range p.Bundles {
-		for _, image := range rec.Images {
-			for _, spelling := range image.Spellings {
-				// A spelling may be one part of a name that the inputs split over several fields.
-				if short, ok := runtimes.ShortName(spelling); ok && image.Ref.Host == "docker.io" && (image.Ref.Path == short || image.Ref.Path == "library/"+short) {
-					if old := theirs[short]; aliases[short] == "" && old != "" && old != image.Ref.Repository() {
-						p.warnf("on this node %s meant %s, and now means the bundle's %s\n  hint: if the old meaning was right, write it in full in the inputs and bundle again", short, old, image.Ref.Repository())
-					}
-					aliases[short] = image.Ref.Repository()
-				}
+func (r *crioRules) set(prefix, location string) {
+	old, rest, matched := r.ours.Match(prefix)
+	isReplaced := matched && rest == ""
+	if isReplaced && old.Location != location {
+		r.warnOfNewTarget(prefix, old.Location, location)
+	}
+	rule := runtimes.Rule{Prefix: prefix, Location: location}
+	r.ours.Set(rule)
+	r.merged.Set(rule)
+}
+
+// redirect adds a rule for a whole host, and narrower ones for the repositories that it does not get right.
+func (r *crioRules) redirect(host sourceHost) {
+	// The registry's other projects must stay as they are.
+	if host.name != r.registryHost {
+		location, _ := r.Mapping.Prefix(host.name)
+		r.set(host.name, location)
+	}
+	// A rule that one repository needs can catch another, so go round until all are right.
+	for added := true; added; {
+		added = false
+		for _, m := range host.moves {
+			rule, rest, _ := r.merged.Match(m.from.Repository())
+			if carriesOut(rule, rest, m) {
+				continue
 			}
+			// The new rule must beat the one that matched, and be narrower than the host.
+			minLength := max(len(rule.Prefix), len(host.name)+1)
+			r.set(r.widestRule(m, minLength))
+			added = true
 		}
 	}
 }
 
-// searchList returns the list that does the work of the aliases, on a CRI-O that reads none. They all lead to Docker Hub.
-func (p *Plan) searchList(ours, theirs *runtimes.Registries) []string {
-	needed := p.node.LacksAliases() || p.node.Release == nil && ours.Search != nil
-	if !needed || len(ours.Aliases) == 0 {
+// carriesOut reports whether a rule that has matched a move's source, leaving rest, is airgap's and does the move.
+func carriesOut(rule runtimes.Rule, rest string, m move) bool {
+	isOurs := rule.File == "" || isOurDropIn(rule.File)
+	leadsThere := !rule.Blocked && rule.Location+rest == m.to.Repository()
+	return isOurs && leadsThere
+}
+
+// widestRule returns the rule with the shortest prefix, of at least minLength, that moves a repository.
+func (r *crioRules) widestRule(m move, minLength int) (prefix, location string) {
+	from := m.from.Repository()
+	to := m.to.Repository()
+	for end := minLength; end < len(from); end++ {
+		if from[end] != '/' {
+			continue
+		}
+		location, nested := r.Mapping.Prefix(from[:end])
+		if nested && location+from[end:] == to {
+			return from[:end], location
+		}
+	}
+	return from, to
+}
+
+// keepRegistryReachable gives the site's registry a rule of its own, where the node could not pull from it without.
+func (r *crioRules) keepRegistryReachable() {
+	registry := r.Mapping.Registry()
+	rule, rest, _ := r.merged.Match(registry)
+	isRedirected := rule.Location != "" && rule.Location+rest != registry
+	isOutOfReach := rule.Blocked || isRedirected
+	needsInsecure := r.registryIsInsecure() && !r.operatorAllowsInsecure()
+	if isOutOfReach || needsInsecure {
+		r.set(r.registryHost, r.registryHost)
+	}
+}
+
+func (r *crioRules) registryIsInsecure() bool {
+	return r.usesHTTP() || r.Insecure || r.operatorAllowsInsecure()
+}
+
+func (r *crioRules) operatorAllowsInsecure() bool {
+	rule, _, _ := r.operator.Match(r.Mapping.Registry())
+	return rule.Insecure
+}
+
+// finishRules sets the security and the mirrors of each of airgap's rules, those of earlier runs too.
+func (r *crioRules) finishRules() {
+	for i := range r.ours.Rules {
+		rule := &r.ours.Rules[i]
+		if hostOf(rule.Location) == r.registryHost {
+			rule.Insecure = r.registryIsInsecure()
+		}
+		rule.Mirrors = r.mirrorsFor(*rule)
+	}
+}
+
+// mirrorsFor returns where the operator's rule sent the same names, since airgap's replaces it whole.
+func (r *crioRules) mirrorsFor(rule runtimes.Rule) []runtimes.Mirror {
+	replaced, rest, matched := r.operator.Match(rule.Prefix)
+	if !matched {
 		return nil
 	}
-	// The site's own registries keep their place in front, so that no name that they answer changes its meaning.
-	own := slices.DeleteFunc(slices.Clone(theirs.Search), runtimes.OnInternet)
-	rest := slices.DeleteFunc(slices.Clone(theirs.Search), func(host string) bool { return host == "docker.io" || !runtimes.OnInternet(host) })
-	return slices.Concat(own, []string{"docker.io"}, rest)
+	var kept []runtimes.Mirror
+	for _, mirror := range asMirrors(replaced) {
+		mirror.Location += rest
+		if mirror.Location == rule.Location {
+			continue
+		}
+		if runtimes.OnInternet(hostOf(mirror.Location)) {
+			r.warnf("%s: the mirror %s is on the internet, and is no longer used for %s",
+				replaced.File, mirror.Location, rule.Prefix)
+			continue
+		}
+		kept = append(kept, mirror)
+	}
+	if len(kept) == 0 {
+		return nil
+	}
+	// Mirrors are asked before the location, and the bundle's images must win.
+	site := runtimes.Mirror{Location: rule.Location, Insecure: rule.Insecure}
+	return slices.Insert(kept, 0, site)
 }
 
-func formatRegistries(r *runtimes.Registries) string {
-	var out strings.Builder
-	out.WriteString("# Written by airgap config, which adds each bundle's rules to those here.\n# Keep rules of your own in another file.\n")
-	if r.Search != nil {
-		var hosts []string
-		for _, host := range r.Search {
-			hosts = append(hosts, tomldoc.Quote(host))
-		}
-		fmt.Fprintf(&out, "\nunqualified-search-registries = [%s]\n", strings.Join(hosts, ", "))
-	}
-	insecure := func(is bool) {
-		if is {
-			out.WriteString("insecure = true\n")
+// asMirrors returns every other place to which a rule sends names, in a form that can stand in another rule.
+func asMirrors(rule runtimes.Rule) []runtimes.Mirror {
+	mirrors := slices.Clone(rule.Mirrors)
+	if rule.DigestOnly {
+		for i := range mirrors {
+			mirrors[i].PullFrom = runtimes.PullDigestOnly
 		}
 	}
-	for _, rule := range slices.SortedFunc(slices.Values(r.Rules), func(a, b runtimes.Rule) int { return cmp.Compare(a.Prefix, b.Prefix) }) {
-		fmt.Fprintf(&out, "\n[[registry]]\nprefix = %s\nlocation = %s\n", tomldoc.Quote(rule.Prefix), tomldoc.Quote(rule.Location))
-		insecure(rule.Insecure)
-		for _, mirror := range rule.Mirrors {
-			fmt.Fprintf(&out, "[[registry.mirror]]\nlocation = %s\n", tomldoc.Quote(mirror.Location))
-			insecure(mirror.Insecure)
-			if mirror.PullFrom != "" {
-				fmt.Fprintf(&out, "pull-from-mirror = %s\n", tomldoc.Quote(mirror.PullFrom))
-			}
-		}
+	redirects := rule.Location != "" && rule.Location != rule.Prefix
+	if redirects && !rule.Blocked {
+		mirrors = append(mirrors, runtimes.Mirror{Location: rule.Location, Insecure: rule.Insecure})
 	}
-	if len(r.Aliases) > 0 {
-		out.WriteString("\n[aliases]\n")
-	}
-	for _, short := range slices.Sorted(maps.Keys(r.Aliases)) {
-		fmt.Fprintf(&out, "%s = %s\n", tomldoc.Quote(short), tomldoc.Quote(r.Aliases[short]))
-	}
-	return out.String()
+	return mirrors
+}
+
+func hostOf(location string) string {
+	host, _, _ := strings.Cut(location, "/")
+	return host
 }

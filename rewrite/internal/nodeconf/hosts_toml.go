@@ -13,151 +13,194 @@ import (
 )
 
 const (
-	hostsHeading = "# Written by airgap config.\n"
-	blockStart   = "# BEGIN airgap config, which writes these lines again each time."
-	blockEnd     = "# END airgap config. Mirrors of your own go below."
+	blockStart = "# BEGIN airgap config, which writes these lines again each time.\n"
+	blockEnd   = "# END airgap config. Mirrors of your own go below.\n"
 )
 
-var (
-	blockPattern = regexp.MustCompile(`(?ms)^# BEGIN airgap\b.*?^# END airgap\b[^\n]*\n?`)
-	pullOnly     = []string{"pull", "resolve"}
-)
+var blockPattern = regexp.MustCompile(`(?ms)^# BEGIN airgap\b.*?^# END airgap\b[^\n]*\n?`)
 
-// hostsFile is a hosts.toml that is being changed. The first error stops the changes, and saveHosts returns it.
+// serverTable is the path of the server's settings, which stand at the top of the file.
+var serverTable []string
+
+func mirrorTable(mirror runtimes.Endpoint) []string { return []string{"host", mirror.URL} }
+
+// hostsFile is a hosts.toml that is being changed. The first error stops the changes, and saveHostsFile returns it.
 type hostsFile struct {
-	folder   string
-	existed  bool
-	block    string            // airgap's rule, which goes first
-	previous string            // the server that the block had
-	doc      *tomldoc.Document // the rest
-	err      error
+	folder        string // as the node names it
+	folderExisted bool
+	block         string            // airgap's rule, which goes first
+	doc           *tomldoc.Document // the rest
+	err           error
 }
 
-func (p *Plan) openHosts(configPath, host string) (*hostsFile, error) {
-	f := &hostsFile{}
-	f.folder, f.existed = p.node.HostFolder(configPath, host)
-	s, exists, err := p.node.Read(f.folder + "/hosts.toml")
+func (f *hostsFile) name() string { return f.folder + "/hosts.toml" }
+
+func (p *planner) openHostsFile(configPath, host string) (*hostsFile, error) {
+	file := &hostsFile{}
+	file.folder, file.folderExisted = p.node.HostFolder(configPath, host)
+	content, exists, err := p.node.Read(file.name())
 	if err != nil {
 		return nil, err
 	}
-	if f.block = blockPattern.FindString(s); f.block != "" {
-		if block, err := runtimes.ParseHosts(f.block, f.folder); err == nil {
-			f.previous = block.Server.URL
-		}
+	if !exists && host == p.registryHost {
+		content = heading
 	}
-	// With the block as empty lines, an error has the line that it has in the file.
-	if _, err := tomldoc.Parse(strings.Replace(s, f.block, strings.Repeat("\n", strings.Count(f.block, "\n")), 1)); err != nil {
-		return nil, runtimes.Located(p.node.Path(f.folder+"/hosts.toml"), err, "correct or remove the file; containerd skips it as it is")
+	if err := file.parse(content); err != nil {
+		return nil, runtimes.FileError(
+			p.node.Path(file.name()), err, "correct or remove the file; containerd skips it as it is")
 	}
-	if s = strings.Replace(s, f.block, "", 1); !exists && host == p.Mapping.Host() {
-		s = hostsHeading
+	if !exists {
+		// Once the folder has a hosts.toml, containerd stops looking there for certificates by itself.
+		file.addTLS(serverTable, p.node.FolderTrust(file.folder), false)
 	}
-	f.doc, f.err = tomldoc.Parse(s)
-	// Once the folder has a hosts.toml, containerd stops looking there for certificates by itself.
-	if trust := p.node.FolderTrust(f.folder); !exists {
-		f.secure(nil, trust.CAs, trust.Clients, false)
-	}
-	return f, f.err
+	return file, file.err
 }
 
-func (p *Plan) saveHosts(f *hostsFile) error {
-	// containerd 1.6 skips a file that has no host table.
-	if f.block == "" && f.doc.Get("host") == nil {
-		f.add("[host]\n")
+// parse splits the file's text into the block and the rest.
+func (f *hostsFile) parse(content string) error {
+	f.block = blockPattern.FindString(content)
+	// With the block as empty lines, an error has the line that it has in the file.
+	emptyLines := strings.Repeat("\n", strings.Count(f.block, "\n"))
+	if _, err := tomldoc.Parse(strings.Replace(content, f.block, emptyLines, 1)); err != nil {
+		return err
 	}
-	name := f.folder + "/hosts.toml"
-	s := f.block + f.doc.Text()
-	if f.err == nil {
-		_, f.err = tomldoc.Parse(s)
+	doc, err := tomldoc.Parse(strings.Replace(content, f.block, "", 1))
+	f.doc = doc
+	return err
+}
+
+func (p *planner) saveHostsFile(file *hostsFile) error {
+	path := p.node.Path(file.name())
+	content, err := file.finish()
+	if err != nil {
+		return runtimes.FileError(path, err, "write the file with ordinary tables, or remove it")
 	}
-	if f.err != nil {
-		return runtimes.Located(p.node.Path(name), f.err, "write the file with ordinary tables, or remove it")
-	}
-	p.put(File{Path: p.node.Path(name), Text: s, Secret: strings.Contains(strings.ToLower(f.block), "authorization")})
+	// The block repeats the headers that the operator sends to the registry.
+	holdsLogin := strings.Contains(strings.ToLower(file.block), "authorization")
+	p.files.put(File{Path: path, Text: content, Secret: holdsLogin})
 	return nil
 }
 
-func (f *hostsFile) hosts() *runtimes.Hosts {
-	hosts, _ := runtimes.ParseHosts(f.doc.Text(), f.folder)
-	return hosts
+// finish returns the text of the whole file.
+func (f *hostsFile) finish() (string, error) {
+	// containerd 1.6 skips a file that has no host table.
+	if f.block == "" && !f.doc.Has("host") {
+		f.appendTable("[host]\n")
+	}
+	if f.err != nil {
+		return "", f.err
+	}
+	content := f.block + f.doc.Text()
+	if _, err := tomldoc.Parse(content); err != nil {
+		return "", err
+	}
+	return content, nil
 }
 
-func (f *hostsFile) change(doc *tomldoc.Document, err error) {
-	if f.err == nil && err == nil {
-		f.doc = doc
-	} else if f.err == nil {
+// hosts returns what the file says outside the block.
+func (f *hostsFile) hosts() *runtimes.Hosts { return runtimes.ReadHosts(f.doc, f.folder) }
+
+// blockServer returns the URL to which the block sends pulls, or "".
+func (f *hostsFile) blockServer() string {
+	block, err := tomldoc.Parse(f.block)
+	if err != nil {
+		return ""
+	}
+	return runtimes.ReadHosts(block, f.folder).Server.URL
+}
+
+// setBlock makes an endpoint the first mirror. It is the server too, so that a pull never goes upstream and a
+// missing image is reported as missing.
+func (f *hostsFile) setBlock(endpoint runtimes.Endpoint) {
+	server := "server = " + tomldoc.Quote(endpoint.URL) + "\n" + f.formatSettings(endpoint)
+	block := blockStart + server + "\n" + f.formatMirror(endpoint) + blockEnd
+	newline := text.Newline(f.block + f.doc.Text())
+	f.block = strings.ReplaceAll(block, "\n", newline)
+}
+
+// update takes the outcome of a change to the document.
+func (f *hostsFile) update(doc *tomldoc.Document, err error) {
+	if f.err != nil {
+		return
+	}
+	if err != nil {
 		f.err = err
+		return
+	}
+	f.doc = doc
+}
+
+func (f *hostsFile) set(key []string, value any) { f.update(f.doc.With(key, value)) }
+
+func (f *hostsFile) commentOut(key []string) { f.update(f.doc.Without(key...)) }
+
+func (f *hostsFile) appendTable(table string) {
+	content := f.doc.Text()
+	if content != "" {
+		table = "\n" + table
+	}
+	table = strings.ReplaceAll(table, "\n", text.Newline(content))
+	f.update(tomldoc.Parse(content + table))
+}
+
+func (f *hostsFile) addMirror(mirror runtimes.Endpoint) {
+	if !f.doc.Has(mirrorTable(mirror)...) {
+		f.appendTable(f.formatMirror(mirror))
 	}
 }
 
-func (f *hostsFile) set(key []string, value any) { f.change(f.doc.With(key, value)) }
-
-func (f *hostsFile) remove(key ...string) { f.change(f.doc.Without(key...)) }
-
-func (f *hostsFile) add(lines string) {
-	s, newline := f.doc.Text(), text.Newline(f.doc.Text())
-	if s != "" {
-		lines = "\n" + lines
-	}
-	f.change(tomldoc.Parse(s + strings.ReplaceAll(lines, "\n", newline)))
-}
-
-func (f *hostsFile) addMirror(e runtimes.Endpoint) {
-	if f.doc.Get("host", e.URL) == nil {
-		f.add(f.hostTable(e))
-	}
-}
-
-// secure adds certificates to a table, or to the server's settings, and keeps those that it has.
-func (f *hostsFile) secure(table, cas []string, clients [][2]string, skipVerify bool) {
+// addTLS adds certificates to a table, and keeps those that it has.
+func (f *hostsFile) addTLS(table []string, trust runtimes.Trust, skipVerify bool) {
 	key := func(name string) []string { return append(slices.Clone(table), name) }
-	names := f.doc.List(key("ca")...)
-	for _, ca := range cas {
-		if !slices.Contains(names, ca) && !slices.Contains(names, f.relative(ca)) {
-			names = append(names, f.relative(ca))
-			f.set(key("ca"), oneOrList(names))
+	listed := f.doc.List(key("ca")...)
+	for _, ca := range trust.CAs {
+		if !slices.Contains(listed, ca) && !slices.Contains(listed, f.relative(ca)) {
+			listed = append(listed, f.relative(ca))
+			f.set(key("ca"), oneOrList(listed))
 		}
 	}
-	if len(clients) > 0 && f.doc.Get(key("client")...) == nil {
-		f.set(key("client"), f.pairs(clients))
+	if len(trust.Clients) > 0 && !f.doc.Has(key("client")...) {
+		f.set(key("client"), f.relativeClients(trust.Clients))
 	}
 	if skipVerify {
 		f.set(key("skip_verify"), true)
 	}
 }
 
-func (f *hostsFile) redirect(e runtimes.Endpoint) {
-	block := blockStart + "\nserver = " + tomldoc.Quote(e.URL) + "\n" + f.settings(e) + "\n" + f.hostTable(e) + blockEnd + "\n"
-	f.block = strings.ReplaceAll(block, "\n", text.Newline(f.block+f.doc.Text()))
+func (f *hostsFile) formatMirror(mirror runtimes.Endpoint) string {
+	return "[" + tomldoc.Key(mirrorTable(mirror)...) + "]\n" + f.formatSettings(mirror)
 }
 
-func (f *hostsFile) hostTable(e runtimes.Endpoint) string {
-	return "[" + tomldoc.Key("host", e.URL) + "]\n" + f.settings(e)
-}
-
-func (f *hostsFile) settings(e runtimes.Endpoint) string {
+func (f *hostsFile) formatSettings(endpoint runtimes.Endpoint) string {
 	var out strings.Builder
-	line := func(key string, value any, present bool) {
-		if present {
-			out.WriteString(key + " = " + tomldoc.Format(value) + "\n")
-		}
+	write := func(key string, value any) { out.WriteString(key + " = " + tomldoc.Format(value) + "\n") }
+	if endpoint.Capabilities != nil {
+		write("capabilities", endpoint.Capabilities)
 	}
-	var cas, headers []string
-	for _, ca := range e.CAs {
-		cas = append(cas, f.relative(ca))
+	if endpoint.OverridePath {
+		write("override_path", true)
 	}
-	for _, name := range slices.Sorted(maps.Keys(e.Header)) {
-		headers = append(headers, tomldoc.Key(name)+" = "+tomldoc.Format(oneOrList(e.Header[name])))
+	if len(endpoint.CAs) > 0 {
+		write("ca", oneOrList(f.allRelative(endpoint.CAs)))
 	}
-	line("capabilities", e.Capabilities, e.Capabilities != nil)
-	line("override_path", true, e.OverridePath)
-	line("ca", oneOrList(cas), len(cas) > 0)
-	line("client", f.pairs(e.Clients), len(e.Clients) > 0)
-	line("skip_verify", true, e.SkipVerify)
-	if len(headers) > 0 {
-		out.WriteString("header = { " + strings.Join(headers, ", ") + " }\n")
+	if len(endpoint.Clients) > 0 {
+		write("client", f.relativeClients(endpoint.Clients))
+	}
+	if endpoint.SkipVerify {
+		write("skip_verify", true)
+	}
+	if len(endpoint.Header) > 0 {
+		out.WriteString("header = " + formatHeader(endpoint.Header) + "\n")
 	}
 	return out.String()
+}
+
+func formatHeader(header map[string][]string) string {
+	var fields []string
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		fields = append(fields, tomldoc.Key(name)+" = "+tomldoc.Format(oneOrList(header[name])))
+	}
+	return "{ " + strings.Join(fields, ", ") + " }"
 }
 
 func oneOrList(list []string) any {
@@ -165,14 +208,6 @@ func oneOrList(list []string) any {
 		return list[0]
 	}
 	return list
-}
-
-func (f *hostsFile) pairs(clients [][2]string) [][]string {
-	var pairs [][]string
-	for _, pair := range clients {
-		pairs = append(pairs, []string{f.relative(pair[0]), f.relative(pair[1])})
-	}
-	return pairs
 }
 
 // relative names a file below config_path from the hosts.toml, so that the folder works wherever it is put.
@@ -184,4 +219,20 @@ func (f *hostsFile) relative(name string) string {
 		return "../" + rest
 	}
 	return name
+}
+
+func (f *hostsFile) allRelative(names []string) []string {
+	relative := make([]string, len(names))
+	for i, name := range names {
+		relative[i] = f.relative(name)
+	}
+	return relative
+}
+
+func (f *hostsFile) relativeClients(clients [][2]string) [][]string {
+	var pairs [][]string
+	for _, certAndKey := range clients {
+		pairs = append(pairs, f.allRelative(certAndKey[:]))
+	}
+	return pairs
 }

@@ -3,70 +3,111 @@ package nodeconf
 import (
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// choosePause sets p.Pause, unless the node's setting is to be left alone.
-func (p *Plan) choosePause(runtime string, setting *runtimes.Setting) error {
-	var configured ref.Ref
-	if setting != nil {
-		configured, _ = ref.Parse(setting.Value)
-	} else if defaults, _ := runtimes.DefaultPause(runtime, p.node.Release); len(defaults) == 1 {
-		configured, _ = ref.Parse(defaults[0].Image)
+// choosePause sets p.pause, unless the node's setting, which may be nil, is to be left alone.
+func (p *planner) choosePause(runtime string, setting *runtimes.Setting) error {
+	if p.PauseImage != (ref.Ref{}) {
+		return p.useChosenPause()
 	}
-	candidates := p.Bundles.Pause(runtime, p.source(configured))
-	switch chosen := p.source(p.Site.Pause); {
-	case chosen != ref.Ref{}:
-		if _, bundled := p.Bundles.Find(chosen); !bundled {
-			return fmt.Errorf("the pause image %s is not in the bundle\n  hint: %s", chosen, p.pauseHint("bundle it with --image"))
-		}
-		candidates = []ref.Ref{chosen}
-	case configured.Internal():
-		p.warnf("the pause image stays %s, which only the node itself can have\n  hint: %s", configured, p.pauseHint("see that it is on every node"))
+	current := p.currentPause(runtime, setting)
+	if current.Internal() {
+		p.warn(hint.Format(
+			fmt.Sprintf("the pause image stays %s, which only the node itself can have", current),
+			p.orPauseFlag("see that it is on every node")))
 		return nil
-	case len(candidates) == 0 && p.Mapping.Contains(configured):
-		return nil // an earlier bundle brought it
-	case len(candidates) == 0:
-		p.warnf("the bundle has no pause image for %s, so that setting is left alone; no pod starts unless the node can get its own\n  hint: %s",
-			runtime, p.pauseHint("give bundle the runtime's config, or --runtime NAME@VERSION"))
-		return nil
-	case len(candidates) > 1:
-		return fmt.Errorf("the bundle has %d pause images for %s: %s\n  hint: choose one with --pause-image", len(candidates), runtime, join(candidates))
 	}
-	pause := candidates[0]
-	// A trimmed index has another digest than its source had.
-	if image, _ := p.Bundles.Find(pause); pause.Digest != "" {
-		pause.Digest = image.Digest
+
+	candidates := p.Bundles.Pause(runtime, p.sourceOf(current))
+	if len(candidates) == 1 {
+		return p.usePause(candidates[0])
 	}
-	var err error
-	p.Pause, err = p.Mapping.Target(pause)
-	return err
+	if len(candidates) > 1 {
+		return hint.Errorf("the bundle has %d pause images for %s: %s", len(candidates), runtime, join(candidates)).
+			WithFix("choose one with --pause-image")
+	}
+	// One that is in the site's registry came with an earlier bundle.
+	if !p.Mapping.Contains(current) {
+		p.warn(hint.Format(
+			"the bundle has no pause image for "+runtime+", so that setting is left alone; "+
+				"no pod starts unless the node can get its own",
+			p.orPauseFlag("give bundle the runtime's config, or --runtime NAME@VERSION")))
+	}
+	return nil
 }
 
-// source undoes the mapping of a name that an earlier run or a rewrite has set.
-func (p *Plan) source(r ref.Ref) ref.Ref {
-	if source, ok := p.Mapping.Source(r, p.Bundles.Refs()...); ok {
+// hasPause reports whether choosePause has found an image to set.
+func (p *planner) hasPause() bool { return p.pause != ref.Ref{} }
+
+// currentPause returns the image that the node pulls as it is, or the zero Ref if that is not known.
+func (p *planner) currentPause(runtime string, setting *runtimes.Setting) ref.Ref {
+	if setting != nil {
+		image, _ := ref.Parse(setting.Value)
+		return image
+	}
+	defaults, _ := runtimes.DefaultPause(runtime, p.node.Release)
+	if len(defaults) != 1 {
+		return ref.Ref{}
+	}
+	image, _ := ref.Parse(defaults[0].Image)
+	return image
+}
+
+func (p *planner) useChosenPause() error {
+	chosen := p.sourceOf(p.PauseImage)
+	if _, bundled := p.Bundles.Find(chosen); !bundled {
+		return hint.Errorf("the pause image %s is not in the bundle", chosen).
+			WithFix("%s", p.orPauseFlag("bundle it with --image"))
+	}
+	return p.usePause(chosen)
+}
+
+// usePause sets p.pause to the name that a bundled image has in the site's registry.
+func (p *planner) usePause(source ref.Ref) error {
+	if source.Digest != "" {
+		// A trimmed index has another digest than its source had.
+		bundled, _ := p.Bundles.Find(source)
+		source.Digest = bundled.Digest
+	}
+	target, err := p.Mapping.Target(source)
+	if err != nil {
+		return err
+	}
+	p.pause = target
+	return nil
+}
+
+// sourceOf undoes the mapping of a name that an earlier run or a rewrite has set.
+func (p *planner) sourceOf(image ref.Ref) ref.Ref {
+	if source, ok := p.Mapping.Source(image, p.Bundles.Refs()...); ok {
 		return source
 	}
-	return r
+	return image
 }
 
-func (p *Plan) pauseHint(otherwise string) string {
-	named := slices.DeleteFunc(p.Bundles.Refs(), func(r ref.Ref) bool { return !strings.Contains(path.Base(r.Path), "pause") })
-	if len(named) == 0 {
-		return otherwise
+// orPauseFlag adds --pause-image to a next step, if the bundles have images that are named like a pause image.
+func (p *planner) orPauseFlag(fix string) string {
+	var likely []ref.Ref
+	for _, image := range p.Bundles.Refs() {
+		if strings.Contains(path.Base(image.Path), "pause") {
+			likely = append(likely, image)
+		}
 	}
-	return fmt.Sprintf("%s, or give --pause-image one of %s", otherwise, join(named))
+	if len(likely) == 0 {
+		return fix
+	}
+	return fmt.Sprintf("%s, or give --pause-image one of %s", fix, join(likely))
 }
 
-func join(refs []ref.Ref) string {
-	names := make([]string, len(refs))
-	for i, r := range refs {
-		names[i] = r.String()
+func join(images []ref.Ref) string {
+	names := make([]string, len(images))
+	for i, image := range images {
+		names[i] = image.String()
 	}
 	return strings.Join(names, ", ")
 }
