@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/opencontainers/go-digest"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
 )
 
@@ -25,98 +25,16 @@ type Damage struct {
 	Digest digest.Digest
 	Bundle string
 	How    string
+
+	fix string // that of the failed read, if it had one
 }
 
 func (d *Damage) Error() string {
 	return fmt.Sprintf("%s in %s %s", oci.Short(d.Digest), d.Bundle, d.How)
 }
 
-func (r *Reader) lost(d digest.Digest) error { return &Damage{d, r.Name, "is missing or cut off"} }
-
-// Entry returns what the table of contents says of a manifest or a blob.
-func (r *Reader) Entry(d digest.Digest) (Entry, bool) {
-	i, ok := r.byDigest[d]
-	if !ok {
-		return Entry{}, false
-	}
-	return r.Entries[i], true
-}
-
-// Manifest returns a manifest, checked against its digest.
-func (r *Reader) Manifest(d digest.Digest) (*oci.Manifest, error) {
-	if m, ok := r.manifests.Load(d); ok {
-		return m.(*oci.Manifest), nil
-	}
-	raw, err := r.RawManifest(d)
-	if err != nil {
-		return nil, err
-	}
-	m, err := oci.Parse(raw, d)
-	if err == nil {
-		r.manifests.Store(d, m)
-	}
-	return m, err
-}
-
-// RawManifest is Manifest without the parsing, and keeps nothing in memory.
-func (r *Reader) RawManifest(d digest.Digest) ([]byte, error) {
-	if r.stream != nil {
-		if err := r.stream.readManifests(); err != nil {
-			return nil, err
-		}
-	}
-	if e, ok := r.Entry(d); !ok || e.Kind != Manifest {
-		return nil, r.lost(d)
-	}
-	content, err := r.Open(d)
-	if err != nil {
-		return nil, err
-	}
-	raw := make([]byte, content.Size)
-	_, err = content.ReadAt(raw, 0)
-	return raw, err
-}
-
-// Seekable reports whether Open can give any blob at any time.
-func (r *Reader) Seekable() bool { return r.stream == nil }
-
-// Open returns a manifest or a blob. Of a stream, it can return only manifests.
-func (r *Reader) Open(d digest.Digest) (*Content, error) {
-	e, ok := r.Entry(d)
-	switch {
-	case ok && e.Data != nil:
-		return r.content(e, bytes.NewReader(e.Data)), nil
-	case !ok || e.Offset == 0 || r.stream != nil:
-		return nil, r.lost(d)
-	}
-	return r.content(e, io.NewSectionReader(r.volumes, e.Offset, e.Size)), nil
-}
-
-// Each calls visit for the wanted entries, largest blobs first, up to jobs at a time. It gives visit the
-// content or the damage. An error from visit ends it. A stream can be gone through once.
-func (r *Reader) Each(ctx context.Context, jobs int, want func(Entry) bool, visit func(context.Context, Entry, *Content, error) error) error {
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(jobs)
-	if r.stream != nil {
-		err := r.stream.each(inner, group, want, visit)
-		if failed := group.Wait(); failed != nil {
-			return failed
-		}
-		return err
-	}
-	for _, e := range r.Entries {
-		if want(e) && inner.Err() == nil {
-			group.Go(func() error {
-				content, err := r.Open(e.Digest)
-				return visit(inner, e, content, err)
-			})
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
-}
+// Hint returns what the user can do about it, or "".
+func (d *Damage) Hint() string { return d.fix }
 
 // Content is a manifest or a blob that is hashed as it is first read, from the start onward. The read that would
 // give its last byte fails if the hash is wrong, so no reader ever gets the whole of a damaged blob.
@@ -129,64 +47,82 @@ type Content struct {
 	// OnRead, if set, is told of bytes as they are first read.
 	OnRead func(int64)
 
-	digest   digest.Digest
-	bundle   string
+	digest digest.Digest
+	from   string // names its place for messages
+
 	mu       sync.Mutex
 	verifier digest.Verifier
 	hashed   int64
 }
 
-// NewContent returns content that comes from somewhere other than a bundle.
+// NewContent returns content that is read from raw. from names that place for messages.
 func NewContent(d digest.Digest, size int64, raw io.ReaderAt, from string) *Content {
-	return &Content{Size: size, Raw: raw, digest: d, bundle: from, verifier: d.Verifier()}
-}
-
-func (r *Reader) content(e Entry, raw io.ReaderAt) *Content {
-	return NewContent(e.Digest, e.Size, raw, r.Name)
+	return &Content{Size: size, Raw: raw, digest: d, from: from, verifier: d.Verifier()}
 }
 
 // ReadAt implements io.ReaderAt, for reads within the size that leave no gap.
 func (c *Content) ReadAt(p []byte, offset int64) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if offset > c.hashed || offset+int64(len(p)) > c.Size {
+	end := offset + int64(len(p))
+	if offset > c.hashed || end > c.Size {
 		return 0, fmt.Errorf("a read of %s at %d is out of order", oci.Short(c.digest), offset)
 	}
 	if n, err := c.Raw.ReadAt(p, offset); n < len(p) {
-		if errors.Is(err, errRewind) || errors.Is(err, context.Canceled) {
-			return 0, err
-		} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			return 0, &Damage{c.digest, c.bundle, "is cut off"}
-		}
-		return 0, &Damage{c.digest, c.bundle, "cannot be read: " + err.Error()}
+		return 0, c.explainShortRead(err)
 	}
-	if fresh := offset + int64(len(p)) - c.hashed; fresh > 0 {
-		_, _ = c.verifier.Write(p[c.hashed-offset:]) // a hash never fails
-		c.hashed += fresh
-		if c.OnRead != nil {
-			c.OnRead(fresh)
-		}
+	if end > c.hashed {
+		c.hash(p[c.hashed-offset:])
 	}
 	if c.hashed == c.Size && !c.verifier.Verified() {
-		return 0, &Damage{c.digest, c.bundle, "does not match its digest"}
+		return 0, c.damage("does not match its digest")
 	}
 	return len(p), nil
+}
+
+func (c *Content) hash(unseen []byte) {
+	_, _ = c.verifier.Write(unseen) // a hash never fails
+	c.hashed += int64(len(unseen))
+	if c.OnRead != nil {
+		c.OnRead(int64(len(unseen)))
+	}
+}
+
+func (c *Content) explainShortRead(err error) error {
+	if errors.Is(err, errRewind) || errors.Is(err, context.Canceled) {
+		return err // no fault of the content
+	}
+	if endedEarly(err) {
+		return c.damage("is cut off")
+	}
+	return &Damage{Digest: c.digest, Bundle: c.from, How: "cannot be read: " + err.Error(), fix: hint.Fix(err)}
+}
+
+func (c *Content) damage(how string) error {
+	return &Damage{Digest: c.digest, Bundle: c.from, How: how}
+}
+
+// detach makes every further read fail, so that Raw's own source can be used for something else.
+func (c *Content) detach() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Raw = bytes.NewReader(nil)
 }
 
 // CopyTo writes the whole content to w.
 func (c *Content) CopyTo(ctx context.Context, w io.Writer) error {
 	buffer := Buffers.Get().(*[BufferSize]byte)
 	defer Buffers.Put(buffer)
-	for at := int64(0); at < c.Size; {
-		n, err := c.ReadAt(buffer[:min(BufferSize, c.Size-at)], at)
-		if err == nil {
-			_, err = w.Write(buffer[:n])
-		}
-		if err != nil {
+	for offset := int64(0); offset < c.Size; offset += BufferSize {
+		part := buffer[:min(BufferSize, c.Size-offset)]
+		if _, err := c.ReadAt(part, offset); err != nil {
 			return err
 		}
-		if at += int64(n); ctx.Err() != nil {
-			return ctx.Err()
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 	}
 	return nil

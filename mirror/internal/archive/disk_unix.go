@@ -11,17 +11,25 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lock reports false only if another process has the lock: some network file systems have no locks at all.
-func lock(file *os.File) bool {
-	return !errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB), unix.EWOULDBLOCK)
+// statBlock is the unit in which stat counts blocks, whatever the file system's own.
+const statBlock = 512
+
+// tryLock reports false only if another process has the lock: some network file systems have no locks at all.
+func tryLock(file *os.File) bool {
+	err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	return !errors.Is(err, unix.EWOULDBLOCK)
 }
 
 func freeSpace(dir string) (free int64, known bool) {
 	var stat unix.Statfs_t
-	err := unix.Statfs(dir, &stat)
-	return int64(stat.Bavail) * int64(stat.Bsize), err == nil && stat.Blocks > 0 //nolint:unconvert // the types differ between systems
+	if err := unix.Statfs(dir, &stat); err != nil || stat.Blocks == 0 {
+		return 0, false
+	}
+	return int64(stat.Bavail) * int64(stat.Bsize), true //nolint:unconvert // the types differ between systems
 }
 
+// allocated returns how much of the disk a file has claimed, which is less than its size if it has holes.
 func allocated(info fs.FileInfo) int64 {
-	return min(info.Sys().(*syscall.Stat_t).Blocks*512, info.Size())
+	blocks := info.Sys().(*syscall.Stat_t).Blocks
+	return min(blocks*statBlock, info.Size())
 }

@@ -7,11 +7,10 @@ import (
 	"crypto/sha256"
 	"crypto/x509"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/opencontainers/go-digest"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
 )
 
@@ -19,6 +18,14 @@ import (
 func Fingerprint(key crypto.PublicKey) string {
 	der, _ := x509.MarshalPKIXPublicKey(key) // a key of another kind fails when it is used
 	return digest.FromBytes(der).String()
+}
+
+// signerFingerprint returns "" if there is no key.
+func signerFingerprint(key crypto.Signer) string {
+	if key == nil {
+		return ""
+	}
+	return Fingerprint(key.Public())
 }
 
 // sign is deterministic: Ed25519 always is, and ECDSA with no source of randomness follows RFC 6979.
@@ -33,26 +40,33 @@ func sign(key crypto.Signer, message []byte) ([]byte, error) {
 	return nil, errors.New("the signing key is neither Ed25519 nor ECDSA")
 }
 
+func verify(key crypto.PublicKey, message, signature []byte) bool {
+	switch key := key.(type) {
+	case ed25519.PublicKey:
+		return ed25519.Verify(key, message, signature)
+	case *ecdsa.PublicKey:
+		sum := sha256.Sum256(message)
+		return ecdsa.VerifyASN1(key, sum[:], signature)
+	}
+	return false
+}
+
 // CheckSignature confirms that one of the keys signed the table of contents, which the head has been checked
 // against and every later read is.
 func (r *Reader) CheckSignature(keys []crypto.PublicKey) error {
 	if r.Key == "" {
-		return fmt.Errorf("%s is not signed\n  hint: make it with 'airgap bundle --sign-key KEY'", r.Name)
+		return hint.Errorf("%s is not signed", r.Name).WithFix("make it with 'airgap bundle --sign-key KEY'")
 	}
-	i := slices.IndexFunc(keys, func(key crypto.PublicKey) bool { return Fingerprint(key) == r.Key })
-	if i < 0 {
-		return fmt.Errorf("the signature of %s is not by the key given, but names the key %s\n  hint: check that --key is the sender's public key; if it is, do not use this bundle", r.Name, oci.Short(r.Key))
+	for _, key := range keys {
+		if Fingerprint(key) != r.Key {
+			continue
+		}
+		if !verify(key, r.Contents, r.signature) {
+			return hint.Errorf("the signature of %s does not match: the bundle has been altered or damaged", r.Name).
+				WithFix("do not use it; get another copy")
+		}
+		return nil
 	}
-	valid := false
-	switch key := keys[i].(type) {
-	case ed25519.PublicKey:
-		valid = ed25519.Verify(key, r.Contents, r.signature)
-	case *ecdsa.PublicKey:
-		sum := sha256.Sum256(r.Contents)
-		valid = ecdsa.VerifyASN1(key, sum[:], r.signature)
-	}
-	if !valid {
-		return fmt.Errorf("the signature of %s does not match: the bundle has been altered or damaged\n  hint: do not use it; get another copy", r.Name)
-	}
-	return nil
+	return hint.Errorf("the signature of %s is not by the key given, but names the key %s", r.Name, oci.Short(r.Key)).
+		WithFix("check that --key is the sender's public key; if it is, do not use this bundle")
 }

@@ -6,175 +6,194 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
+
+	"github.com/airgap-tools/airgap/internal/hint"
 )
 
 const (
-	// Rewind is how far back a large blob from a pipe can be read again, so that a chunk of that size can be retried.
-	Rewind = 16 << 20
 	// maxHeld is the size up to which blobs from a pipe are held in memory, so that several move at once.
-	maxHeld = 4 << 20
+	maxHeld = 4 * mebibyte
 	// heldBudget is the memory for all of those.
-	heldBudget = 16 << 20
+	heldBudget = 16 * mebibyte
 	// maxStreamManifests bounds the manifests of a bundle from a pipe, which are all held in memory.
-	maxStreamManifests = 512 << 20
+	maxStreamManifests = 512 * mebibyte
 )
-
-var errRewind = errors.New("a pipe cannot be read again from that far back\n  hint: run the command again, and it goes on with this blob; or give the bundle as a file")
 
 // stream is a bundle that can be read only once, in order.
 type stream struct {
-	*Reader
-	in            io.Reader
-	archive       *tar.Reader
-	readManifests func() error
-	ahead         *Entry // whose header has been read
-	end           error  // why there is no more: io.EOF, or a fault
-	seen          []bool
+	bundle  *Reader
+	in      io.Reader
+	archive *tar.Reader // reads from in
+	// loadManifests is holdManifests, done once.
+	loadManifests func() error
+
+	ahead *Entry // whose header has been read, and not yet its content
+	end   error  // why there is no more: io.EOF, or a fault
+	seen  []bool // for each of the bundle's entries
+
+	memory *semaphore.Weighted // for blobs that are held
+	ring   []byte              // for one large blob after another
 }
 
 // OpenStream reads the head of a bundle from a pipe.
 func OpenStream(name string, in io.Reader) (*Reader, error) {
 	r := &Reader{Name: name}
-	s := &stream{Reader: r, in: bufio.NewReaderSize(in, BufferSize)}
-	var err error
-	if s.archive, err = r.readHead(s.in); err != nil {
+	buffered := bufio.NewReaderSize(in, BufferSize)
+	archive, err := r.readHead(buffered)
+	if err != nil {
 		return nil, err
 	}
-	r.stream, s.seen, s.readManifests = s, make([]bool, len(r.Entries)), sync.OnceValue(s.holdManifests)
+	r.stream = &stream{
+		bundle:  r,
+		in:      buffered,
+		archive: archive,
+		seen:    make([]bool, len(r.Entries)),
+		memory:  semaphore.NewWeighted(heldBudget),
+	}
+	r.stream.loadManifests = sync.OnceValue(r.stream.holdManifests)
 	return r, nil
 }
 
 // next returns the entry whose content comes next, or nil at the end.
 func (s *stream) next() *Entry {
-	if e := s.ahead; e != nil || s.end != nil {
-		s.ahead = nil
-		return e
+	entry := s.ahead
+	s.ahead = nil
+	if entry == nil && s.end == nil {
+		entry, s.end = s.readHeader()
 	}
+	return entry
+}
+
+// readHeader returns io.EOF at the end of a sound tar.
+func (s *stream) readHeader() (*Entry, error) {
 	header, err := nextFile(s.archive)
-	switch {
-	case errors.Is(err, io.EOF):
-		if s.end = s.checkRest(s.in); s.end == nil {
-			s.end = io.EOF
-		}
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		s.end = fmt.Errorf("%s is truncated: it ends before its %d bytes\n  hint: send the whole bundle again", s.Name, s.Size)
-	case err != nil:
-		s.end = s.altered(err)
-	default:
-		var i int
-		if i, s.end = s.listed(header); s.end == nil && s.seen[i] {
-			s.end = s.altered("it holds " + header.Name + " twice")
-		}
-		if s.end == nil {
-			s.seen[i] = true
-			return &s.Entries[i]
-		}
+	if err != nil {
+		return nil, s.explainEnd(err)
 	}
-	return nil
+	i, err := s.bundle.indexOf(header)
+	if err != nil {
+		return nil, err
+	}
+	if s.seen[i] {
+		return nil, s.bundle.altered("it holds %s twice", header.Name)
+	}
+	s.seen[i] = true
+	return &s.bundle.Entries[i], nil
 }
 
-func (s *stream) holdManifests() error {
-	for total := int64(0); ; {
-		e := s.next()
-		if e == nil || e.Kind != Manifest {
-			s.ahead = e
-			return nil
-		}
-		if total += e.Size; total > maxStreamManifests {
-			return fmt.Errorf("the manifests in %s are over the limit of %d MiB for a pipe\n  hint: give the bundle as a file", s.Name, maxStreamManifests>>20)
-		}
-		// One that is cut off is found as such when it is read.
-		e.Data, _ = io.ReadAll(s.archive)
+func (s *stream) explainEnd(reason error) error {
+	if errors.Is(reason, io.ErrUnexpectedEOF) {
+		return hint.Errorf("%s is truncated: it ends before its %d bytes", s.bundle.Name, s.bundle.Size).
+			WithFix("send the whole bundle again")
 	}
-}
-
-func (s *stream) each(ctx context.Context, group *errgroup.Group, want func(Entry) bool, visit func(context.Context, Entry, *Content, error) error) error {
-	if err := s.readManifests(); err != nil {
+	if !errors.Is(reason, io.EOF) {
+		return s.bundle.altered("%v", reason)
+	}
+	if err := s.bundle.checkZeros(s.in); err != nil {
 		return err
 	}
-	budget := semaphore.NewWeighted(heldBudget)
-	var ring []byte
-	for e := s.next(); e != nil; e = s.next() {
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case !want(*e):
-		case e.Size <= maxHeld:
-			if err := budget.Acquire(ctx, e.Size); err != nil {
-				return err
-			}
-			data := make([]byte, e.Size)
-			n, _ := io.ReadFull(s.archive, data) // as above
-			group.Go(func() error {
-				defer budget.Release(e.Size)
-				return visit(ctx, *e, s.content(*e, bytes.NewReader(data[:n])), nil)
-			})
-		default:
-			if ring == nil {
-				ring = make([]byte, Rewind)
-			}
-			w := &window{in: s.archive, ring: ring}
-			content := s.content(*e, w)
-			content.Once = true
-			err := visit(ctx, *e, content, nil)
-			// A request that has been given up may still be reading.
-			content.mu.Lock()
-			content.Raw = bytes.NewReader(nil)
-			content.mu.Unlock()
-			if err != nil {
-				return err
-			}
+	return io.EOF
+}
+
+// holdManifests reads up to the first blob, and keeps each manifest in its entry.
+func (s *stream) holdManifests() error {
+	var total int64
+	for {
+		entry := s.next()
+		if entry == nil || entry.Kind != Manifest {
+			s.ahead = entry
+			return nil
+		}
+		total += entry.Size
+		if total > maxStreamManifests {
+			return hint.Errorf("the manifests in %s are over the limit of %d MiB for a pipe",
+				s.bundle.Name, maxStreamManifests/mebibyte).WithFix("give the bundle as a file")
+		}
+		// One that is cut off is found as such when it is read.
+		entry.Data, _ = io.ReadAll(s.archive)
+	}
+}
+
+// each is Reader.Each for a stream.
+func (s *stream) each(ctx context.Context, jobs int, want func(Entry) bool, visit Visitor) error {
+	if err := s.loadManifests(); err != nil {
+		return err
+	}
+	defer func() { s.ring = nil }() // the next bundle makes its own
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(jobs)
+	err := s.visitInOrder(ctx, group, want, visit)
+	// A visit that fails in the group cancels the reading, so its error is the cause.
+	if cause := group.Wait(); cause != nil {
+		return cause
+	}
+	return err
+}
+
+// visitInOrder visits the blobs as they come, and then the entries that are left.
+func (s *stream) visitInOrder(ctx context.Context, group *errgroup.Group, want func(Entry) bool, visit Visitor) error {
+	for entry := s.next(); entry != nil; entry = s.next() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if !want(*entry) {
+			continue
+		}
+		if err := s.visitBlob(ctx, group, *entry, visit); err != nil {
+			return err
 		}
 	}
-	for i, e := range s.Entries {
-		if (e.Kind == Manifest || !s.seen[i]) && want(e) {
-			content, err := s.Open(e.Digest)
-			if err := visit(ctx, e, content, err); err != nil {
-				return err
-			}
-		}
+	if err := s.visitManifestsAndMissing(ctx, want, visit); err != nil {
+		return err
 	}
 	if !errors.Is(s.end, io.EOF) {
-		s.Short = s.end
+		s.bundle.Short = s.end
 	}
 	return nil
 }
 
-// window reads forward through a pipe and remembers the last bytes.
-type window struct {
-	in   io.Reader
-	ring []byte
-	read int64
-}
-
-// Once returns content that can be read only forward, but for the last Rewind bytes.
-func Once(e Entry, in io.Reader, from string) *Content {
-	content := NewContent(e.Digest, e.Size, &window{in: in, ring: make([]byte, min(Rewind, e.Size))}, from)
-	content.Once = e.Size > Rewind
-	return content
-}
-
-func (w *window) ReadAt(p []byte, offset int64) (done int, err error) {
-	size := int64(len(w.ring))
-	if offset < w.read-size {
-		return 0, errRewind
+// visitBlob leaves a small blob to the group, so that the pipe can be read on meanwhile.
+func (s *stream) visitBlob(ctx context.Context, group *errgroup.Group, entry Entry, visit Visitor) error {
+	if entry.Size > maxHeld {
+		return s.visitLargeBlob(ctx, entry, visit)
 	}
-	for done < len(p) && err == nil {
-		at := offset + int64(done)
-		part := w.ring[at%size:]
-		part = part[:min(len(part), len(p)-done)]
-		if at == w.read {
-			var n int
-			n, err = w.in.Read(part)
-			w.read += int64(n)
+	if err := s.memory.Acquire(ctx, entry.Size); err != nil {
+		return err
+	}
+	data := make([]byte, entry.Size)
+	n, _ := io.ReadFull(s.archive, data) // one that is cut off is found as such when it is read
+	group.Go(func() error {
+		defer s.memory.Release(entry.Size)
+		return visit(ctx, entry, s.bundle.content(entry, bytes.NewReader(data[:n])), nil)
+	})
+	return nil
+}
+
+func (s *stream) visitLargeBlob(ctx context.Context, entry Entry, visit Visitor) error {
+	if s.ring == nil {
+		s.ring = make([]byte, Rewind)
+	}
+	content := s.bundle.content(entry, &window{in: s.archive, ring: s.ring})
+	content.Once = true
+	// A request that has been given up may still be reading.
+	defer content.detach()
+	return visit(ctx, entry, content, nil)
+}
+
+func (s *stream) visitManifestsAndMissing(ctx context.Context, want func(Entry) bool, visit Visitor) error {
+	for i, entry := range s.bundle.Entries {
+		cameAsBlob := s.seen[i] && entry.Kind != Manifest
+		if cameAsBlob || !want(entry) {
+			continue
 		}
-		done += copy(p[done:], part[:min(int64(len(part)), w.read-at)])
+		if err := s.bundle.openAndVisit(ctx, entry, visit); err != nil {
+			return err
+		}
 	}
-	return done, err
+	return nil
 }
