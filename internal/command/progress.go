@@ -2,12 +2,8 @@ package command
 
 import (
 	"fmt"
-	"os"
-	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/airgap-tools/airgap/internal/units"
 	"github.com/airgap-tools/airgap/mirror"
@@ -19,61 +15,59 @@ const (
 	logEvery = 10 * time.Second
 	// rateWindow smooths the rate, and forgets an outage soon after it ends.
 	rateWindow = 20 * time.Second
+	// maxSecondsLeft keeps the estimate for a crawling transfer within what a Duration holds.
+	maxSecondsLeft = 1e9
 )
 
 // progress shows a bar on a terminal, and a plain line now and then elsewhere, until stop is called.
 // It goes by the clock and not by the bytes, so that a stall shows as one. Until bytes move, it shows preparing.
 func (t *terminal) progress(preparing, verb string) (report mirror.Progress, stop func()) {
-	var done, total atomic.Int64
-	var first atomic.Pointer[sample]
-	start, width, every := time.Now(), 0, logEvery
-	file, ok := t.err.(*os.File)
-	if ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
-		width, every = 80, redrawEvery
+	meter := &transferMeter{preparing: preparing, verb: verb, began: time.Now()}
+	interval := logEvery
+	show := func(current transferStatus) { t.notef("%s", current.text) }
+	if screen, ok := t.screen(); ok {
+		interval = redrawEvery
+		show = func(current transferStatus) { t.setStatus(barLine(current, columns(screen))) }
 	}
-	quit, ended := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(ended)
-		ticker := time.NewTicker(every)
-		defer ticker.Stop()
-		var samples []sample
+	stopTicker := every(interval, func() { show(meter.status(time.Now())) })
+	return meter.report, func() {
+		stopTicker()
+		t.setStatus("")
+	}
+}
+
+// every calls tick at each interval. Once stop has returned, it is not called again.
+func every(interval time.Duration, tick func()) (stop func()) {
+	ticker := time.NewTicker(interval)
+	quit := make(chan struct{})
+	var running sync.WaitGroup
+	running.Go(func() {
 		for {
 			select {
-			case <-quit:
-				t.setStatus("")
-				return
 			case <-ticker.C:
+				tick()
+			case <-quit:
+				return
 			}
-			show := func(line string) { t.notef("%s", line) }
-			if width > 0 {
-				if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
-					width = columns
-				}
-				show = t.setStatus
-			}
-			if total.Load() == 0 {
-				show(fmt.Sprintf("%s, %s", preparing, time.Since(start).Round(time.Second)))
-				continue
-			}
-			if samples == nil {
-				samples = append(samples, *first.Load())
-			}
-			if samples = append(samples, sample{time.Now(), done.Load()}); len(samples) > 2 && time.Since(samples[1].at) > rateWindow {
-				samples = samples[1:]
-			}
-			show(progressLine(verb, samples, total.Load(), width))
 		}
-	}()
-	return func(n, of int64) {
-			if first.Load() == nil {
-				first.Store(&sample{time.Now(), n})
-			}
-			done.Store(n)
-			total.Store(of)
-		}, func() {
-			close(quit)
-			<-ended
-		}
+	})
+	return func() {
+		ticker.Stop()
+		close(quit)
+		running.Wait()
+	}
+}
+
+// transferMeter turns the byte counts of a transfer into words. It is safe for concurrent use.
+type transferMeter struct {
+	preparing string
+	verb      string
+	began     time.Time
+
+	mu      sync.Mutex
+	done    int64
+	total   int64
+	samples []sample // oldest first; they span little more than rateWindow
 }
 
 type sample struct {
@@ -81,41 +75,57 @@ type sample struct {
 	done int64
 }
 
-// progressLine has a bar if there is a width with room for one.
-func progressLine(verb string, samples []sample, total int64, width int) string {
-	first, last := samples[0], samples[len(samples)-1]
-	rate := max(float64(last.done-first.done)/max(last.at.Sub(first.at).Seconds(), 0.001), 0)
-	left := "waiting"
-	if last.done == total {
-		left = "finishing"
-	} else if rate >= 1 {
-		left = (time.Duration(min(float64(total-last.done)/rate, 1e9)+1) * time.Second).String() + " left"
-	}
-	line := fmt.Sprintf("%s %s of %s, %s/s, %s", verb, units.Bytes(last.done), units.Bytes(total), units.Bytes(int64(rate)), left)
-	if width == 0 {
-		return line
-	}
-	// The longest text is about 57 columns; a bar of fixed length does not jump about.
-	if cells := min(width-61, 40); cells >= 5 {
-		filled := int(float64(last.done) / float64(total) * float64(cells))
-		line = "[" + strings.Repeat("=", filled) + strings.Repeat(" ", cells-filled) + "] " + line
-	}
-	return line[:min(len(line), width-1)]
+// transferStatus is how a transfer stands. Its total is 0 until bytes move.
+type transferStatus struct {
+	text        string
+	done, total int64
 }
 
-// setStatus replaces the line that stands below all messages on a terminal.
-func (t *terminal) setStatus(line string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.drawStatus(line)
+// report is a mirror.Progress.
+func (m *transferMeter) report(done, total int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.done = done
+	m.total = total
+	if m.samples == nil {
+		// The rate counts from here, so that what an earlier run has moved is no part of it.
+		m.samples = []sample{{at: time.Now(), done: done}}
+	}
 }
 
-// drawStatus uses no escape codes, which older Windows consoles print as they are.
-func (t *terminal) drawStatus(line string) {
-	if line == "" && t.status > 0 {
-		_, _ = fmt.Fprintf(t.err, "\r%*s\r", t.status, "")
-	} else if line != "" {
-		_, _ = fmt.Fprintf(t.err, "\r%-*s", t.status, line)
+// status takes a sample, and says how the transfer stands.
+func (m *transferMeter) status(now time.Time) transferStatus {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.total == 0 {
+		return transferStatus{text: fmt.Sprintf("%s, %s", m.preparing, now.Sub(m.began).Round(time.Second))}
 	}
-	t.status = len(line)
+	m.samples = append(m.samples, sample{at: now, done: m.done})
+	if now.Sub(m.samples[1].at) > rateWindow {
+		m.samples = m.samples[1:]
+	}
+	rate := m.bytesPerSecond()
+	text := fmt.Sprintf("%s %s of %s, %s/s, %s",
+		m.verb, units.Bytes(m.done), units.Bytes(m.total), units.Bytes(int64(rate)), timeLeft(m.total-m.done, rate))
+	return transferStatus{text: text, done: m.done, total: m.total}
+}
+
+// bytesPerSecond is never negative, though the count falls when a damaged blob is fetched again.
+func (m *transferMeter) bytesPerSecond() float64 {
+	first := m.samples[0]
+	last := m.samples[len(m.samples)-1]
+	elapsed := max(last.at.Sub(first.at), time.Millisecond)
+	return max(float64(last.done-first.done)/elapsed.Seconds(), 0)
+}
+
+func timeLeft(bytesLeft int64, bytesPerSecond float64) string {
+	if bytesLeft == 0 {
+		return "finishing"
+	}
+	if bytesPerSecond < 1 {
+		return "waiting"
+	}
+	seconds := min(float64(bytesLeft)/bytesPerSecond, maxSecondsLeft)
+	roundedUp := time.Duration(seconds+1) * time.Second
+	return roundedUp.String() + " left"
 }
