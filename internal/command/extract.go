@@ -1,6 +1,7 @@
 package command
 
 import (
+	"context"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -8,11 +9,13 @@ import (
 	"github.com/airgap-tools/airgap/mirror"
 )
 
+type extractFlags struct {
+	opts  mirror.ExtractOptions
+	trust openFlags
+}
+
 func extractCommand(t *terminal) *cobra.Command {
-	var (
-		opts  mirror.ExtractOptions
-		trust openFlags
-	)
+	var f extractFlags
 	cmd := &cobra.Command{
 		Use:   "extract FILE... -o DIR",
 		Short: "Write out the files and charts that a bundle carries",
@@ -22,37 +25,46 @@ Charts go to DIR/charts. Each file is checked against its digest before it gets
 its name, and nothing is written outside DIR.`,
 		Example: `  airgap extract site.tar -o files/
   airgap extract site.tar update.tar -o files/ --key sender.pub`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			t.result(mirror.ExtractReport{Files: []mirror.Extracted{}})
-			if opts.Dir == "" {
-				return usagef("-o is required\n  hint: name the folder to write to, as in -o files/")
-			}
-			bundles, err := trust.open(t, args)
-			if err != nil {
-				return err
-			}
-			report, err := mirror.Extract(cmd.Context(), bundles, opts)
-			if report == nil {
-				return err
-			}
-			t.result(report)
-			for _, file := range report.Files {
-				verb := "unchanged"
-				if file.Changed && opts.DryRun {
-					verb = "would write"
-				} else if file.Changed {
-					verb = "wrote"
-				}
-				t.printf("%s %s\n", verb, filepath.Join(opts.Dir, file.Name))
-			}
-			if err == nil && len(report.Files) == 0 {
-				t.notef("note: no files or charts are carried; 'airgap load' is for images")
-			}
-			return err
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), t, args) },
 	}
-	cmd.Flags().StringVarP(&opts.Dir, "output", "o", "", "the folder `DIR` to write to")
-	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "list the files, and write nothing")
-	trust.add(cmd)
+	cmd.Flags().StringVarP(&f.opts.Dir, "output", "o", "", "the folder `DIR` to write to")
+	cmd.Flags().BoolVar(&f.opts.DryRun, "dry-run", false, "list the files, and write nothing")
+	f.trust.add(cmd)
 	return cmd
+}
+
+func (f *extractFlags) run(ctx context.Context, t *terminal, args []string) error {
+	t.result(mirror.ExtractReport{Files: []mirror.Extracted{}})
+	if f.opts.Dir == "" {
+		return usagef("-o is required").WithFix("name the folder to write to, as in -o files/")
+	}
+	bundles, err := f.trust.open(t, args)
+	if err != nil {
+		return err
+	}
+
+	report, err := mirror.Extract(ctx, bundles, f.opts)
+	if report == nil {
+		return err
+	}
+
+	t.result(report)
+	for _, file := range report.Files {
+		t.printf("%s %s\n", f.outcome(file), filepath.Join(f.opts.Dir, file.Name))
+	}
+	if err == nil && len(report.Files) == 0 {
+		t.notef("note: no files or charts are carried; 'airgap load' is for images")
+	}
+	return err
+}
+
+func (f *extractFlags) outcome(file mirror.Extracted) string {
+	switch {
+	case !file.Changed:
+		return "unchanged"
+	case f.opts.DryRun:
+		return "would write"
+	default:
+		return "wrote"
+	}
 }

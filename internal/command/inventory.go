@@ -1,14 +1,21 @@
 package command
 
 import (
-	"errors"
-	"slices"
+	"context"
 
 	"github.com/spf13/cobra"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/units"
 	"github.com/airgap-tools/airgap/mirror"
 )
+
+type inventoryFlags struct {
+	output   string
+	names    mappingFlags
+	bundles  bundleFlags
+	registry registryFlags
+}
 
 type inventoryReport struct {
 	Changed      bool  `json:"changed"`
@@ -19,12 +26,7 @@ type inventoryReport struct {
 }
 
 func inventoryCommand(t *terminal) *cobra.Command {
-	var (
-		output   string
-		names    mappingFlags
-		bundles  bundleFlags
-		registry registryFlags
-	)
+	var f inventoryFlags
 	cmd := &cobra.Command{
 		Use:   "inventory [BUNDLE...] --registry R -o FILE",
 		Short: "Record what the site's registry holds, for the next delta",
@@ -35,52 +37,89 @@ no others, so it also makes up for a lost or damaged delivery. The repositories
 come from the registry's catalog, or from the bundles given.`,
 		Example: `  airgap inventory --registry reg.site:5000/k8s -o have.json
   airgap inventory site.tar --registry harbor.site/k8s -o have.json`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			report := &inventoryReport{}
-			t.result(report)
-			mapping, err := names.required()
-			if err != nil {
-				return err
-			}
-			bundles.files = append(bundles.files, args...)
-			if output == "" || output == "-" || slices.ContainsFunc(bundles.files, func(file string) bool { return sameFile(file, output) }) {
-				return usagef("-o must name a file of its own\n  hint: as in -o have.json")
-			}
-			if bundle, err := mirror.Open(output); err == nil {
-				return errors.Join(usagef("%s is a bundle, and would be written over\n  hint: give the inventory a name of its own, as in -o have.json", output), bundle.Close())
-			}
-			records, err := bundles.records()
-			if err != nil {
-				return err
-			}
-			client, err := registry.client(t)
-			if err != nil {
-				return err
-			}
-			inventory, err := mirror.TakeInventory(cmd.Context(), client, mapping, records)
-			if err != nil {
-				return err
-			}
-			for _, repository := range inventory.Repositories {
-				report.Repositories, report.Tags, report.Blobs = report.Repositories+1, report.Tags+len(repository.Tags), report.Blobs+len(repository.Blobs)
-				for _, size := range repository.Blobs {
-					report.Size += size
-				}
-			}
-			if report.Changed, err = inventory.Save(output); err != nil {
-				return err
-			}
-			if report.Repositories == 0 {
-				t.warnf("found nothing under %s\n  hint: if it has images that its catalog does not show, name their bundles", mapping.Registry())
-			}
-			t.printf("%s lists %s, %s and %s (%s)\n", output, units.Count(report.Repositories, "repository"),
-				units.Count(report.Tags, "tag"), units.Count(report.Blobs, "blob"), units.Bytes(report.Size))
-			return nil
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), t, args) },
 	}
-	cmd.Flags().StringVarP(&output, "output", "o", "", "the `FILE` to write")
-	names.add(cmd, "the site's registry `R`, as HOST[:PORT][/PREFIX]")
-	bundles.add(cmd, "look in the repositories of this bundle `FILE`")
-	registry.addSite(cmd)
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "the `FILE` to write")
+	f.names.add(cmd, "the site's registry `R`, as HOST[:PORT][/PREFIX]")
+	f.bundles.add(cmd, "look in the repositories of this bundle `FILE`")
+	f.registry.addSite(cmd)
 	return cmd
+}
+
+func (f *inventoryFlags) run(ctx context.Context, t *terminal, args []string) error {
+	report := &inventoryReport{}
+	t.result(report)
+	mapping, err := f.names.required()
+	if err != nil {
+		return err
+	}
+	f.bundles.files = append(f.bundles.files, args...)
+	if err := f.checkOutput(); err != nil {
+		return err
+	}
+	records, err := f.bundles.records()
+	if err != nil {
+		return err
+	}
+	client, err := f.registry.client(t)
+	if err != nil {
+		return err
+	}
+
+	inventory, err := mirror.TakeInventory(ctx, client, mapping, records)
+	if err != nil {
+		return err
+	}
+	report.count(inventory)
+	report.Changed, err = inventory.Save(f.output)
+	if err != nil {
+		return err
+	}
+
+	if report.Repositories == 0 {
+		t.warn(hint.Errorf("found nothing under %s", mapping.Registry()).
+			WithFix("if it has images that its catalog does not show, name their bundles"))
+	}
+	report.print(t, f.output)
+	return nil
+}
+
+// checkOutput keeps the inventory from being written over a bundle.
+func (f *inventoryFlags) checkOutput() error {
+	namesFile := f.output != "" && f.output != "-"
+	if !namesFile || f.outputIsInput() {
+		return usagef("-o must name a file of its own").WithFix("as in -o have.json")
+	}
+	if bundle, err := mirror.Open(f.output); err == nil {
+		_ = bundle.Close()
+		return usagef("%s is a bundle, and would be written over", f.output).
+			WithFix("give the inventory a name of its own, as in -o have.json")
+	}
+	return nil
+}
+
+func (f *inventoryFlags) outputIsInput() bool {
+	for _, input := range f.bundles.files {
+		if sameFile(input, f.output) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *inventoryReport) count(inventory *mirror.Inventory) {
+	r.Repositories = len(inventory.Repositories)
+	for _, repository := range inventory.Repositories {
+		r.Tags += len(repository.Tags)
+		r.Blobs += len(repository.Blobs)
+		for _, size := range repository.Blobs {
+			r.Size += size
+		}
+	}
+}
+
+func (r *inventoryReport) print(t *terminal, file string) {
+	t.printf("%s lists %s, %s and %s (%s)\n", file,
+		units.Count(r.Repositories, "repository"), units.Count(r.Tags, "tag"),
+		units.Count(r.Blobs, "blob"), units.Bytes(r.Size))
 }

@@ -1,7 +1,7 @@
 package command
 
 import (
-	"slices"
+	"context"
 
 	"github.com/spf13/cobra"
 
@@ -9,14 +9,16 @@ import (
 	"github.com/airgap-tools/airgap/mirror"
 )
 
+type loadFlags struct {
+	opts      mirror.LoadOptions
+	chunkSize string
+	names     mappingFlags
+	trust     openFlags
+	registry  registryFlags
+}
+
 func loadCommand(t *terminal) *cobra.Command {
-	var (
-		opts     mirror.LoadOptions
-		chunk    string
-		trust    openFlags
-		names    mappingFlags
-		registry registryFlags
-	)
+	var f loadFlags
 	cmd := &cobra.Command{
 		Use:   "load FILE... --registry R",
 		Short: "Push a bundle's images to the site's registry",
@@ -28,73 +30,120 @@ of a set of volumes, or - for standard input.`,
 		Example: `  airgap load site.tar --registry reg.site:5000/k8s
   airgap load site.tar --registry harbor.site/k8s --dry-run
   ssh gateway cat site.tar | airgap load - --registry reg.site:5000/k8s`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			t.result(mirror.LoadReport{Images: []mirror.Loaded{}, Moved: []mirror.Change{}, Repositories: []string{}})
-			if opts.Mapping, err = names.required(); err != nil {
-				return err
-			}
-			if chunk != "" {
-				if opts.ChunkSize, err = units.ParseSize(chunk); err != nil {
-					return usagef("--chunk-size: %w", err)
-				}
-			}
-			client, err := registry.client(t)
-			if err != nil {
-				return err
-			}
-			bundles, err := trust.open(t, args)
-			if err != nil {
-				return err
-			}
-			var stop func()
-			opts.Progress, stop = t.progress("comparing with the registry", "pushing")
-			opts.OnWarn = func(message string) { t.warnf("%s", message) }
-			report, err := mirror.Load(cmd.Context(), client, bundles, opts)
-			if stop(); report != nil {
-				t.result(report)
-				warnOfAbsent(t, report.Absent)
-				printLoad(t, report, opts.DryRun, err == nil)
-			}
-			return err
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), t, args) },
 	}
-	names.add(cmd, "the site's registry `R`, as HOST[:PORT][/PREFIX]")
-	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "list what would change and the repositories needed")
-	cmd.Flags().BoolVar(&opts.Force, "force", false, "move a tag even if it loses a platform")
-	cmd.Flags().BoolVar(&opts.Deep, "deep", false, "confirm every blob, and repair what is missing")
-	cmd.Flags().StringVar(&chunk, "chunk-size", "", "upload in chunks of at most `SIZE`, such as 16MiB")
-	trust.add(cmd)
-	registry.addSite(cmd)
+	f.names.add(cmd, "the site's registry `R`, as HOST[:PORT][/PREFIX]")
+	cmd.Flags().BoolVar(&f.opts.DryRun, "dry-run", false, "list what would change and the repositories needed")
+	cmd.Flags().BoolVar(&f.opts.Force, "force", false, "move a tag even if it loses a platform")
+	cmd.Flags().BoolVar(&f.opts.Deep, "deep", false, "confirm every blob, and repair what is missing")
+	cmd.Flags().StringVar(&f.chunkSize, "chunk-size", "", "upload in chunks of at most `SIZE`, such as 16MiB")
+	f.trust.add(cmd)
+	f.registry.addSite(cmd)
 	return cmd
 }
 
-func printLoad(t *terminal, report *mirror.LoadReport, dryRun, complete bool) {
-	load, move, upload := "loaded", "moved", "uploaded"
+func (f *loadFlags) run(ctx context.Context, t *terminal, args []string) error {
+	t.result(mirror.LoadReport{Images: []mirror.Loaded{}, Moved: []mirror.Change{}, Repositories: []string{}})
+	opts, err := f.options()
+	if err != nil {
+		return err
+	}
+	client, err := f.registry.client(t)
+	if err != nil {
+		return err
+	}
+	bundles, err := f.trust.open(t, args)
+	if err != nil {
+		return err
+	}
+
+	progress, stopProgress := t.progress("comparing with the registry", "pushing")
+	opts.Progress = progress
+	opts.OnWarn = func(message string) { t.warnf("%s", message) }
+	report, err := mirror.Load(ctx, client, bundles, opts)
+	stopProgress()
+	if report == nil {
+		return err
+	}
+
+	t.result(report)
+	warnOfAbsent(t, report.Absent)
+	words := loadWordsFor(opts.DryRun)
+	if opts.DryRun {
+		printNeededRepositories(t, report.Repositories)
+	}
+	printLoaded(t, report, words)
+	printLoadTotal(t, report, words, err == nil)
+	return err
+}
+
+func (f *loadFlags) options() (mirror.LoadOptions, error) {
+	opts := f.opts
+	var err error
+	opts.Mapping, err = f.names.required()
+	if err != nil {
+		return opts, err
+	}
+	if f.chunkSize == "" {
+		return opts, nil
+	}
+	opts.ChunkSize, err = units.ParseSize(f.chunkSize)
+	if err != nil {
+		return opts, usagef("--chunk-size: %w", err)
+	}
+	return opts, nil
+}
+
+// loadWords say what a load has done, or what a dry run would.
+type loadWords struct{ loaded, moved, uploaded string }
+
+func loadWordsFor(dryRun bool) loadWords {
 	if dryRun {
-		load, move, upload = "would load", "would move", "to upload"
-		t.printf("needs these repositories:\n")
-		for _, repository := range report.Repositories {
-			t.printf("  %s\n", repository)
+		return loadWords{loaded: "would load", moved: "would move", uploaded: "to upload"}
+	}
+	return loadWords{loaded: "loaded", moved: "moved", uploaded: "uploaded"}
+}
+
+func printNeededRepositories(t *terminal, repositories []string) {
+	t.printf("needs these repositories:\n")
+	for _, repository := range repositories {
+		t.printf("  %s\n", repository)
+	}
+}
+
+func printLoaded(t *terminal, report *mirror.LoadReport, words loadWords) {
+	for _, image := range report.Images {
+		if image.Changed {
+			t.printf("%s %s\n", words.loaded, image.Target)
 		}
 	}
-	changed, present := 0, 0
-	for i, item := range slices.Concat(report.Images, report.Charts) {
-		if i >= len(report.Images) && item.Changed {
-			t.printf("%s the chart oci://%s\n", load, item.Target)
-		} else if item.Changed {
+	for _, chart := range report.Charts {
+		if chart.Changed {
+			t.printf("%s the chart oci://%s\n", words.loaded, chart.Target)
+		}
+	}
+	printMoves(t, words.moved, report.Moved)
+}
+
+// printLoadTotal says what the registry had already only if the load is complete.
+func printLoadTotal(t *terminal, report *mirror.LoadReport, words loadWords, complete bool) {
+	var changed, present int
+	for _, image := range report.Images {
+		if image.Changed {
 			changed++
-			t.printf("%s %s\n", load, item.Target)
-		} else if i < len(report.Images) && item.Problem == "" {
+		} else if image.Problem == "" {
 			present++
 		}
 	}
-	printMoves(t, move, report.Moved)
-	switch {
-	case report.Changed && complete && present > 0:
-		t.printf("%s %s into %s, which had %d more: %s %s\n", load, units.Count(changed, "image"), report.Registry, present, units.Bytes(report.Uploaded), upload)
-	case report.Changed:
-		t.printf("%s %s into %s: %s %s\n", load, units.Count(changed, "image"), report.Registry, units.Bytes(report.Uploaded), upload)
-	case complete:
-		t.printf("no change: %s has %s already\n", report.Registry, units.Count(present, "image"))
+	if !report.Changed {
+		if complete {
+			t.printf("no change: %s has %s already\n", report.Registry, units.Count(present, "image"))
+		}
+		return
 	}
+	t.printf("%s %s into %s", words.loaded, units.Count(changed, "image"), report.Registry)
+	if complete && present > 0 {
+		t.printf(", which had %d more", present)
+	}
+	t.printf(": %s %s\n", units.Bytes(report.Uploaded), words.uploaded)
 }

@@ -1,12 +1,18 @@
 package command
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/airgap-tools/airgap/internal/units"
 	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
+
+type verifyFlags struct {
+	trust openFlags
+}
 
 type verifyReport struct {
 	OK     bool `json:"ok"`
@@ -15,7 +21,7 @@ type verifyReport struct {
 }
 
 func verifyCommand(t *terminal) *cobra.Command {
-	var trust openFlags
+	var f verifyFlags
 	cmd := &cobra.Command{
 		Use:   "verify FILE...",
 		Short: "Check that a bundle is whole, and who signed it",
@@ -25,44 +31,55 @@ A delta alone is checked for what it holds. Given with its base, it is checked
 for what it relies on as well.`,
 		Example: `  airgap verify site.tar
   airgap verify site.tar update.tar --key sender.pub`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			t.result(verifyReport{})
-			bundles, err := trust.open(t, args)
-			if err != nil {
-				return err
-			}
-			progress, stop := t.progress("reading", "checking")
-			report, err := mirror.Verify(cmd.Context(), bundles, progress)
-			if stop(); report == nil {
-				return err
-			}
-			t.result(verifyReport{err == nil, err == nil && trust.keys != nil, report})
-			warnOfAbsent(t, report.Absent)
-			if err != nil {
-				return err
-			}
-			for _, b := range bundles {
-				t.printf("%s is whole: %s, %s\n", b.Name, contents(b.Record), units.Bytes(b.Size))
-				printSigner(t, b, trust.keys != nil)
-			}
-			if report.ReliesOn != nil {
-				t.printf("as a delta, it relies on %s of its base; load and extract need those\n", blobTotal(report.ReliesOn))
-				for _, blob := range report.ReliesOn {
-					t.verbosef("relies on %s %s", blob.Digest, blob.Source+blob.Path)
-				}
-			}
-			return nil
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), t, args) },
 	}
-	trust.add(cmd)
+	f.trust.add(cmd)
 	return cmd
+}
+
+func (f *verifyFlags) run(ctx context.Context, t *terminal, args []string) error {
+	t.result(verifyReport{})
+	bundles, err := f.trust.open(t, args)
+	if err != nil {
+		return err
+	}
+
+	progress, stopProgress := t.progress("reading", "checking")
+	report, err := mirror.Verify(ctx, bundles, progress)
+	stopProgress()
+	if report == nil {
+		return err
+	}
+
+	whole := err == nil
+	signed := whole && f.trust.keys != nil
+	t.result(verifyReport{OK: whole, Signed: signed, VerifyReport: report})
+	warnOfAbsent(t, report.Absent)
+	if !whole {
+		return err
+	}
+	for _, bundle := range bundles {
+		t.printf("%s is whole: %s, %s\n", bundle.Name, contents(bundle.Record), units.Bytes(bundle.Size))
+		printSigner(t, bundle, signed)
+	}
+	if report.ReliesOn != nil {
+		printReliance(t, report.ReliesOn)
+	}
+	return nil
+}
+
+func printReliance(t *terminal, omitted []record.Omitted) {
+	t.printf("as a delta, it relies on %s of its base; load and extract need those\n", blobTotal(omitted))
+	for _, blob := range omitted {
+		t.verbosef("relies on %s %s", blob.Digest, blob.Source+blob.Path)
+	}
 }
 
 // warnOfAbsent names the absent images that are no error.
 func warnOfAbsent(t *terminal, absent []record.Absent) {
-	for _, a := range absent {
-		if a.Likely {
-			t.warnf("%s, which only looks like an image, was left out: %s", a.Ref, a.Reason)
+	for _, image := range absent {
+		if image.Likely {
+			t.warnf("%s, which only looks like an image, was left out: %s", image.Ref, image.Reason)
 		}
 	}
 }

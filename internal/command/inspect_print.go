@@ -1,0 +1,119 @@
+package command
+
+import (
+	"cmp"
+
+	"github.com/airgap-tools/airgap/internal/listing"
+	"github.com/airgap-tools/airgap/internal/units"
+	"github.com/airgap-tools/airgap/mirror"
+	"github.com/airgap-tools/airgap/mirror/record"
+)
+
+const (
+	// shownOrigins keeps an image that a hundred files use from filling the screen.
+	shownOrigins = 3
+	// shownKeyLength is enough of a fingerprint to tell keys apart.
+	shownKeyLength = len("sha256:") + 12
+)
+
+func printRecord(t *terminal, rec *record.Record) {
+	for _, image := range rec.Images {
+		printRecordedImage(t, image)
+	}
+	for _, chart := range rec.Charts {
+		t.printf("chart %s %s\n  %s\n  %s\n", chart.Name, chart.Version, chart.Digest, sizeFrom(chart.Size, chart.Source))
+	}
+	for _, file := range rec.Files {
+		t.printf("file %s\n  %s\n  %s\n", file.Name, file.Digest, sizeFrom(file.Size, file.Source))
+	}
+	for _, image := range rec.Absent {
+		t.printf("absent: %s\n  %s\n", image.Ref, image.Reason)
+		printReasons(t, image.Need)
+	}
+	for _, file := range rec.AbsentFiles {
+		t.printf("absent: file %s\n  %s: %s\n", file.Name, file.Source, file.Reason)
+	}
+}
+
+func printRecordedImage(t *terminal, image record.Image) {
+	t.printf("%s\n  %s\n", image.Ref, image.Digest)
+	if image.Digest != image.SourceDigest {
+		t.printf("  was %s\n", image.SourceDigest)
+	}
+	t.printf("  %s, %s\n", units.Bytes(image.Size), cmp.Or(record.JoinPlatforms(image.Platforms), "an artifact"))
+	if without := sparsePlatforms(image); len(without) > 0 {
+		t.printf("  sparse: without %s\n", record.JoinPlatforms(without))
+	}
+	if count := len(image.Attachments); count > 0 {
+		t.printf("  with %s (signatures, attestations, SBOMs)\n", units.Count(count, "attachment"))
+	}
+	printReasons(t, image.Need)
+}
+
+// sparsePlatforms returns the platforms whose blobs are left out.
+func sparsePlatforms(image record.Image) []record.Platform {
+	var platforms []record.Platform
+	for _, child := range image.Sparse {
+		if child.Platform != (record.Platform{}) {
+			platforms = append(platforms, child.Platform)
+		}
+	}
+	return platforms
+}
+
+func sizeFrom(size int64, source string) string {
+	if source == "" {
+		return units.Bytes(size)
+	}
+	return units.Bytes(size) + ", from " + source
+}
+
+func printReasons(t *terminal, need record.Need) {
+	for _, role := range need.Roles {
+		t.printf("  %s\n", listing.Role(role))
+	}
+	for i, origin := range need.Origins {
+		if i == shownOrigins && !t.verbose {
+			t.printf("  and %d more, which -v shows\n", len(need.Origins)-i)
+			break
+		}
+		t.printf("  needed by %s\n", origin)
+	}
+}
+
+func printSummary(t *terminal, bundle *mirror.Bundle) {
+	rec := bundle.Record
+	t.printf("\n%s: %s, %s, format %d\n", bundle.Name, contents(rec), units.Bytes(bundle.Size), rec.Format)
+	if bundle.Volumes != nil {
+		t.printf("in %s\n", units.Count(len(bundle.Volumes), "volume"))
+	}
+	if rec.Omitted != nil {
+		t.printf("a delta: relies on %s of its base\n", blobTotal(rec.Omitted))
+	}
+}
+
+// printSigner names the key of a signed bundle. checked means that the signature has been found good.
+func printSigner(t *terminal, bundle *mirror.Bundle, checked bool) {
+	if checked {
+		t.printf("%s has a good signature by the key %.*s\n", bundle.Name, shownKeyLength, bundle.Key)
+	} else if bundle.Key != "" {
+		t.printf("%s claims a signature by the key %.*s; --key checks it\n", bundle.Name, shownKeyLength, bundle.Key)
+	}
+}
+
+func printChanges(t *terminal, changes *mirror.Changes) {
+	for _, change := range changes.Added {
+		t.printf("added    %s\n", change.Ref)
+	}
+	for _, change := range changes.Removed {
+		t.printf("removed  %s\n", change.Ref)
+	}
+	printMoves(t, "moved   ", changes.Moved)
+	t.printf("%d added, %d removed, %d moved\n", len(changes.Added), len(changes.Removed), len(changes.Moved))
+}
+
+func printMoves(t *terminal, verb string, moves []mirror.Change) {
+	for _, move := range moves {
+		t.printf("%s %s\n  from %s\n  to   %s\n", verb, move.Ref, move.From, move.To)
+	}
+}
