@@ -9,33 +9,64 @@ import (
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// rewrittenFor returns the mapping that the inputs were rewritten with, or nil. Only the default layout shows
-// it, and only inputs that are rewritten throughout count: one such name among upstream ones is more likely
+// inferMapping lets rewritten inputs be checked against a bundle when the caller names no registry.
+func (c *checker) inferMapping(findings []*manifests.Finding) {
+	if c.Mapping != nil {
+		return
+	}
+	registry, ok := rewrittenFor(findings, c.Bundles)
+	if !ok {
+		return
+	}
+	mapping, err := ref.NewMapping(registry, ref.LayoutHost)
+	if err != nil {
+		return
+	}
+	c.Mapping = mapping
+	c.mappingInferred = true
+	c.report.notef("the inputs are taken to be rewritten for %s, so the bundle must be loaded there",
+		mapping.Registry())
+}
+
+// rewrittenFor returns the one registry that the inputs were rewritten for. Only the default layout shows it,
+// and only inputs that are rewritten throughout count: one such name among upstream ones is more likely
 // a new image from a company's own mirror, which the bundle does lack.
-func rewrittenFor(findings []*manifests.Finding, bundles record.Set) *ref.Mapping {
-	known := bundles.Refs()
+func rewrittenFor(findings []*manifests.Finding, bundles record.Set) (string, bool) {
+	sources := bundles.Refs()
 	registry := ""
-	for _, f := range findings {
-		if _, bundled := bundles.Find(f.Ref); bundled {
-			if len(f.Roles) == 0 && !f.Likely {
-				return nil
+	for _, finding := range findings {
+		if _, isUpstream := bundles.Find(finding.Ref); isUpstream {
+			if isAlwaysRewritten(finding) {
+				return "", false
 			}
 			continue
 		}
-		for _, source := range known {
-			prefix, ok := strings.CutSuffix(f.Ref.Repository(), "/"+ref.HostPath(source.Host)+"/"+source.Path)
-			if !ok || runtimes.OnInternet(f.Ref.Host) {
-				continue
-			}
+		for _, prefix := range sitePrefixes(finding.Ref, sources) {
 			if registry != "" && registry != prefix {
-				return nil
+				return "", false
 			}
 			registry = prefix
 		}
 	}
-	mapping, err := ref.NewMapping(registry, ref.LayoutHost)
-	if err != nil {
+	return registry, registry != ""
+}
+
+// isAlwaysRewritten is false for an implied or a likely image, which may keep its name in rewritten inputs.
+func isAlwaysRewritten(finding *manifests.Finding) bool {
+	return len(finding.Roles) == 0 && !finding.Likely
+}
+
+// sitePrefixes returns each R for which a name is R/HOST/PATH of one of the sources.
+func sitePrefixes(name ref.Ref, sources []ref.Ref) []string {
+	if runtimes.OnInternet(name.Host) {
 		return nil
 	}
-	return mapping
+	var prefixes []string
+	for _, source := range sources {
+		suffix := "/" + ref.HostPath(source.Host) + "/" + source.Path
+		if prefix, ok := strings.CutSuffix(name.Repository(), suffix); ok {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	return prefixes
 }

@@ -2,7 +2,6 @@ package preflight
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,167 +11,189 @@ import (
 	"github.com/airgap-tools/airgap/preflight/internal/logs"
 )
 
-// Log is a text that may show why an install failed: a journal, events, `describe` output, a bug report.
-type Log struct {
-	Name, Text string
-}
-
 // Doctor names the causes of the failures that the logs show. Repeats are one problem.
 func Doctor(all ...Log) Report {
-	var groups []*symptoms
-	mended := map[ref.Ref]bool{}
-	index := map[symptomKey]*symptoms{}
-	for _, log := range all {
-		for _, s := range logs.Read(log.Text) {
-			if s.Mended {
-				mended[s.Image] = true
-				continue
-			}
-			key := symptomKey{s.Cause, s.Image}
-			group := index[key]
-			if group == nil {
-				group = &symptoms{symptomKey: key, host: cmp.Or(s.Host, s.Image.Host), evidence: []Evidence{{log.Name, s.Quote.Line, s.Quote.Text}}}
-				if s.Windows.Text != "" {
-					group.evidence = append(group.evidence, Evidence{log.Name, s.Windows.Line, s.Windows.Text})
-				}
-				index[key], groups = group, append(groups, group)
-			}
-			group.count++
-			group.sandbox = group.sandbox || s.Sandbox
+	failures, mended := collectFailures(all)
+	failures = mergePartial(failures)
+
+	report := newReport()
+	for _, f := range failures {
+		for _, problem := range f.problems() {
+			report.addCounted(problem)
 		}
 	}
-	report := Report{Problems: []Problem{}}
-	groups = merge(groups)
-	for _, group := range groups {
-		for _, p := range group.problems() {
-			if p.Code == PauseUnreachable {
-				if i := slices.IndexFunc(report.Problems, func(q Problem) bool { return q.Code == p.Code && q.Image == p.Image }); i >= 0 {
-					report.Problems[i].Count += p.Count
-					continue
-				}
-			}
-			report.Problems = append(report.Problems, p)
-		}
-	}
-	if len(mended) > 0 {
-		groups = slices.DeleteFunc(groups, func(g *symptoms) bool { return g.cause == logs.BackOff })
-	}
-	report.addVague(groups)
-	for _, image := range slices.SortedFunc(maps.Keys(mended), ref.Compare) {
+	report.addVague(failures, len(mended) > 0)
+	for _, image := range mended {
 		report.notef("a pod failed to pull %s at first, and got it later", image)
 	}
-	// Nothing else matters on a node that cannot start a sandbox.
-	slices.SortStableFunc(report.Problems, func(a, b Problem) int { return urgency(a) - urgency(b) })
+	slices.SortStableFunc(report.Problems, func(a, b Problem) int { return cmp.Compare(a.order(), b.order()) })
 	return report
 }
 
-func urgency(p Problem) int {
+// order puts the pause image first, since nothing else matters on a node that cannot start a sandbox.
+func (p Problem) order() int {
 	if p.Code == PauseUnreachable {
 		return 0
 	}
 	return 1
 }
 
-type symptomKey struct {
-	cause logs.Cause
-	image ref.Ref
+// addCounted adds a problem. A pause image that fails in several ways has one PauseUnreachable for them all.
+func (r *Report) addCounted(problem Problem) {
+	if problem.Code == PauseUnreachable {
+		for i, known := range r.Problems {
+			if known.Code == PauseUnreachable && known.Image == problem.Image {
+				r.Problems[i].Count += problem.Count
+				return
+			}
+		}
+	}
+	r.Problems = append(r.Problems, problem)
 }
 
-// symptoms are the repeats of one failure.
-type symptoms struct {
-	symptomKey
+// failure is a symptom and its repeats.
+type failure struct {
+	cause    logs.Cause
+	image    ref.Ref
 	host     string // the registry that failed, if the text names it
 	sandbox  bool
 	count    int
-	evidence []Evidence
+	evidence []Evidence // of the first symptom
 }
 
-// merge counts a symptom that lacks its cause or its image with a fuller one of the same failure.
-func merge(groups []*symptoms) []*symptoms {
-	byImage, byCause := map[ref.Ref]*symptoms{}, map[logs.Cause]*symptoms{}
-	for _, g := range slices.Backward(groups) {
-		if g.image != (ref.Ref{}) && g.cause != logs.Unstated && g.cause != logs.KubeadmSandbox {
-			byImage[g.image], byCause[g.cause] = g, g
+// collectFailures gathers the symptoms that have the same cause and image. mended are the images that a pod
+// failed to pull and then got, sorted.
+func collectFailures(all []Log) (failures []*failure, mended []ref.Ref) {
+	type key struct {
+		cause logs.Cause
+		image ref.Ref
+	}
+	byKey := map[key]*failure{}
+	isMended := map[ref.Ref]bool{}
+	for _, log := range all {
+		for _, symptom := range logs.Read(log.Text) {
+			if symptom.Mended {
+				isMended[symptom.Image] = true
+				continue
+			}
+			f, ok := byKey[key{symptom.Cause, symptom.Image}]
+			if !ok {
+				f = newFailure(log.Name, symptom)
+				byKey[key{f.cause, f.image}] = f
+				failures = append(failures, f)
+			}
+			f.count++
+			f.sandbox = f.sandbox || symptom.Sandbox
 		}
 	}
-	return slices.DeleteFunc(groups, func(g *symptoms) bool {
-		var fuller *symptoms
-		switch {
-		case g.cause == logs.Unstated:
-			fuller = byImage[g.image]
-		case g.image == (ref.Ref{}):
-			fuller = byCause[g.cause]
-		}
-		if fuller != nil {
-			fuller.count += g.count
-			fuller.sandbox = fuller.sandbox || g.sandbox && g.image == fuller.image
-		}
-		return fuller != nil
-	})
+	return failures, slices.SortedFunc(maps.Keys(isMended), ref.Compare)
 }
 
-func (g *symptoms) problems() []Problem {
-	d, known := diagnoses[g.cause]
+func newFailure(file string, symptom logs.Symptom) *failure {
+	evidence := []Evidence{{File: file, Line: symptom.Quote.Line, Text: symptom.Quote.Text}}
+	if symptom.Windows.Text != "" {
+		evidence = append(evidence, Evidence{File: file, Line: symptom.Windows.Line, Text: symptom.Windows.Text})
+	}
+	return &failure{
+		cause:    symptom.Cause,
+		image:    symptom.Image,
+		host:     cmp.Or(symptom.Host, symptom.Image.Host),
+		evidence: evidence,
+	}
+}
+
+// mergePartial counts a failure that lacks its cause or its image with the first that has both, and shares the other.
+func mergePartial(failures []*failure) []*failure {
+	byImage := map[ref.Ref]*failure{}
+	byCause := map[logs.Cause]*failure{}
+	for _, f := range slices.Backward(failures) {
+		if f.isComplete() {
+			byImage[f.image] = f
+			byCause[f.cause] = f
+		}
+	}
+	var merged []*failure
+	for _, f := range failures {
+		var complete *failure
+		if f.cause == logs.Unstated {
+			complete = byImage[f.image]
+		} else if !hasName(f.image) {
+			complete = byCause[f.cause]
+		}
+		if complete == nil {
+			merged = append(merged, f)
+			continue
+		}
+		complete.count += f.count
+		if f.sandbox && f.image == complete.image {
+			complete.sandbox = true
+		}
+	}
+	return merged
+}
+
+// isComplete reports whether a failure says both what failed and why. kubeadm's warning only names an image.
+func (f *failure) isComplete() bool {
+	hasReason := f.cause != logs.Unstated && f.cause != logs.KubeadmSandbox
+	return hasReason && hasName(f.image)
+}
+
+// problems returns nothing for a failure that says little by itself.
+func (f *failure) problems() []Problem {
+	found, known := diagnoses[f.cause]
 	if !known {
 		return nil
 	}
-	if g.cause == logs.Unreachable && !runtimes.OnInternet(g.host) {
-		d = siteUnreachable
+	if f.mayBeSitesOwnOutage() {
+		found = siteUnreachable
 	}
-	image, host := "an image", cmp.Or(g.host, "the registry")
-	if g.image != (ref.Ref{}) {
-		image = g.image.String()
+	problem := Problem{
+		Code:     found.code,
+		Image:    f.image,
+		Message:  f.fillIn(found.message),
+		Fix:      f.fillIn(found.fix),
+		Evidence: f.evidence,
+		Count:    f.count,
 	}
-	words := strings.NewReplacer("--image {image}", "--image "+cmp.Or(g.image.String(), "REF"), "{image}", image, "{host}", host)
-	problem := Problem{Code: d.code, Image: g.image, Message: words.Replace(d.message), Fix: words.Replace(d.fix), Evidence: g.evidence, Count: g.count}
-	if !g.sandbox {
-		return []Problem{problem}
+	if f.sandbox {
+		return f.sandboxProblems(problem)
 	}
-	pause := problem
+	return []Problem{problem}
+}
+
+// mayBeSitesOwnOutage reports whether the host that did not answer may be the site's registry.
+func (f *failure) mayBeSitesOwnOutage() bool {
+	return f.cause == logs.Unreachable && !runtimes.OnInternet(f.host)
+}
+
+// fillIn puts the failure's image and host in a text of a diagnosis.
+func (f *failure) fillIn(text string) string {
+	return strings.NewReplacer(
+		"--image {image}", "--image "+cmp.Or(f.image.String(), "REF"),
+		"{image}", cmp.Or(f.image.String(), "an image"),
+		"{host}", cmp.Or(f.host, "the registry"),
+	).Replace(text)
+}
+
+// sandboxProblems says that no pod can start. The pull's own problem follows if it needs a fix of its own.
+func (f *failure) sandboxProblems(pull Problem) []Problem {
+	const noPodStarts = "no pod can start on this node, because its runtime cannot pull the pause image"
+	pause := pull
 	pause.Code = PauseUnreachable
-	pause.Message = fmt.Sprintf("no pod can start on this node, because its runtime cannot pull the pause image: %s. %s", problem.Message, runtimeChooses)
-	if d.code == ImageUnreachable {
-		if pause.Fix = pauseFix; d == siteUnreachable {
-			pause.Fix = problem.Fix + "; if the name is wrong, " + pauseFix
+	if pull.Code == ImageUnreachable {
+		pause.Message = noPodStarts + ": " + pull.Message + ". " + runtimeChooses
+		pause.Fix = pauseFix
+		if f.mayBeSitesOwnOutage() {
+			pause.Fix = pull.Fix + "; if the name is wrong, " + pauseFix
 		}
 		return []Problem{pause}
 	}
-	pause.Message = fmt.Sprintf("no pod can start on this node, because its runtime cannot pull the pause image. %s", runtimeChooses)
-	pause.Fix = fmt.Sprintf("mend the %s problem of this image; if it is not the image that you meant, %s", d.code, pauseFix)
-	if d.code == Unauthorized {
-		problem.Fix = "the kubelet's credentials and pull secrets do not cover the pause image: give the runtime a login with '" + configCommand + " --pull-authfile FILE'"
+	pause.Message = noPodStarts + ". " + runtimeChooses
+	pause.Fix = "mend the " + string(pull.Code) + " problem of this image; " +
+		"if it is not the image that you meant, " + pauseFix
+	if pull.Code == Unauthorized {
+		pull.Fix = "the kubelet's credentials and pull secrets do not cover the pause image: " +
+			"give the runtime a login with '" + anyConfigCommand + " --pull-authfile FILE'"
 	}
-	return []Problem{pause, problem}
-}
-
-// addVague deals with the symptoms that say little by themselves.
-func (r *Report) addVague(groups []*symptoms) {
-	seen := map[logs.Cause]*symptoms{}
-	for _, g := range groups {
-		seen[g.cause] = g
-	}
-	timeout, sandbox := seen[logs.KubeadmTimeout], seen[logs.KubeadmSandbox]
-	explained := slices.ContainsFunc(r.Problems, func(p Problem) bool { return p.Code == PauseUnreachable })
-	switch {
-	case explained:
-	case timeout != nil && sandbox != nil:
-		r.Problems = append(r.Problems, Problem{
-			Code: PauseUnreachable, Image: sandbox.image, Evidence: slices.Concat(sandbox.evidence, timeout.evidence), Count: sandbox.count,
-			Message: fmt.Sprintf("the control plane did not start, most likely because the runtime cannot pull its pause image, %s, which is not the one that kubeadm pulled. %s", sandbox.image, runtimeChooses),
-			Fix:     pauseFix + "; 'journalctl -u kubelet | airgap doctor -' confirms the cause",
-		})
-	case sandbox != nil:
-		r.Notes = append(r.Notes, fmt.Sprintf("the runtime's pause image, %s, is not kubeadm's; 'airgap check --node' tells whether the node can get it", sandbox.image))
-	case timeout != nil && len(r.Problems) == 0:
-		r.Notes = append(r.Notes, "kubeadm gave up waiting for the control plane, and does not say why. Offline it is often the pause image: run 'journalctl -u kubelet | airgap doctor -' or 'airgap check --node'")
-	}
-	if seen[logs.KubeadmVersion] != nil {
-		r.Notes = append(r.Notes, "kubeadm asked the internet which version to install, and fell back to its own; set kubernetesVersion to the version in the bundle")
-	}
-	if seen[logs.ServiceRefused] != nil && len(r.Problems) == 0 {
-		r.Notes = append(r.Notes, "the API's service address refused a connection, as it does while the API server starts. If that lasts, see that the API server and kube-proxy run, and that no firewall rejects pod traffic")
-	}
-	if seen[logs.BackOff] != nil && len(r.Problems) == 0 {
-		r.Notes = append(r.Notes, "a pod cannot pull its image, but the text does not say which or why: run 'kubectl describe pod NAME | airgap doctor -'")
-	}
+	return []Problem{pause, pull}
 }

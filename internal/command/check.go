@@ -1,36 +1,19 @@
 package command
 
 import (
-	"errors"
-	"net/netip"
+	"context"
 	"reflect"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/preflight"
 )
 
-type checkFlags struct {
-	inputs   inputFlags
-	names    mappingFlags
-	bundles  bundleFlags
-	registry registryFlags
-
-	platforms                   []string
-	deep, strict, offline, node bool
-	root, serviceRange          string
-}
-
-func checkCommand(t *terminal) *cobra.Command {
-	var f checkFlags
-	cmd := &cobra.Command{
-		Use:   "check [INPUT...] --registry R | --bundle FILE | --node",
-		Short: "Tell whether every pull of an install will succeed",
-		Long: `Confirms that every image of the inputs is there, that pins match, and that
+const checkHelp = `Confirms that every image of the inputs is there, that pins match, and that
 each has the platforms of the nodes where it may land. Nodes come from Node
 objects among the inputs, or from --platform.
 
@@ -41,8 +24,9 @@ objects among the inputs, or from --platform.
                   image, and any INPUT's images, by its own rules, CA and
                   login; its config files; its routes and nameservers
 
-Exits 1 if it finds a problem.`,
-		Example: `  # on the connected host
+Exits 1 if it finds a problem.`
+
+const checkExample = `  # on the connected host
   airgap check kubeadm.yaml manifests/ --bundle site.tar
 
   # in the site, for a cluster with Windows nodes
@@ -50,24 +34,37 @@ Exits 1 if it finds a problem.`,
   airgap check manifests/ nodes.yaml --registry reg.site:5000/k8s
 
   # on each node, before the installer
-  sudo airgap check --node`,
+  sudo airgap check --node`
+
+type checkFlags struct {
+	inputs   inputFlags
+	names    mappingFlags
+	bundles  bundleFlags
+	registry registryFlags
+
+	platforms []string
+	deep      bool
+	strict    bool
+	offline   bool
+
+	node         bool
+	root         string
+	serviceRange string
+}
+
+func checkCommand(t *terminal) *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:     "check [INPUT...] --registry R | --bundle FILE | --node",
+		Short:   "Tell whether every pull of an install will succeed",
+		Long:    checkHelp,
+		Example: checkExample,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			t.result(preflight.Report{Problems: []preflight.Problem{}})
-			check, success := f.checkInputs, "no problem found; images checked: %d\n"
+			t.result(emptyReport())
 			if f.node {
-				check, success = f.checkNode, "no problem found on this node; images checked: %d\n"
+				return f.checkNode(cmd, t, args)
 			}
-			report, err := check(cmd, t, args)
-			if err != nil {
-				return err
-			}
-			t.result(report)
-			if err := printProblems(t, report); err != nil {
-				t.printf("problems found: %d; images checked: %d\n", len(report.Problems), report.Checked)
-				return err
-			}
-			t.printf(success, report.Checked)
-			return nil
+			return f.checkImages(cmd, t, args)
 		},
 	}
 	flags := cmd.Flags()
@@ -86,143 +83,130 @@ Exits 1 if it finds a problem.`,
 	return cmd
 }
 
-// hasInput reports whether the command line names anything to scan.
-func (f *checkFlags) hasInput(args []string) bool {
-	named := f.inputs.Options
-	named.Exclude, named.Skip, named.Rules, named.KeepGoing = nil, nil, nil, false
-	return len(args) > 0 || !reflect.DeepEqual(named, manifests.Options{})
-}
-
-func (f *checkFlags) checkInputs(cmd *cobra.Command, t *terminal, args []string) (report preflight.Report, err error) {
-	o := preflight.Options{Deep: f.deep, Strict: f.strict}
-	switch bundled := len(f.bundles.files) > 0; {
-	case cmd.Flags().Changed("root") || f.serviceRange != "":
-		return report, usagef("--root and --service-cidr go with --node")
-	case f.names.registry == "" && !bundled:
-		return report, usagef("nothing to check against\n  hint: give --registry R or --bundle FILE, or --node to examine this host")
-	case f.offline && !bundled:
-		return report, usagef("--offline needs --bundle")
-	}
-	for _, spec := range f.platforms {
-		platform, err := record.ParsePlatform(spec)
-		if err != nil {
-			return report, usageError{err}
-		}
-		o.Platforms = append(o.Platforms, platform)
-	}
-	if o.Mapping, err = f.names.optional(); err != nil {
-		return report, err
-	}
-	if o.Bundles, err = f.bundles.records(); err != nil {
-		return report, err
+// checkImages looks for images in the site's registry, or in bundles.
+func (f *checkFlags) checkImages(cmd *cobra.Command, t *terminal, args []string) error {
+	options, err := f.options(cmd)
+	if err != nil {
+		return err
 	}
 	// A verdict is wanted now: a registry that is down is a finding, not something to wait for.
 	f.registry.FailFast = true
 	client, err := f.registry.client(t)
 	if err != nil {
-		return report, err
+		return err
 	}
-	if o.Mapping != nil && !f.offline {
-		o.Client = client
+	if options.Mapping != nil && !f.offline {
+		options.Client = client
+	} else if err := f.checkBundleFiles(t, options.Bundles); err != nil {
+		return err
 	}
-	if o.Client == nil {
-		if err := f.examineFiles(t, o.Bundles); err != nil {
-			return report, err
-		}
-	}
-	scanned := findingsOf(o.Bundles)
-	if f.hasInput(args) || o.Client == nil || o.Bundles == nil {
-		f.inputs.inSite = true
-		if scanned, err = f.inputs.scan(cmd.Context(), t, args, o.Mapping, client, o.Bundles); err != nil {
-			return report, err
-		}
-	}
-	if report, err = preflight.Check(cmd.Context(), scanned, o); err != nil || !f.deep || o.Client != nil {
-		return report, err
-	}
-	bundles, err := new(openFlags).open(t, f.bundles.files)
+	scanned, err := f.scan(cmd.Context(), t, args, options, client)
 	if err != nil {
-		return report, err
+		return err
 	}
-	progress, stop := t.progress("reading", "checking")
-	defer stop()
-	return report, report.AddBlobs(cmd.Context(), bundles, progress)
+	report, err := f.runCheck(cmd.Context(), t, scanned, options)
+	if err != nil {
+		return err
+	}
+	return printVerdict(t, report, "no problem found")
 }
 
-// examineFiles reports what shows without hashing: a short file, a wrong volume, a delta with no base.
-func (f *checkFlags) examineFiles(t *terminal, records record.Set) error {
-	if !slices.ContainsFunc(records, func(r *record.Record) bool { return len(r.Omitted) == 0 }) {
-		t.warnf("this is a delta, and its base is not checked\n  hint: give the base with --bundle too; 'airgap load' confirms it in the site")
+// options returns all that the flags say but the client.
+func (f *checkFlags) options(cmd *cobra.Command) (preflight.Options, error) {
+	options := preflight.Options{Deep: f.deep, Strict: f.strict}
+	if err := f.validate(cmd); err != nil {
+		return options, err
 	}
-	var errs []error
-	for _, file := range f.bundles.files {
-		// What does not open is the output of inspect, and a deep check names each damaged image itself.
-		if bundle, err := mirror.Open(file); err == nil {
-			if fault := bundle.Fault(); !f.deep {
-				errs = append(errs, fault)
-			}
-			errs = append(errs, bundle.Close())
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// findingsOf returns the bundles' images as if a scan had found them.
-func findingsOf(bundles record.Set) *manifests.Result {
-	result := &manifests.Result{}
-	for _, name := range bundles.Refs() {
-		image, _ := bundles.Find(name)
-		finding := &manifests.Finding{Ref: name, Source: name, Roles: image.Roles, Origin: record.Origin{File: "--bundle"}}
-		if name.Digest != "" {
-			finding.Ref.Digest = image.Digest
-		}
-		if len(image.Origins) > 0 {
-			finding.Origin = image.Origins[0]
-		}
-		result.Findings = append(result.Findings, finding)
-	}
-	return result
-}
-
-func (f *checkFlags) checkNode(cmd *cobra.Command, t *terminal, args []string) (report preflight.Report, err error) {
-	o := preflight.NodeOptions{Root: f.root}
-	for _, flag := range []string{"deep", "offline", "platform"} {
-		if cmd.Flags().Changed(flag) {
-			return report, usagef("--%s does not go with --node", flag)
-		}
-	}
-	for _, flag := range []string{"ca-file", "authfile", "plain-http", "insecure"} {
-		if cmd.Flags().Changed(flag) {
-			t.notef("note: --%s has no effect on --node, which uses only what the node itself has", flag)
-		}
-	}
-	if len(f.inputs.Runtimes) > 1 {
-		return report, usagef("a node has one --runtime")
-	} else if len(f.inputs.Runtimes) == 1 {
-		o.Runtime, f.inputs.Runtimes = f.inputs.Runtimes[0], nil
-	}
-	if f.serviceRange != "" {
-		if o.ServiceRange, err = netip.ParsePrefix(f.serviceRange); err != nil {
-			return report, usagef("--service-cidr %q is not a range such as 10.96.0.0/12", f.serviceRange)
-		}
-	}
-	if o.Mapping, err = f.names.optional(); err != nil {
-		return report, err
-	}
-	if o.Bundles, err = f.bundles.records(); err != nil {
-		return report, err
-	}
-	if f.hasInput(args) {
-		client, err := f.registry.client(t)
+	for _, spec := range f.platforms {
+		platform, err := record.ParsePlatform(spec)
 		if err != nil {
-			return report, err
+			return options, usageError{err}
 		}
-		// With no mapping, the names stay as they are written, which is how the node will see them.
-		scanned, err := f.inputs.scan(cmd.Context(), t, args, nil, client, nil)
-		if err != nil {
-			return report, err
-		}
-		o.Images = scanned.Needs()
+		options.Platforms = append(options.Platforms, platform)
 	}
-	return preflight.CheckNode(cmd.Context(), o)
+	var err error
+	options.Mapping, err = f.names.optional()
+	if err != nil {
+		return options, err
+	}
+	options.Bundles, err = f.bundles.records()
+	return options, err
+}
+
+func (f *checkFlags) validate(cmd *cobra.Command) error {
+	hasBundle := len(f.bundles.files) > 0
+	switch {
+	case cmd.Flags().Changed("root") || f.serviceRange != "":
+		return usagef("--root and --service-cidr go with --node")
+	case f.names.registry == "" && !hasBundle:
+		return usagef("nothing to check against").
+			WithFix("give --registry R or --bundle FILE, or --node to examine this host")
+	case f.offline && !hasBundle:
+		return usagef("--offline needs --bundle")
+	}
+	return nil
+}
+
+// checkBundleFiles comes before the scan, which may be slow.
+func (f *checkFlags) checkBundleFiles(t *terminal, bundles record.Set) error {
+	if preflight.LacksBase(bundles) {
+		t.warn(hint.Errorf("this is a delta, and its base is not checked").
+			WithFix("give the base with --bundle too; 'airgap load' confirms it in the site"))
+	}
+	if f.deep {
+		return nil // a deep check names each damaged image itself
+	}
+	return preflight.CheckFiles(f.bundles.files)
+}
+
+// scan returns nil if the bundles' own images are to be looked for in the registry.
+func (f *checkFlags) scan(
+	ctx context.Context, t *terminal, args []string, options preflight.Options, client *mirror.Client,
+) (*manifests.Result, error) {
+	hasBundlesAndRegistry := options.Bundles != nil && options.Client != nil
+	if hasBundlesAndRegistry && !f.asksForScan(args) {
+		return nil, nil
+	}
+	f.inputs.inSite = true
+	return f.inputs.scan(ctx, t, args, options.Mapping, client, options.Bundles)
+}
+
+// asksForScan reports whether the command line has an input, or a flag that makes sense only with one.
+func (f *checkFlags) asksForScan(args []string) bool {
+	given := f.inputs.Options
+	// These only narrow a scan, and add nothing to it.
+	given.Exclude = nil
+	given.Skip = nil
+	given.Rules = nil
+	given.KeepGoing = false
+	return len(args) > 0 || !reflect.DeepEqual(given, manifests.Options{})
+}
+
+// runCheck shows progress if whole bundles are to be read.
+func (f *checkFlags) runCheck(
+	ctx context.Context, t *terminal, scanned *manifests.Result, options preflight.Options,
+) (preflight.Report, error) {
+	if f.deep && options.Client == nil {
+		bundles, err := new(openFlags).open(t, f.bundles.files)
+		if err != nil {
+			return preflight.Report{}, err
+		}
+		progress, stop := t.progress("reading", "checking")
+		defer stop()
+		options.Verify = bundles
+		options.Progress = progress
+	}
+	return preflight.Check(ctx, scanned, options)
+}
+
+// printVerdict shows a report with a last line that sums it up.
+func printVerdict(t *terminal, report preflight.Report, success string) error {
+	t.result(report)
+	printReport(t, report)
+	if len(report.Problems) > 0 {
+		t.printf("problems found: %d; images checked: %d\n", len(report.Problems), report.Checked)
+		return errProblems
+	}
+	t.printf("%s; images checked: %d\n", success, report.Checked)
+	return nil
 }

@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -15,59 +16,88 @@ const (
 	maxOrigins = 3
 )
 
-// printProblems shows the report of check or doctor, and returns errProblems if it has any.
-func printProblems(t *terminal, report preflight.Report) error {
+// commandOpeners are the words that start a quoted command in a fix.
+var commandOpeners = []string{"'airgap", "('airgap", "'journalctl"}
+
+// emptyReport is what --json prints beside an error, so that scripts always find a list of problems.
+func emptyReport() preflight.Report {
+	return preflight.Report{Problems: []preflight.Problem{}}
+}
+
+// printReport shows the notes and problems of check or doctor.
+func printReport(t *terminal, report preflight.Report) {
 	for _, note := range report.Notes {
 		t.notef("note: %s", note)
 	}
-	for _, p := range report.Problems {
-		title := string(p.Code)
-		if p.Image != (ref.Ref{}) {
-			title += ": " + p.Image.String()
-		}
-		if p.Count > 1 {
-			title += fmt.Sprintf(" (%d times)", p.Count)
-		}
-		t.printf("%s\n%s", title, wrap("  ", p.Message))
-		for i, origin := range p.Origins {
-			if i == maxOrigins {
-				t.printf("  and %d more\n", len(p.Origins)-i)
-				break
-			}
-			t.printf("  at %s\n", origin)
-		}
-		for _, e := range p.Evidence {
-			t.printf("  at %s:%d\n%s", e.File, e.Line, wrap("  > ", e.Text))
-		}
-		t.printf("%s\n", wrap("  fix: ", p.Fix))
+	for _, problem := range report.Problems {
+		printProblem(t, problem)
 	}
-	if len(report.Problems) > 0 {
-		return errProblems
-	}
-	return nil
 }
 
-// wrap fills lines that start with label, or with as many spaces. A command in quotes stays on one line,
-// so that it can be copied.
-func wrap(label, text string) string {
-	var words []string
-	open := false
-	for _, word := range strings.Fields(text) {
-		if open {
-			words[len(words)-1] += " " + word
-		} else {
-			words = append(words, word)
-		}
-		open = (open || word == "'airgap" || word == "('airgap" || word == "'journalctl") && !strings.HasSuffix(strings.TrimRight(word, ".,;:)"), "'")
+func printProblem(t *terminal, problem preflight.Problem) {
+	t.printf("%s\n", problemTitle(problem))
+	t.printf("%s", fillLines("  ", problem.Message))
+	shown := min(len(problem.Origins), maxOrigins)
+	for _, origin := range problem.Origins[:shown] {
+		t.printf("  at %s\n", origin)
 	}
-	var out strings.Builder
+	if more := len(problem.Origins) - shown; more > 0 {
+		t.printf("  and %d more\n", more)
+	}
+	for _, evidence := range problem.Evidence {
+		t.printf("  at %s:%d\n", evidence.File, evidence.Line)
+		t.printf("%s", fillLines("  > ", evidence.Text))
+	}
+	t.printf("%s\n", fillLines("  fix: ", problem.Fix))
+}
+
+func problemTitle(problem preflight.Problem) string {
+	title := string(problem.Code)
+	if problem.Image != (ref.Ref{}) {
+		title += ": " + problem.Image.String()
+	}
+	if problem.Count > 1 {
+		title += fmt.Sprintf(" (%d times)", problem.Count)
+	}
+	return title
+}
+
+// fillLines breaks text into lines that start with label, or with as many spaces.
+func fillLines(label, text string) string {
+	var filled strings.Builder
 	line := label
-	for i, word := range words {
+	for i, word := range unbreakableWords(text) {
 		if i > 0 && len(line)+len(word) > reportWidth {
-			out.WriteString(strings.TrimRight(line, " ") + "\n")
+			filled.WriteString(strings.TrimRight(line, " ") + "\n")
 			line = strings.Repeat(" ", len(label))
 		}
 		line += word + " "
 	}
-	return out.String() + strings.TrimRight(line, " ") + "\n"
+	filled.WriteString(strings.TrimRight(line, " ") + "\n")
+	return filled.String()
+}
+
+// unbreakableWords splits text at white space. A command in quotes counts as one word, so that it stays on
+// one line and can be copied.
+func unbreakableWords(text string) []string {
+	var words []string
+	inCommand := false
+	for word := range strings.FieldsSeq(text) {
+		if inCommand {
+			words[len(words)-1] += " " + word
+		} else {
+			words = append(words, word)
+		}
+		if slices.Contains(commandOpeners, word) {
+			inCommand = true
+		}
+		if closesQuote(word) {
+			inCommand = false
+		}
+	}
+	return words
+}
+
+func closesQuote(word string) bool {
+	return strings.HasSuffix(strings.TrimRight(word, ".,;:)"), "'")
 }

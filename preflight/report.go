@@ -2,6 +2,10 @@
 package preflight
 
 import (
+	"fmt"
+	"slices"
+
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -52,3 +56,60 @@ type Report struct {
 	// Checked is the number of images that were looked for.
 	Checked int `json:"checked,omitempty"`
 }
+
+func newReport() Report {
+	return Report{Problems: []Problem{}} // so that JSON has a list, and not null
+}
+
+// add records each problem that the report does not have yet.
+func (r *Report) add(problems ...Problem) {
+	for _, problem := range problems {
+		if !slices.ContainsFunc(r.Problems, problem.repeats) {
+			r.Problems = append(r.Problems, problem)
+		}
+	}
+}
+
+// notef records a note, unless the report has it.
+func (r *Report) notef(format string, args ...any) {
+	note := fmt.Sprintf(format, args...)
+	if !slices.Contains(r.Notes, note) {
+		r.Notes = append(r.Notes, note)
+	}
+}
+
+// has reports whether any problem has a code.
+func (r *Report) has(code Code) bool {
+	for _, problem := range r.Problems {
+		if problem.Code == code {
+			return true
+		}
+	}
+	return false
+}
+
+// FailedImages returns the images that have a problem and can be bundled, sorted.
+func (r Report) FailedImages() []ref.Ref {
+	var images []ref.Ref
+	for _, problem := range r.Problems {
+		if hasName(problem.Image) && !problem.Image.Internal() {
+			images = append(images, problem.Image)
+		}
+	}
+	slices.SortFunc(images, ref.Compare)
+	return slices.Compact(images)
+}
+
+func (p Problem) repeats(other Problem) bool {
+	sameFault := p.Code == other.Code && p.Message == other.Message
+	sameSubject := p.Image == other.Image && slices.Equal(p.Origins, other.Origins)
+	return sameFault && sameSubject
+}
+
+// messageOf returns all that an error says but its fix, which a Problem keeps apart.
+func messageOf(err error) string {
+	return hint.Format(err.Error(), "", hint.Details(err)...)
+}
+
+// hasName reports whether an image is known.
+func hasName(image ref.Ref) bool { return image != ref.Ref{} }
