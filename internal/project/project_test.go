@@ -12,6 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
+
+	"github.com/airgap-tools/airgap/internal/hint"
 )
 
 func read(t *testing.T, content string) ([]Setting, error) {
@@ -26,16 +28,31 @@ func read(t *testing.T, content string) ([]Setting, error) {
 }
 
 func TestRead(t *testing.T) {
-	got, err := read(t, "\ufeff---\r\ninputs: [./a.yaml, /b, 'oci://r.example/c']\r\nkubernetes: 1.30\r\nvalues: web=v.yaml\r\nsparse: yes\r\nexcludes:\r\n"+
-		"map: {docker.io: hub}\r\nfiles:\r\n- x.rpm\r\n- {source: 'https://r.example/k', name: bin/k, sha256: ab}\r\n---\r\n")
+	lines := []string{
+		"\ufeff---",
+		"inputs: [./a.yaml, /b, 'oci://r.example/c']",
+		"kubernetes: 1.30",
+		"values: web=v.yaml",
+		"sparse: yes",
+		"excludes:",
+		"map: {docker.io: hub}",
+		"files:",
+		"- x.rpm",
+		"- {source: 'https://r.example/k', name: bin/k, sha256: ab}",
+		"---",
+	}
+	got, err := read(t, strings.Join(lines, "\r\n")+"\r\n")
 	in := func(name string) string { return filepath.Join("site", name) }
 	want := []Setting{
-		{"inputs", "", []string{in("a.yaml"), "/b", "oci://r.example/c"}, 2},
-		{"kubernetes", "kubernetes", []string{"1.30"}, 3},
-		{"values", "values", []string{"web=" + in("v.yaml")}, 4},
-		{"sparse", "sparse", []string{"true"}, 5},
-		{"map", "map", []string{"docker.io=hub"}, 7},
-		{"files", "file", []string{in("x.rpm"), "https://r.example/k#name=bin/k@sha256:ab"}, 8},
+		{Line: 2, Key: "inputs", Values: []string{in("a.yaml"), "/b", "oci://r.example/c"}},
+		{Line: 3, Key: "kubernetes", Flag: "kubernetes", Values: []string{"1.30"}},
+		{Line: 4, Key: "values", Flag: "values", Values: []string{"web=" + in("v.yaml")}},
+		{Line: 5, Key: "sparse", Flag: "sparse", Values: []string{"true"}},
+		{Line: 7, Key: "map", Flag: "map", Values: []string{"docker.io=hub"}},
+		{Line: 8, Key: "files", Flag: "file", Values: []string{
+			in("x.rpm"),
+			"https://r.example/k#name=bin/k@sha256:ab",
+		}},
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
@@ -58,8 +75,9 @@ func TestMistakes(t *testing.T) {
 		"excludes:\n  - */debug\n":        "needs quotes",
 		"images: &a [*a]\ninputs: [b, c]": "images needs a plain value",
 	} {
-		if _, err := read(t, content); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gave %v, want %q", content, err, want)
+		_, err := read(t, content)
+		if got := hint.Text(err); !strings.Contains(got, want) {
+			t.Errorf("%q gave %q, want %q", content, got, want)
 		}
 	}
 }
@@ -78,14 +96,21 @@ func TestSchema(t *testing.T) {
 		t.Fatal(err)
 	}
 	example := string(regexp.MustCompile("(?s)```yaml airgap.yaml\n(.*?)```").FindSubmatch(page)[1])
-	for content, valid := range map[string]bool{example: true, example + "colour: red\n": false, "layout: deep": false, "files: [{name: x}]": false} {
+	for content, valid := range map[string]bool{
+		example:                   true,
+		example + "colour: red\n": false,
+		"layout: deep":            false,
+		"files: [{name: x}]":      false,
+	} {
 		var document any
 		if err := yaml.Unmarshal([]byte(content), &document); err != nil {
 			t.Fatal(err)
 		}
-		schemaErr := schema.Validate(document)
-		if _, err := read(t, content); (schemaErr == nil) != valid || (err == nil) != valid {
-			t.Errorf("%q: the schema says %v, and Read says %v", content, schemaErr, err)
+		if err := schema.Validate(document); (err == nil) != valid {
+			t.Errorf("%q: the schema says %v", content, err)
+		}
+		if _, err := read(t, content); (err == nil) != valid {
+			t.Errorf("%q: Read says %v", content, err)
 		}
 	}
 }
