@@ -13,100 +13,180 @@ import (
 	"github.com/airgap-tools/airgap/internal/project"
 )
 
-// withProject lets a command that takes inputs or a mapping get its arguments and flags from airgap.yaml.
-func withProject(t *terminal, cmd *cobra.Command) *cobra.Command {
-	flags, work := cmd.Flags(), cmd.RunE
-	takesInputs := flags.Lookup("image") != nil
-	if flags.Lookup("layout") == nil {
-		return cmd
-	}
-	file := flags.String("config", "", "settings `FILE`, or none (default ./airgap.yaml)")
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		named := flags.Changed("config")
-		if i := slices.IndexFunc(args, isProject); i >= 0 && takesInputs && !named {
-			*file, named = args[i], true
-			args = slices.Delete(args, i, i+1)
-		} else if _, err := os.Stat(project.Name); err == nil && !named {
-			*file = project.Name
-		}
-		var settings []project.Setting
-		if *file != "" && *file != "none" {
-			if settings, err = project.Read(*file); err != nil {
-				return err
-			}
-		}
-		cmd.SetContext(context.WithValue(cmd.Context(), ownFiles{}, namedFiles(cmd, settings)))
-		var used, overridden []string
-		for _, s := range settings {
-			switch {
-			case !applies(cmd, s, takesInputs):
-				continue
-			case s.Flag == "" && len(args) > 0 || flags.Changed(s.Flag):
-				overridden = append(overridden, s.Key)
-				continue
-			case s.Flag == "":
-				args, s.Values = s.Values, nil
-			}
-			for _, value := range s.Values {
-				if err := flags.Lookup(s.Flag).Value.Set(value); err != nil {
-					return fmt.Errorf("%s:%d: %s: %w", *file, s.Line, s.Key, err)
-				}
-			}
-			used = append(used, s.Key)
-		}
-		// Neither a file that nobody named nor a list that is dropped may go unnoticed.
-		if !named && used != nil {
-			t.notef("note: using %s for %s", *file, strings.Join(used, ", "))
-		}
-		if overridden != nil {
-			t.notef("note: the command line replaces %s of %s", strings.Join(overridden, ", "), *file)
-		}
-		return work(cmd, args)
-	}
-	return cmd
-}
+// noFile is the value of --config or --lock that turns the file off.
+const noFile = "none"
+
+// mappingFlagNames say how images are named in the site. They mean the same to every command that has them.
+var mappingFlagNames = []string{"registry", "layout", "map"}
 
 // ownFiles is the context's key for the files that name images and are no inputs, even in a folder that is one.
 type ownFiles struct{}
 
-func namedFiles(cmd *cobra.Command, settings []project.Setting) (files []string) {
-	// Each command has some of these flags.
-	for _, name := range []string{"config", "lock"} {
-		file, _ := cmd.Flags().GetString(name)
-		files = append(files, file)
+// withProject lets a command that takes inputs or a mapping get its arguments and flags from airgap.yaml.
+func withProject(t *terminal, cmd *cobra.Command) *cobra.Command {
+	if !hasFlag(cmd, "layout") {
+		return cmd
 	}
-	for _, name := range []string{"bundle", "since"} {
-		more, _ := cmd.Flags().GetStringArray(name)
-		files = append(files, more...)
-	}
-	for _, s := range settings {
-		if s.Key == "lock" {
-			files = append(files, s.Values...)
+	p := &projectFlags{cmd: cmd}
+	cmd.Flags().StringVar(&p.file, "config", "", "settings `FILE`, or none (default ./airgap.yaml)")
+	work := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		p.args = args
+		if err := p.load(t); err != nil {
+			return err
 		}
+		return work(cmd, p.args)
 	}
-	return slices.DeleteFunc(files, func(file string) bool { return file == "" || file == "none" })
+	return cmd
 }
 
-func isProject(arg string) bool {
-	name := strings.TrimSuffix(strings.TrimSuffix(filepath.Base(arg), ".yaml"), ".yml")
-	return name != filepath.Base(arg) && (name == "airgap" || strings.HasSuffix(name, ".airgap"))
+// projectFlags fill in a command's arguments and flags from a file of settings.
+type projectFlags struct {
+	cmd  *cobra.Command
+	args []string
+
+	file    string
+	unnamed bool // the file was found in the current folder
+
+	// The keys that apply to the command, by whether the command line has left them to the file.
+	used     []string
+	replaced []string
 }
 
-// applies reports whether a setting means to this command what it means to bundle.
-func applies(cmd *cobra.Command, s project.Setting, takesInputs bool) bool {
-	flags := cmd.Flags()
-	node, _ := flags.GetBool("node") // only check has it
-	switch {
-	case slices.Contains([]string{"registry", "layout", "map"}, s.Flag):
-		// On the connected side, check maps names with the site's registry and cannot reach it.
-		if s.Flag == "registry" && flags.Changed("bundle") && !flags.Changed("registry") && !node && flags.Lookup("offline") != nil {
-			_ = flags.Set("offline", "true") // a boolean
+func (p *projectFlags) load(t *terminal) error {
+	p.chooseFile()
+	settings, err := p.read()
+	if err != nil {
+		return err
+	}
+	p.cmd.SetContext(context.WithValue(p.cmd.Context(), ownFiles{}, p.ownFiles(settings)))
+	for _, setting := range settings {
+		if err := p.apply(setting); err != nil {
+			return err
 		}
-		return true
-	case !takesInputs || node:
+	}
+	// Neither a file that nobody named nor a list that is dropped may go unnoticed.
+	if p.unnamed && len(p.used) > 0 {
+		t.notef("note: using %s for %s", p.file, strings.Join(p.used, ", "))
+	}
+	if len(p.replaced) > 0 {
+		t.notef("note: the command line replaces %s of %s", strings.Join(p.replaced, ", "), p.file)
+	}
+	return nil
+}
+
+// chooseFile takes --config, or else an argument that is named like a file of settings, or else ./airgap.yaml.
+func (p *projectFlags) chooseFile() {
+	if p.cmd.Flags().Changed("config") {
+		return
+	}
+	if i := slices.IndexFunc(p.args, isProjectFile); i >= 0 && p.takesInputs() {
+		p.file = p.args[i]
+		p.args = slices.Delete(p.args, i, i+1)
+		return
+	}
+	if _, err := os.Stat(project.Name); err == nil {
+		p.file = project.Name
+		p.unnamed = true
+	}
+}
+
+// isProjectFile reports whether a path is that of airgap.yaml or NAME.airgap.yaml, with either of YAML's endings.
+func isProjectFile(path string) bool {
+	base := filepath.Base(path)
+	stem := strings.TrimSuffix(strings.TrimSuffix(base, ".yaml"), ".yml")
+	if stem == base {
 		return false
-	case s.Flag == "output":
-		return cmd.Name() == "bundle"
 	}
-	return s.Flag == "" || flags.Lookup(s.Flag) != nil
+	return stem == "airgap" || strings.HasSuffix(stem, ".airgap")
+}
+
+func (p *projectFlags) read() ([]project.Setting, error) {
+	if namesNoFile(p.file) {
+		return nil, nil
+	}
+	return project.Read(p.file)
+}
+
+func namesNoFile(value string) bool { return value == "" || value == noFile }
+
+// ownFiles returns the settings, locks and bundles that the command line and the settings name.
+func (p *projectFlags) ownFiles(settings []project.Setting) []string {
+	// Each command has only some of these flags.
+	flags := p.cmd.Flags()
+	lock, _ := flags.GetString("lock")
+	bundles, _ := flags.GetStringArray("bundle")
+	bases, _ := flags.GetStringArray("since")
+
+	files := slices.Concat([]string{p.file, lock}, bundles, bases)
+	for _, setting := range settings {
+		if setting.Key == "lock" {
+			files = append(files, setting.Values...)
+		}
+	}
+	return slices.DeleteFunc(files, namesNoFile)
+}
+
+// apply gives the command a setting, unless that does not concern it or the command line says otherwise.
+func (p *projectFlags) apply(setting project.Setting) error {
+	if !p.concerns(setting) {
+		return nil
+	}
+	if p.isOnCommandLine(setting) {
+		p.replaced = append(p.replaced, setting.Key)
+		return nil
+	}
+	p.used = append(p.used, setting.Key)
+	if setting.IsInputs() {
+		p.args = setting.Values
+		return nil
+	}
+	// Setting the value itself leaves the flag unchanged in the eyes of Changed.
+	flag := p.cmd.Flags().Lookup(setting.Flag)
+	for _, value := range setting.Values {
+		if err := flag.Value.Set(value); err != nil {
+			return fmt.Errorf("%s:%d: %s: %w", p.file, setting.Line, setting.Key, err)
+		}
+	}
+	// On the connected side, check maps names with the site's registry and cannot reach it.
+	if setting.Flag == "registry" && p.checksBundle() {
+		return p.cmd.Flags().Set("offline", "true")
+	}
+	return nil
+}
+
+// concerns reports whether a setting means to this command what it means to bundle.
+func (p *projectFlags) concerns(setting project.Setting) bool {
+	switch {
+	case slices.Contains(mappingFlagNames, setting.Flag):
+		return true
+	case !p.takesInputs() || p.checksNode():
+		return false
+	case setting.Flag == "output":
+		return p.cmd.Name() == "bundle"
+	}
+	return setting.IsInputs() || hasFlag(p.cmd, setting.Flag)
+}
+
+func (p *projectFlags) isOnCommandLine(setting project.Setting) bool {
+	if setting.IsInputs() {
+		return len(p.args) > 0
+	}
+	return p.cmd.Flags().Changed(setting.Flag)
+}
+
+func (p *projectFlags) takesInputs() bool { return hasFlag(p.cmd, "image") }
+
+func (p *projectFlags) checksNode() bool {
+	node, _ := p.cmd.Flags().GetBool("node") // only check has it
+	return node
+}
+
+func (p *projectFlags) checksBundle() bool {
+	checksImages := hasFlag(p.cmd, "offline") && !p.checksNode()
+	return checksImages && p.cmd.Flags().Changed("bundle")
+}
+
+func hasFlag(cmd *cobra.Command, name string) bool {
+	return cmd.Flags().Lookup(name) != nil
 }

@@ -1,8 +1,6 @@
 package command
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/airgap-tools/airgap/mirror"
@@ -14,7 +12,8 @@ type registryFlags struct{ mirror.ClientOptions }
 // add defines the flags of a command that may fetch from the images' sources.
 func (f *registryFlags) add(cmd *cobra.Command) {
 	f.addSite(cmd)
-	cmd.Flags().StringArrayVar(&f.SourceMirrors, "source-mirror", nil, "fetch a host's images elsewhere: `HOST=R` or '*=R'")
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.SourceMirrors, "source-mirror", nil, "fetch a host's images elsewhere: `HOST=R` or '*=R'")
 }
 
 // addSite defines the flags of a command that talks only to the site's registry.
@@ -43,8 +42,14 @@ func (f *registryFlags) client(t *terminal) (*mirror.Client, error) {
 	}
 	f.OnWait = func(message string) { t.notef("%s", message) }
 	client, err := mirror.NewClient(f.ClientOptions)
-	if err != nil && strings.HasPrefix(err.Error(), "--source-mirror") {
+	if err != nil && !areSourceMirrors(f.SourceMirrors) {
 		return nil, usageError{err}
 	}
 	return client, err
+}
+
+// areSourceMirrors tells a wrong --source-mirror from a file that cannot be read, by trying a client that reads none.
+func areSourceMirrors(specs []string) bool {
+	_, err := mirror.NewClient(mirror.ClientOptions{SourceMirrors: specs, Isolated: true})
+	return err == nil
 }

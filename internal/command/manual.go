@@ -38,31 +38,55 @@ func writeManPages(root *cobra.Command, folder string) error {
 			cmd.Long = "```\n" + cmd.Long + "\n```"
 		}
 	}
-	return doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "airgap " + version, Manual: "airgap manual"}, folder)
+	header := &doc.GenManHeader{Section: "1", Source: "airgap " + version, Manual: "airgap manual"}
+	return doc.GenManTree(root, header, folder)
 }
 
+const (
+	referenceHead = "# Commands\n\n" +
+		"This page is generated from the program's own help by `make docs`.\n\n" +
+		"| Command | Job |\n" +
+		"|---|---|\n"
+	referenceConventions = "\n" +
+		"Results go to stdout; progress, warnings and errors go to stderr. " +
+		"The exit code is 0 for success, 1 for a failure or a\n" +
+		"problem found, and 2 for wrong usage. Every command takes:\n"
+)
+
+// reference returns the help of every command as one Markdown page.
 func reference(root *cobra.Command) string {
-	var index, sections strings.Builder
+	var table, sections strings.Builder
 	for _, cmd := range root.Commands() {
 		if cmd.Hidden || cmd.Example == "" { // cobra's own help and completion have none
 			continue
 		}
-		fmt.Fprintf(&index, "| [`%s`](#airgap-%[1]s) | %s |\n", cmd.Name(), cmd.Short)
-		fmt.Fprintf(&sections, "\n## %s\n\n```text\n%s\n\n%s\n```\n\n```sh\n%s\n```\n", cmd.CommandPath(), cmd.UseLine(), cmp.Or(cmd.Long, cmd.Short),
-			strings.ReplaceAll("\n"+cmd.Example, "\n  ", "\n")[1:])
-		if flags := cmd.NonInheritedFlags().FlagUsages(); flags != "" {
-			fmt.Fprintf(&sections, "\n```text\n%s```\n", flags)
-		}
+		fmt.Fprintf(&table, "| [`%s`](#airgap-%s) | %s |\n", cmd.Name(), cmd.Name(), cmd.Short)
+		sections.WriteString(referenceSection(cmd))
 	}
-	return fmt.Sprintf(`# Commands
+	commonFlags := codeBlock("text", root.PersistentFlags().FlagUsages())
+	return referenceHead + table.String() + referenceConventions + commonFlags + sections.String()
+}
 
-This page is generated from the program's own help by `+"`make docs`"+`.
+func referenceSection(cmd *cobra.Command) string {
+	section := "\n## " + cmd.CommandPath() + "\n"
+	section += codeBlock("text", cmd.UseLine()+"\n\n"+cmp.Or(cmd.Long, cmd.Short))
+	section += codeBlock("sh", unindent(cmd.Example))
+	if flags := cmd.NonInheritedFlags().FlagUsages(); flags != "" {
+		section += codeBlock("text", flags)
+	}
+	return section
+}
 
-| Command | Job |
-|---|---|
-%s
-Results go to stdout; progress, warnings and errors go to stderr. The exit code is 0 for success, 1 for a failure or a
-problem found, and 2 for wrong usage. Every command takes:
+// codeBlock returns a fenced block, with an empty line before it.
+func codeBlock(language, code string) string {
+	return "\n```" + language + "\n" + strings.TrimSuffix(code, "\n") + "\n```\n"
+}
 
-`+"```text\n%s```\n%s", index.String(), root.PersistentFlags().FlagUsages(), sections.String())
+// unindent takes off the two spaces that an example has in the help.
+func unindent(example string) string {
+	var plain strings.Builder
+	for line := range strings.Lines(example) {
+		plain.WriteString(strings.TrimPrefix(line, "  "))
+	}
+	return plain.String()
 }

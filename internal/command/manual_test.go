@@ -8,13 +8,17 @@ import (
 )
 
 func TestEveryCommandHasAnExampleAndAManPage(t *testing.T) {
-	root, folder := newRoot(&terminal{}), t.TempDir()
+	root := newRoot(&terminal{})
+	folder := t.TempDir()
 	if err := writeManPages(root, folder); err != nil {
 		t.Fatal(err)
 	}
 	for _, cmd := range root.Commands() {
+		if !cmd.IsAvailableCommand() {
+			continue
+		}
 		page, err := os.ReadFile(filepath.Join(folder, "airgap-"+cmd.Name()+".1"))
-		if cmd.IsAvailableCommand() && (err != nil || !strings.Contains(string(page), ".SH EXAMPLE")) {
+		if err != nil || !strings.Contains(string(page), ".SH EXAMPLE") {
 			t.Errorf("%s has no man page with an example: %v", cmd.Name(), err)
 		}
 	}

@@ -15,6 +15,14 @@ const version = "0.1.0"
 // commit is set by the Makefile, since Go records it only where -buildvcs is on.
 var commit string
 
+type versionReport struct {
+	Version  string `json:"version"`
+	Commit   string `json:"commit"`
+	Go       string `json:"go"`
+	Platform string `json:"platform"`
+	Format   int    `json:"bundleFormat"`
+}
+
 func versionCommand(t *terminal) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",
@@ -22,20 +30,23 @@ func versionCommand(t *terminal) *cobra.Command {
 		Example: "  airgap version",
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			report := struct {
-				Version  string `json:"version"`
-				Commit   string `json:"commit"`
-				Go       string `json:"go"`
-				Platform string `json:"platform"`
-				Format   int    `json:"bundleFormat"`
-			}{version, builtFrom(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, record.Format}
+			report := versionReport{
+				Version:  version,
+				Commit:   builtFrom(),
+				Go:       runtime.Version(),
+				Platform: runtime.GOOS + "/" + runtime.GOARCH,
+				Format:   record.Format,
+			}
 			t.result(report)
-			t.printf("airgap %s\ncommit %s\nbuilt with %s for %s; bundle format %d\n", report.Version, report.Commit, report.Go, report.Platform, report.Format)
+			t.printf("airgap %s\n", report.Version)
+			t.printf("commit %s\n", report.Commit)
+			t.printf("built with %s for %s; bundle format %d\n", report.Go, report.Platform, report.Format)
 			return nil
 		},
 	}
 }
 
+// builtFrom returns the commit that the Makefile or Go has recorded.
 func builtFrom() string {
 	if commit != "" {
 		return commit
