@@ -6,42 +6,24 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"encoding/base64"
 	"errors"
-	"fmt"
 	"io"
 	"log"
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/distribution/distribution/v3/configuration"
-	_ "github.com/distribution/distribution/v3/registry/auth/htpasswd" // registers itself
 	"github.com/distribution/distribution/v3/registry/handlers"
 	_ "github.com/distribution/distribution/v3/registry/storage/driver/filesystem" // registers itself
+	"github.com/opencontainers/go-digest"
 	"github.com/sirupsen/logrus"
-	"golang.org/x/crypto/bcrypt"
 )
 
-// Auth is the kind of login that a registry asks for.
-type Auth string
-
-// The kinds of login. The zero value asks for none.
-const (
-	Basic Auth = "basic"
-	Token Auth = "token"
-)
-
-// The logins that a registry accepts. With token auth, Reader may pull and not push.
-const (
-	User     = "operator"
-	Reader   = "reader"
-	Password = "correct-horse"
-)
+// maxListed is the longest page of repositories or tags. distribution sets its default only when it reads a file.
+const maxListed = 1000
 
 // Options describe a registry. The zero value is an open one with plain HTTP on a free port.
 type Options struct {
@@ -68,96 +50,115 @@ type Registry struct {
 
 	mu       sync.Mutex
 	requests []string
-	uploaded map[string]string // blob to a repository that has it
+	uploaded map[digest.Digest]string // a repository that has each blob
 }
 
-var quiet = sync.OnceFunc(func() { logrus.SetOutput(io.Discard); logrus.SetLevel(logrus.PanicLevel) })
+// silenceLogs turns off distribution's log, which is global.
+var silenceLogs = sync.OnceFunc(func() {
+	logrus.SetOutput(io.Discard)
+	logrus.SetLevel(logrus.PanicLevel)
+})
 
 // Start runs a registry until Close is called.
-func Start(opts Options) (_ *Registry, err error) {
-	quiet()
-	r := &Registry{uploaded: map[string]string{}}
-	if r.Dir, err = os.MkdirTemp("", "registry"); err != nil {
+func Start(options Options) (*Registry, error) {
+	silenceLogs()
+	dir, err := os.MkdirTemp("", "registry")
+	if err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", cmp.Or(opts.Addr, "127.0.0.1:0"))
+	listener, err := net.Listen("tcp", cmp.Or(options.Addr, "127.0.0.1:0"))
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(r.Dir))
+		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	r.Host = listener.Addr().String()
-	r.server = &http.Server{ErrorLog: log.New(io.Discard, "", 0), ReadHeaderTimeout: time.Minute}
-	if err := r.configure(opts); err != nil {
-		return nil, errors.Join(err, listener.Close(), os.RemoveAll(r.Dir))
+	r := &Registry{Host: listener.Addr().String(), Dir: dir, uploaded: map[digest.Digest]string{}}
+	if err := r.configure(options); err != nil {
+		return nil, errors.Join(err, listener.Close(), os.RemoveAll(dir))
 	}
-	if opts.TLS {
+	if options.TLS {
 		listener = tls.NewListener(listener, r.server.TLSConfig)
 	}
 	go r.server.Serve(listener) //nolint:errcheck // it ends with Close
 	return r, nil
 }
 
-func (r *Registry) configure(opts Options) error {
-	r.direct = r.app(opts, nil)
-	handler, scheme := r.direct, "http"
-	mux := http.NewServeMux()
+func (r *Registry) configure(options Options) error {
 	id, err := newIdentity(r.Dir)
 	if err != nil {
 		return err
 	}
-	if opts.TLS {
-		scheme, r.CAFile, r.CertFile, r.KeyFile = "https", id.certFile, id.certFile, id.keyFile
-		r.server.TLSConfig = id.serverConfig(opts.ClientCert)
+	r.direct = r.newApp(options, nil)
+	handler, err := r.withLogin(options, id)
+	if err != nil {
+		return err
 	}
-	switch opts.Auth {
-	case Basic:
-		hash, _ := bcrypt.GenerateFromPassword([]byte(Password), bcrypt.MinCost) // fails only on a long password
-		path := filepath.Join(r.Dir, "htpasswd")
-		if err := os.WriteFile(path, fmt.Appendf(nil, "%s:%s\n", User, hash), 0o600); err != nil {
-			return err
-		}
-		handler = r.app(opts, configuration.Auth{"htpasswd": {"realm": "test", "path": path}})
-	case Token:
-		mux.HandleFunc("/token", id.issueToken)
-		handler = r.app(opts, configuration.Auth{"token": {
-			"realm": scheme + "://" + r.Host + "/token", "service": tokenService, "issuer": tokenService, "rootcertbundle": id.certFile,
-		}})
+	if options.Wrap != nil {
+		handler = options.Wrap(handler)
 	}
-	if opts.Auth != "" {
-		r.AuthFile = filepath.Join(r.Dir, "auth.json")
-		login := base64.StdEncoding.EncodeToString([]byte(User + ":" + Password))
-		if err := os.WriteFile(r.AuthFile, fmt.Appendf(nil, `{"auths":{%q:{"auth":%q}}}`, r.Host, login), 0o600); err != nil {
-			return err
-		}
+	r.server = &http.Server{
+		Handler:           r.recording(handler),
+		ErrorLog:          log.New(io.Discard, "", 0),
+		ReadHeaderTimeout: time.Minute,
 	}
-	mux.Handle("/", handler)
-	var front http.Handler = mux
-	if opts.Wrap != nil {
-		front = opts.Wrap(front)
+	if options.TLS {
+		r.server.TLSConfig = id.serverConfig(options.ClientCert)
+		r.CAFile = id.certFile
+		r.CertFile = id.certFile
+		r.KeyFile = id.keyFile
 	}
-	r.server.Handler = http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		r.mu.Lock()
-		r.requests = append(r.requests, req.Method+" "+req.URL.RequestURI())
-		r.mu.Unlock()
-		front.ServeHTTP(w, req)
-	})
-	return nil
+	if options.Auth == "" {
+		return nil
+	}
+	return r.writeAuthFile()
 }
 
-func (r *Registry) app(opts Options, auth configuration.Auth) http.Handler {
-	config := &configuration.Configuration{Auth: auth, Storage: configuration.Storage{
-		"filesystem":  {"rootdirectory": r.Dir},
-		"delete":      {"enabled": true},
-		"maintenance": {"uploadpurging": map[any]any{"enabled": false}},
-	}}
+// withLogin returns the registry as its clients see it.
+func (r *Registry) withLogin(options Options, id *identity) (http.Handler, error) {
+	mux := http.NewServeMux()
+	switch options.Auth {
+	case Basic:
+		auth, err := r.basicAuth()
+		if err != nil {
+			return nil, err
+		}
+		mux.Handle("/", r.newApp(options, auth))
+	case Token:
+		mux.HandleFunc(tokenPath, id.issueToken)
+		mux.Handle("/", r.newApp(options, r.tokenAuth(id, options.TLS)))
+	default:
+		mux.Handle("/", r.direct)
+	}
+	return mux, nil
+}
+
+// newApp returns a distribution registry over r.Dir.
+func (r *Registry) newApp(options Options, auth configuration.Auth) http.Handler {
+	config := &configuration.Configuration{
+		Auth: auth,
+		Storage: configuration.Storage{
+			"filesystem":  {"rootdirectory": r.Dir},
+			"delete":      {"enabled": true},
+			"maintenance": {"uploadpurging": map[any]any{"enabled": false}},
+		},
+	}
 	config.HTTP.Secret = "test"
-	config.Catalog.MaxEntries = 1000
-	config.Tags.MaxTags = 1000
+	config.Catalog.MaxEntries = maxListed
+	config.Tags.MaxTags = maxListed
 	// Foreign layers can be seeded only on a host that the tests own.
 	config.Validation.Manifests.URLs.Allow = []string{`^https?://127\.0\.0\.1:`}
-	if opts.Sparse {
+	if options.Sparse {
 		config.Validation.Manifests.Indexes.Platforms = "none"
 	}
 	return handlers.NewApp(context.Background(), config)
+}
+
+// recording notes each request for Requests.
+func (r *Registry) recording(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		r.mu.Lock()
+		r.requests = append(r.requests, request.Method+" "+request.URL.RequestURI())
+		r.mu.Unlock()
+		next.ServeHTTP(w, request)
+	})
 }
 
 // Requests returns "METHOD /path?query" for each request since the last call.
@@ -167,12 +168,6 @@ func (r *Registry) Requests() []string {
 	requests := r.requests
 	r.requests = nil
 	return requests
-}
-
-// BlobFile returns the file in which the registry keeps a blob or a manifest.
-func (r *Registry) BlobFile(digest string) string {
-	algorithm, hex, _ := strings.Cut(digest, ":")
-	return filepath.Join(r.Dir, "docker", "registry", "v2", "blobs", algorithm, hex[:2], hex, "data")
 }
 
 // Close stops the registry and removes its data.
