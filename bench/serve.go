@@ -13,75 +13,104 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const pullers = 200
+const (
+	pullers      = 200
+	serveCommand = "exec $AIRGAP serve b.tar --layout path --listen $ADDR --access-log access.log"
+)
 
-// serve has 200 clients at once pull the same images from airgap and from docker-registry.
-func serve() {
-	for i, build := range []func() *workload{cluster, func() *workload { return many(200) }} {
-		func() {
-			w := build()
-			defer w.close()
-			w.list("list", w.host+"/PATH:v1")
-			run(bundleCommand)
-			var t table
-			for range *runs {
-				s := startServer("exec $AIRGAP serve b.tar --layout path --listen $ADDR --access-log access.log")
-				t.add("airgap serve, start", usage{wall: s.startup})
-				t.add("airgap serve", w.pull(s))
-				t.add("docker-registry", w.pull(dockerRegistry(w.store.Dir)))
-			}
-			run("rm b.tar")
-			t.print([]string{"cluster", "many"}[i])
-		}()
+// measureServe has many clients at once pull the same images from airgap and from docker-registry.
+func measureServe() {
+	for _, w := range []workload{cluster, many} {
+		w.with((*upstream).measureServers)
 	}
 }
 
-// pull has each client fetch one image, and stops the server.
-func (w *workload) pull(s *server) usage {
+func (u *upstream) measureServers() {
+	u.writeList(u.server.host)
+	run(bundleCommand)
+	results := newTable()
+	for range *runs {
+		served := startServer(serveCommand)
+		results.add("airgap serve, start", usage{wall: served.startup})
+		results.add("airgap serve", u.pullAndStop(served))
+		results.add("docker-registry", u.pullAndStop(startDockerRegistry(u.store.Dir)))
+	}
+	run("rm b.tar")
+	results.print(u.name)
+}
+
+// pullAndStop has each client fetch one image. It returns the time that took, and what the server used.
+func (u *upstream) pullAndStop(s *server) usage {
 	start := time.Now()
 	var group errgroup.Group
 	for i := range pullers {
-		group.Go(func() error { return pullImage("http://" + s.host + "/v2/" + w.paths[i%len(w.paths)]) })
+		repository := "http://" + s.host + "/v2/" + u.paths[i%len(u.paths)]
+		group.Go(func() error { return pullImage(repository) })
 	}
 	err := group.Wait()
-	wall, u := time.Since(start), s.stop()
+	wall := time.Since(start)
+	used := s.stop()
 	check(err)
-	u.wall = wall
-	return u
+	used.wall = wall
+	return used
 }
 
+// pullImage fetches an image as one node would, with connections of its own.
 func pullImage(repository string) error {
 	client := &http.Client{Transport: &http.Transport{}}
 	defer client.CloseIdleConnections()
-	get := func(path string, read func(io.Reader) error) error {
-		request := must(http.NewRequest(http.MethodGet, repository+path, nil))
-		request.Header.Set("Accept", v1.MediaTypeImageManifest)
-		response, err := client.Do(request)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("%s: %s", request.URL, response.Status)
-		}
-		return read(response.Body)
+	manifest, err := pullManifest(client, repository)
+	if err != nil {
+		return err
 	}
-	var manifest v1.Manifest
-	err := get("/manifests/v1", func(r io.Reader) error { return json.NewDecoder(r).Decode(&manifest) })
-	buffer := buffers{}.Get()
-	defer buffers{}.Put(buffer)
 	for _, blob := range append(manifest.Layers, manifest.Config) {
-		if err != nil {
-			break
-		}
-		err = get("/blobs/"+blob.Digest.String(), func(r io.Reader) error {
-			// Hiding Discard's own ReadFrom keeps the large buffer in use.
-			n, err := io.CopyBuffer(struct{ io.Writer }{io.Discard}, r, buffer)
-			if err == nil && n != blob.Size {
-				err = fmt.Errorf("%s has %d bytes, want %d", blob.Digest, n, blob.Size)
-			}
+		if err := pullBlob(client, repository, blob); err != nil {
 			return err
-		})
+		}
 	}
-	return err
+	return nil
+}
+
+func pullManifest(client *http.Client, repository string) (v1.Manifest, error) {
+	var manifest v1.Manifest
+	body, err := get(client, repository+"/manifests/v1")
+	if err != nil {
+		return manifest, err
+	}
+	defer body.Close()
+	err = json.NewDecoder(body).Decode(&manifest)
+	return manifest, err
+}
+
+func pullBlob(client *http.Client, repository string, blob v1.Descriptor) error {
+	body, err := get(client, repository+"/blobs/"+blob.Digest.String())
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	scratch := buffers.Get()
+	defer buffers.Put(scratch)
+	// Hiding Discard's own ReadFrom keeps the large buffer in use.
+	size, err := io.CopyBuffer(struct{ io.Writer }{io.Discard}, body, scratch)
+	if err != nil {
+		return err
+	}
+	if size != blob.Size {
+		return fmt.Errorf("%s has %d bytes, want %d", blob.Digest, size, blob.Size)
+	}
+	return nil
+}
+
+func get(client *http.Client, url string) (io.ReadCloser, error) {
+	request := must(http.NewRequest(http.MethodGet, url, nil))
+	request.Header.Set("Accept", v1.MediaTypeImageManifest)
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode != http.StatusOK {
+		check(response.Body.Close())
+		return nil, fmt.Errorf("%s: %s", url, response.Status)
+	}
+	return response.Body, nil
 }
