@@ -1,79 +1,79 @@
 package main
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
 
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/airgap-tools/airgap/internal/registrytest"
 )
 
-func init() {
-	scriptCommands["registry"] = startRegistry
-	scriptCommands["seed"] = seed
-	scriptCommands["digest"] = digestOf
-	scriptCommands["requests"] = requests
-}
-
 // registries holds the running registries by host.
 var registries sync.Map
 
 func registryNamed(ts *testscript.TestScript, name string) *registrytest.Registry {
-	r, ok := registries.Load(ts.Getenv(name))
+	registry, ok := registries.Load(ts.Getenv(name))
 	if !ok {
 		ts.Fatalf("no registry called %s", name)
 	}
-	return r.(*registrytest.Registry)
+	return registry.(*registrytest.Registry)
 }
 
 // registry NAME [tls] [basic|token] [sparse] starts a registry. $NAME is its host, $NAME_CA its CA file
 // and $NAME_AUTH a file with its login.
 func startRegistry(ts *testscript.TestScript, _ bool, args []string) {
-	opts := registrytest.Options{TLS: slices.Contains(args, "tls"), Sparse: slices.Contains(args, "sparse")}
+	options := registrytest.Options{TLS: slices.Contains(args, "tls"), Sparse: slices.Contains(args, "sparse")}
 	for _, auth := range []registrytest.Auth{registrytest.Basic, registrytest.Token} {
 		if slices.Contains(args, string(auth)) {
-			opts.Auth = auth
+			options.Auth = auth
 		}
 	}
-	r, err := registrytest.Start(opts)
+	registry, err := registrytest.Start(options)
 	ts.Check(err)
-	registries.Store(r.Host, r)
-	ts.Defer(func() { registries.Delete(r.Host); r.Close() })
-	ts.Setenv(args[0], r.Host)
-	ts.Setenv(args[0]+"_CA", r.CAFile)
-	ts.Setenv(args[0]+"_AUTH", r.AuthFile)
+	registries.Store(registry.Host, registry)
+	ts.Defer(func() {
+		registries.Delete(registry.Host)
+		registry.Close()
+	})
+	ts.Setenv(args[0], registry.Host)
+	ts.Setenv(args[0]+"_CA", registry.CAFile)
+	ts.Setenv(args[0]+"_AUTH", registry.AuthFile)
 }
 
 // seed NAME [FLAG...] REF... pushes stand-ins where --source-mirror '*='$NAME finds them, which is also where
 // `load --registry $NAME` puts them. $DIGEST is the digest of the last one.
 func seed(ts *testscript.TestScript, _ bool, args []string) {
-	var image registrytest.Image
+	image := registrytest.Image{Labels: map[string]string{}}
 	layer := registrytest.Layer{Files: map[string]string{}}
-	image.Labels = map[string]string{}
 	flags := flag.NewFlagSet("seed", flag.ContinueOnError)
-	flags.Func("platforms", "A,B: make an index", func(s string) error { image.Platforms = strings.Split(s, ","); return nil })
+	flags.Func("platforms", "A,B: make an index", setList(&image.Platforms))
 	flags.BoolVar(&image.Single, "single", false, "one manifest for the one platform")
 	flags.BoolVar(&image.Docker, "docker", false, "Docker's media types")
 	flags.StringVar(&image.Salt, "salt", "", "make another image of the same name")
 	flags.IntVar(&layer.Size, "size", 0, "bytes of random data in the layer")
-	flags.Func("file", "PATH=FILE: put the script's FILE in the layer", func(s string) error {
-		path, file, _ := strings.Cut(s, "=")
+	flags.Func("file", "PATH=FILE: put the script's FILE in the layer", func(pair string) error {
+		path, file, _ := strings.Cut(pair, "=")
 		layer.Files[path] = ts.ReadFile(file)
 		return nil
 	})
-	flags.Func("label", "KEY=VALUE", func(s string) error {
-		key, value, _ := strings.Cut(s, "=")
+	flags.Func("label", "KEY=VALUE", func(pair string) error {
+		key, value, _ := strings.Cut(pair, "=")
 		image.Labels[key] = value
 		return nil
 	})
 	variable := flags.String("env", "DIGEST", "the variable that gets the digest")
 	ts.Check(flags.Parse(args[1:]))
+
 	for _, name := range flags.Args() {
-		if layer.Seed = name + image.Salt; layer.Size > 0 || len(layer.Files) > 0 {
+		layer.Seed = name + image.Salt
+		if layer.Size > 0 || len(layer.Files) > 0 {
 			image.Layers = []registrytest.Layer{layer}
 		}
 		digest, err := registryNamed(ts, args[0]).Seed(name, image)
@@ -82,18 +82,41 @@ func seed(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
+// setList is for a flag whose value is a list with commas.
+func setList(list *[]string) func(string) error {
+	return func(value string) error {
+		*list = strings.Split(value, ",")
+		return nil
+	}
+}
+
 // [!] digest NAME REPOSITORY TAG|DIGEST [WANT] checks that the registry has a manifest, and its digest.
-func digestOf(ts *testscript.TestScript, negate bool, args []string) {
+func wantDigest(ts *testscript.TestScript, negate bool, args []string) {
 	got := registryNamed(ts, args[0]).Digest(args[1], args[2])
-	if ok := got != "" && (len(args) < 4 || got == args[3]); ok == negate {
+	matches := got != ""
+	if len(args) > 3 && got != args[3] {
+		matches = false
+	}
+	if matches == negate {
 		ts.Fatalf("%s %s has the digest %q", args[1], args[2], got)
 	}
 }
 
 // requests NAME prints the requests that the registry has had since the last time.
-func requests(ts *testscript.TestScript, _ bool, args []string) {
-	out := ts.Stdout()
+func printRequests(ts *testscript.TestScript, _ bool, args []string) {
+	out := ts.Stdout() // this clears the last command's output, even if there has been no request
 	for _, request := range registryNamed(ts, args[0]).Requests() {
 		fmt.Fprintln(out, request)
 	}
+}
+
+// collect NAME REPOSITORY TAG deletes an index's first child, as a registry's clean-up may. $CHILD is its digest.
+func deleteFirstChild(ts *testscript.TestScript, _ bool, args []string) {
+	registry := registryNamed(ts, args[0])
+	raw, _ := registry.Manifest(args[1], args[2])
+	var index v1.Index
+	ts.Check(json.Unmarshal(raw, &index))
+	child := index.Manifests[0].Digest.String()
+	ts.Setenv("CHILD", child)
+	registry.Do(http.MethodDelete, "/v2/"+args[1]+"/manifests/"+child, "", nil)
 }

@@ -11,8 +11,26 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// scriptCommands are the commands that scripts have besides testscript's own. Other test files add to them.
-var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){"exits": exits}
+// scriptCommands are the commands that scripts have besides testscript's own. Each function's comment gives its usage.
+var scriptCommands = map[string]func(ts *testscript.TestScript, negate bool, args []string){
+	"exits": wantExitCode,
+
+	"registry": startRegistry,
+	"seed":     seed,
+	"digest":   wantDigest,
+	"requests": printRequests,
+	"collect":  deleteFirstChild,
+
+	"release": seedRelease,
+	"store":   startSignatureStore,
+
+	"record":  writeRecord,
+	"expand":  expandVariables,
+	"replace": replaceText,
+	"shorten": cutInHalf,
+	"spoil":   damageLastLayer,
+	"mode":    wantMode,
+}
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"airgap": main})
@@ -30,30 +48,27 @@ func TestScripts(t *testing.T) {
 			continue
 		}
 		t.Run(topic.Name(), func(t *testing.T) {
-			testscript.Run(t, testscript.Params{
-				Files: scripts,
-				Cmds:  scriptCommands,
-				Setup: func(env *testscript.Env) error {
-					// The race detector otherwise waits a second as each command exits.
-					env.Setenv("GORACE", "atexit_sleep_ms=0")
-					return nil
-				},
-			})
+			testscript.Run(t, testscript.Params{Files: scripts, Cmds: scriptCommands, Setup: setUpScript})
 		})
 	}
 }
 
+func setUpScript(env *testscript.Env) error {
+	// The race detector otherwise waits a second as each command exits.
+	env.Setenv("GORACE", "atexit_sleep_ms=0")
+	return nil
+}
+
 // exits CODE PROGRAM ARG... runs a program and checks its exit code.
-func exits(ts *testscript.TestScript, _ bool, args []string) {
+func wantExitCode(ts *testscript.TestScript, _ bool, args []string) {
 	want, err := strconv.Atoi(args[0])
 	ts.Check(err)
 	got := 0
-	if err := ts.Exec(args[1], args[2:]...); err != nil {
-		var exit *exec.ExitError
-		if !errors.As(err, &exit) {
-			ts.Fatalf("%v", err)
-		}
+	err = ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
 	}
 	if got != want {
 		ts.Fatalf("exit code %d, want %d", got, want)
