@@ -123,7 +123,9 @@ func (q *queue) readFiles(ctx context.Context) {
 
 func handToOwner(found *source.Found, owner source.Owner) {
 	for _, finding := range found.Findings {
-		finding.Owner = owner
+		if finding.Editable() {
+			finding.Owner = owner
+		}
 	}
 	owner.Adopt(found)
 }

@@ -32,7 +32,7 @@ type Finding struct {
 }
 
 // Editable reports whether the inputs hold something that can be changed to move the image.
-func (f *Finding) Editable() bool { return f.Place != nil || f.Owner != nil }
+func (f *Finding) Editable() bool { return f.Place != nil }
 
 // Object is a Kubernetes object.
 type Object struct {

@@ -65,6 +65,23 @@ func TestRewriteRefusesABaseThatAnOverlayMatchesByName(t *testing.T) {
 	}
 }
 
+func TestOutputIsReadByTheOtherFormats(t *testing.T) {
+	scantest.Files(t, `
+-- kustomization.yaml --
+resources: [set.yaml]
+-- set.yaml --
+apiVersion: mirror.openshift.io/v2alpha1
+kind: ImageSetConfiguration
+metadata: {name: site}
+mirror:
+  additionalImages: [{name: "quay.io/acme/api:v3"}, {name: "quay.io/acme/debug:v1"}]
+  blockedImages: [{name: debug}]
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantImages("quay.io/acme/api:v3")
+	result.Rewrite().WantNote("is left as it is, since it says what to mirror")
+}
+
 func TestRemoteResourceIsRefused(t *testing.T) {
 	scantest.Files(t, "-- kustomization.yaml --\nresources:\n  - https://git.invalid/acme/base\n")
 	scantest.WantError(t, manifests.Options{}, "kustomization.yaml:2: https://git.invalid/acme/base is remote")
