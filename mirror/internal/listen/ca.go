@@ -1,7 +1,6 @@
 package listen
 
 import (
-	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -12,96 +11,96 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
+
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/safefile"
 )
 
 const (
 	// CAName is the file that nodes are to trust.
 	CAName    = "ca.crt"
 	caKeyName = "ca.key"
-	// life is long because nothing inside a gap renews a certificate.
-	life = 10 * 365 * 24 * time.Hour
+	// caLife is long because nothing inside a gap renews a certificate.
+	caLife = 10 * 365 * 24 * time.Hour
 	// backdate allows for nodes with no time server.
 	backdate = 30 * 24 * time.Hour
+	// caIDLength is enough random letters for a node that trusts several of these CAs to tell them apart.
+	caIDLength = 8
 )
 
-// Issue returns a server certificate for the given names and for this host's own, signed by the CA in dir.
-// It makes the CA on first use, and keeps it, so that nodes go on trusting the server after a restart.
-func Issue(dir string, names []string) (tls.Certificate, error) {
-	certFile, keyFile := filepath.Join(dir, CAName), filepath.Join(dir, caKeyName)
-	if _, err := os.Stat(certFile); errors.Is(err, fs.ErrNotExist) {
-		if err := createCA(certFile, keyFile); err != nil {
+// openCA returns the CA in dir, which it makes if there is none.
+func openCA(dir string) (tls.Certificate, error) {
+	if _, err := os.Stat(filepath.Join(dir, CAName)); errors.Is(err, fs.ErrNotExist) {
+		if err := createCA(dir); err != nil {
 			return tls.Certificate{}, fmt.Errorf("cannot make a CA in %s: %w", dir, err)
 		}
 	}
-	ca, err := tls.LoadX509KeyPair(certFile, keyFile)
-	if err == nil && !ca.Leaf.IsCA {
-		err = errors.New(CAName + " is not a CA's certificate")
-	}
+	ca, err := readCA(dir)
 	if err != nil {
-		return tls.Certificate{}, fmt.Errorf("cannot use the CA in %s: %w\n  hint: restore its files, or give another folder and have the nodes trust the new CA", dir, err)
+		return tls.Certificate{}, hint.Errorf("cannot use the CA in %s: %w", dir, err).
+			WithFix("restore its files, or give another folder and have the nodes trust the new CA")
 	}
-	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "airgap serve"}, NotBefore: ca.Leaf.NotBefore, NotAfter: ca.Leaf.NotAfter,
-		KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
-	}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(ownNames(), names...)))) {
-		if ip := net.ParseIP(name); ip != nil {
-			template.IPAddresses = append(template.IPAddresses, ip)
-		} else if name != "" {
-			template.DNSNames = append(template.DNSNames, name)
-		}
-	}
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	return ca, nil
+}
+
+func readCA(dir string) (tls.Certificate, error) {
+	ca, err := tls.LoadX509KeyPair(filepath.Join(dir, CAName), filepath.Join(dir, caKeyName))
 	if err != nil {
 		return tls.Certificate{}, err
 	}
-	der, err := x509.CreateCertificate(rand.Reader, template, ca.Leaf, key.Public(), ca.PrivateKey)
-	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, err
-}
-
-func ownNames() []string {
-	hostname, _ := os.Hostname() // the other names serve without it
-	names := []string{"localhost", "127.0.0.1", "::1", hostname}
-	addresses, _ := net.InterfaceAddrs()
-	for _, address := range addresses {
-		if network, ok := address.(*net.IPNet); ok && !network.IP.IsLinkLocalUnicast() {
-			names = append(names, network.IP.String())
-		}
+	if !ca.Leaf.IsCA {
+		return tls.Certificate{}, errors.New(CAName + " is not a CA's certificate")
 	}
-	return names
+	return ca, nil
 }
 
-func createCA(certFile, keyFile string) error {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+func createCA(dir string) error {
+	key, err := newKey()
 	if err != nil {
 		return err
 	}
 	template := &x509.Certificate{
-		Subject:   pkix.Name{CommonName: "airgap serve CA " + rand.Text()[:8]},
-		NotBefore: time.Now().Add(-backdate), NotAfter: time.Now().Add(life),
-		IsCA: true, BasicConstraintsValid: true, MaxPathLenZero: true, KeyUsage: x509.KeyUsageCertSign,
+		Subject:               pkix.Name{CommonName: "airgap serve CA " + rand.Text()[:caIDLength]},
+		NotBefore:             time.Now().Add(-backdate),
+		NotAfter:              time.Now().Add(caLife),
+		IsCA:                  true,
+		BasicConstraintsValid: true,
+		MaxPathLenZero:        true,
+		KeyUsage:              x509.KeyUsageCertSign,
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	keyDER, keyErr := x509.MarshalPKCS8PrivateKey(key)
-	if err := cmp.Or(err, keyErr, os.MkdirAll(filepath.Dir(keyFile), 0o755)); err != nil {
-		return err
-	}
-	// A key that is there already is someone's, and is not written over.
-	file, err := os.OpenFile(keyFile, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(pem.Encode(file, &pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}), file.Sync(), file.Close()); err != nil {
+	if err := os.MkdirAll(filepath.Clean(dir), 0o755); err != nil {
+		return err
+	}
+	if err := writeNewKey(filepath.Join(dir, caKeyName), key); err != nil {
 		return err
 	}
 	// Whoever waits for the certificate must not find half of it.
-	if err := os.WriteFile(certFile+".new", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o644); err != nil {
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
+	return safefile.Write(filepath.Join(dir, CAName), certificate, 0o644)
+}
+
+func newKey() (*ecdsa.PrivateKey, error) { return ecdsa.GenerateKey(elliptic.P256(), rand.Reader) }
+
+// writeNewKey fails if the file exists: a key that is there already is someone's.
+func writeNewKey(path string, key *ecdsa.PrivateKey) error {
+	der, err := x509.MarshalPKCS8PrivateKey(key)
+	if err != nil {
 		return err
 	}
-	return os.Rename(certFile+".new", certFile)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close() // after Sync, it has nothing more to report
+	if err := pem.Encode(file, &pem.Block{Type: "PRIVATE KEY", Bytes: der}); err != nil {
+		return err
+	}
+	return file.Sync()
 }

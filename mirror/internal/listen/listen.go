@@ -26,10 +26,16 @@ const (
 )
 
 // Serve answers requests until ctx ends, then lets those in flight finish. config and onError may be nil.
-func Serve(ctx context.Context, listener net.Listener, handler http.Handler, config *tls.Config, onError func(string)) error {
+func Serve(
+	ctx context.Context, listener net.Listener, handler http.Handler, config *tls.Config, onError func(string),
+) error {
 	server := &http.Server{
-		Handler: handler, ErrorLog: log.New(lines(onError), "", 0),
-		ReadHeaderTimeout: headerTimeout, WriteTimeout: WriteTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeader,
+		Handler:           handler,
+		ErrorLog:          log.New(errorLog(onError), "", 0),
+		ReadHeaderTimeout: headerTimeout,
+		WriteTimeout:      WriteTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeader,
 	}
 	if config != nil {
 		listener = tls.NewListener(listener, config)
@@ -40,8 +46,13 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, con
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
+		return stop(server)
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+}
+
+// stop cuts off the requests that have not ended within the grace.
+func stop(server *http.Server) error {
+	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
 	err := server.Shutdown(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -50,10 +61,10 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler, con
 	return err
 }
 
-// lines passes on what net/http logs, such as a node that refuses the certificate.
-type lines func(string)
+// errorLog passes on what net/http logs, such as a node that refuses the certificate.
+type errorLog func(string)
 
-func (report lines) Write(line []byte) (int, error) {
+func (report errorLog) Write(line []byte) (int, error) {
 	if report != nil {
 		report(strings.TrimPrefix(strings.TrimSpace(string(line)), "http: "))
 	}
