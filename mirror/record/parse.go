@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/opencontainers/go-digest"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -28,90 +28,108 @@ var tagPattern = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 // Parse reads a record and checks every name and digest in it. Keys that it does not know are ignored,
 // since a writer names in Requires whatever a reader must not ignore.
 func Parse(data []byte) (*Record, error) {
-	var version struct {
-		Format   int
-		Requires []string
-	}
-	if err := json.Unmarshal(data, &version); err != nil {
-		return nil, fmt.Errorf("the record is not valid JSON: %w", err)
-	}
-	const upgrade = "\n  hint: bring the airgap that made it to this host"
-	if version.Format < 1 {
-		return nil, errors.New(`the record has no "format"`)
-	} else if version.Format > Format {
-		return nil, fmt.Errorf("%w: it has format %d, and this one reads up to %d"+upgrade, ErrNewer, version.Format, Format)
-	}
-	for _, feature := range version.Requires {
-		if !slices.Contains([]string{FeatureDelta, FeatureSparse}, feature) {
-			return nil, fmt.Errorf("%w: it uses the feature %q"+upgrade, ErrNewer, feature)
-		}
+	if err := checkFormat(data); err != nil {
+		return nil, err
 	}
 	r := &Record{Images: []Image{}}
 	if err := json.Unmarshal(data, r); err != nil {
 		return nil, fmt.Errorf("the record is not valid: %w", err)
 	}
-	return r, r.validate()
+	if err := r.validate(); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
-func (r *Record) validate() error {
-	var digests, tags, files []string
-	for _, image := range r.Images {
-		if image.Ref == (ref.Ref{}) {
-			return errors.New("the record has an image with no name")
-		}
-		digests, tags = append(digests, image.Digest), append(tags, image.Tags...)
-		for _, a := range image.Attachments {
-			digests = append(digests, a.Digest, a.Subject)
-			if a.Tag != "" {
-				tags = append(tags, a.Tag)
-			}
-		}
+// checkFormat reads only the keys that every format has, since a newer one may give the others any shape.
+func checkFormat(data []byte) error {
+	const upgradeFix = "bring the airgap that made it to this host"
+	var stated struct {
+		Format   int
+		Requires []string
 	}
-	for _, chart := range r.Charts {
-		digests, tags, files = append(digests, chart.Manifest, chart.Digest), append(tags, chart.Tag()), append(files, chart.File().Name)
+	if err := json.Unmarshal(data, &stated); err != nil {
+		return fmt.Errorf("the record is not valid JSON: %w", err)
 	}
-	for _, file := range r.Files {
-		digests, files = append(digests, file.Digest), append(files, file.Name)
+	if stated.Format < 1 {
+		return errors.New(`the record has no "format"`)
 	}
-	for _, blob := range r.Omitted {
-		digests = append(digests, blob.Digest)
+	if stated.Format > Format {
+		return hint.Errorf("%w: it has format %d, and this one reads up to %d", ErrNewer, stated.Format, Format).
+			WithFix(upgradeFix)
 	}
-	for _, d := range digests {
-		if digest.Digest(d).Validate() != nil {
-			return fmt.Errorf("%q is not a valid digest", d)
-		}
-	}
-	for _, tag := range tags {
-		if !tagPattern.MatchString(tag) {
-			return fmt.Errorf("%q is not a valid tag", tag)
-		}
-	}
-	for _, name := range files {
-		if !ValidFileName(name) {
-			return fmt.Errorf("the file name %q is not a plain relative path", name)
+	for _, feature := range stated.Requires {
+		if feature != FeatureDelta && feature != FeatureSparse {
+			return hint.Errorf("%w: it uses the feature %q", ErrNewer, feature).WithFix(upgradeFix)
 		}
 	}
 	return nil
 }
 
+// validate checks all that goes into a URL or a path.
+func (r *Record) validate() error {
+	for _, image := range r.Images {
+		if image.Ref == (ref.Ref{}) {
+			return errors.New("the record has an image with no name")
+		}
+	}
+	for _, stated := range r.digests() {
+		if digest.Digest(stated).Validate() != nil {
+			return fmt.Errorf("%q is not a valid digest", stated)
+		}
+	}
+	for _, tag := range r.tags() {
+		if !tagPattern.MatchString(tag) {
+			return fmt.Errorf("%q is not a valid tag", tag)
+		}
+	}
+	for _, file := range r.Carried() {
+		if !ValidFileName(file.Name) {
+			return fmt.Errorf("the file name %q is not a plain relative path", file.Name)
+		}
+	}
+	return nil
+}
+
+func (r *Record) digests() []string {
+	var digests []string
+	for _, image := range r.Images {
+		digests = append(digests, image.Digest)
+		for _, attachment := range image.Attachments {
+			digests = append(digests, attachment.Digest, attachment.Subject)
+		}
+	}
+	for _, chart := range r.Charts {
+		digests = append(digests, chart.Manifest, chart.Digest)
+	}
+	for _, file := range r.Files {
+		digests = append(digests, file.Digest)
+	}
+	for _, blob := range r.Omitted {
+		digests = append(digests, blob.Digest)
+	}
+	return digests
+}
+
+// tags leaves out those in references, which have been checked as they were decoded.
+func (r *Record) tags() []string {
+	var tags []string
+	for _, image := range r.Images {
+		tags = append(tags, image.Tags...)
+		for _, attachment := range image.Attachments {
+			if attachment.Tag != "" {
+				tags = append(tags, attachment.Tag)
+			}
+		}
+	}
+	for _, chart := range r.Charts {
+		tags = append(tags, chart.Tag())
+	}
+	return tags
+}
+
 // ValidFileName reports whether a carried file may have the given name, which cannot lead out of a folder.
 func ValidFileName(name string) bool {
-	return fs.ValidPath(name) && name != "." && !strings.ContainsAny(name, "\\\x00")
-}
-
-// Carried returns the files and the charts, as the files that extract writes.
-func (r *Record) Carried() []File {
-	files := slices.Clone(r.Files)
-	for _, chart := range r.Charts {
-		files = append(files, chart.File())
-	}
-	return files
-}
-
-// Tag returns the chart's version as Helm writes it in a tag, where "+" is not allowed.
-func (c Chart) Tag() string { return strings.ReplaceAll(c.Version, "+", "_") }
-
-// File returns the chart as the file that extract writes.
-func (c Chart) File() File {
-	return File{Name: "charts/" + c.Name + "-" + c.Version + ".tgz", Source: c.Source, Digest: c.Digest, Size: c.Size}
+	isBelowFolder := fs.ValidPath(name) && name != "."
+	return isBelowFolder && !strings.ContainsAny(name, "\\\x00")
 }

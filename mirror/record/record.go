@@ -2,8 +2,9 @@
 package record
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -29,17 +30,13 @@ type Record struct {
 	Omitted []Omitted `json:"omitted,omitempty"`
 }
 
-// Need is an image that the inputs call for, and why.
-type Need struct {
-	Ref ref.Ref `json:"ref"`
-	// Spellings are the ways in which the inputs write the name, short names included.
-	Spellings []string `json:"spellings,omitempty"`
-	// Likely is set when the text only looks like an image in every place where it stands.
-	Likely bool   `json:"likely,omitempty"`
-	Roles  []Role `json:"roles,omitempty"`
-	// Tags are further tags to give the image in the site's registry, such as a release member's readable one.
-	Tags    []string `json:"tags,omitempty"`
-	Origins []Origin `json:"origins,omitempty"`
+// Carried returns the files and the charts, as the files that extract writes.
+func (r *Record) Carried() []File {
+	files := slices.Clone(r.Files)
+	for _, chart := range r.Charts {
+		files = append(files, chart.File())
+	}
+	return files
 }
 
 // Image is a need that the bundle meets.
@@ -85,6 +82,14 @@ type Chart struct {
 	Size     int64  `json:"size"`
 }
 
+// Tag returns the chart's version as Helm writes it in a tag, where "+" is not allowed.
+func (c Chart) Tag() string { return strings.ReplaceAll(c.Version, "+", "_") }
+
+// File returns the chart as the file that extract writes.
+func (c Chart) File() File {
+	return File{Name: "charts/" + c.Name + "-" + c.Version + ".tgz", Source: c.Source, Digest: c.Digest, Size: c.Size}
+}
+
 // File is a carried file.
 type File struct {
 	Name       string `json:"name"`             // a relative path with forward slashes
@@ -124,43 +129,14 @@ type Release struct {
 	Signatures [][]byte `json:"signatures,omitempty"`
 }
 
-// Role says what an image is to the install, where it is more than a workload's image.
-type Role struct {
-	Kind    RoleKind `json:"kind"`
-	Runtime string   `json:"runtime,omitempty"` // of a pause image: crio, containerd, cri-dockerd, kubelet, k3s or kubeadm
-	Release string   `json:"release,omitempty"` // the version of the release that a payload or member belongs to
-	Name    string   `json:"name,omitempty"`    // of the kubeadm component or the release member
-}
-
-// RoleKind is the kind of a Role.
-type RoleKind string
-
-// The kinds of role.
-const (
-	RolePause   RoleKind = "pause"
-	RoleKubeadm RoleKind = "kubeadm"
-	RoleRelease RoleKind = "release"
-	RoleMember  RoleKind = "member"
-)
-
-// Origin is a place that calls for an image.
-type Origin struct {
-	File   string `json:"file"` // relative to the input given, or the flag that named the image
-	Line   int    `json:"line,omitempty"`
-	Rule   string `json:"rule"`
-	Detail string `json:"detail,omitempty"`
-	// Path is File as this host reaches it. It is for messages, and stays out of the bundle.
-	Path string `json:"-"`
-}
-
-// String returns the place as a message names it: deploy/api.yaml:31 (container "api").
-func (o Origin) String() string {
-	s := cmp.Or(o.Path, o.File)
-	if o.Line > 0 {
-		s = fmt.Sprintf("%s:%d", s, o.Line)
+// Before reports whether the release is older than MAJOR.MINOR. A version with no numbers is taken for a new one.
+func (r Release) Before(major, minor int) bool {
+	var ownMajor, ownMinor int
+	if _, err := fmt.Sscanf(strings.TrimPrefix(r.Version, "v"), "%d.%d", &ownMajor, &ownMinor); err != nil {
+		return false
 	}
-	if o.Detail != "" {
-		s += " (" + o.Detail + ")"
+	if ownMajor != major {
+		return ownMajor < major
 	}
-	return s
+	return ownMinor < minor
 }

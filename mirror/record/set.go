@@ -1,0 +1,160 @@
+package record
+
+import (
+	"slices"
+
+	"github.com/airgap-tools/airgap/mirror/ref"
+)
+
+// Set is the records of the bundles that a site has, oldest first.
+type Set []*Record
+
+// Find returns the bundled image that a pull of the source name r would get once the bundles are loaded.
+// An image with that very name goes before one that only has its tag or digest, and then the newer goes first.
+func (s Set) Find(r ref.Ref) (Image, bool) {
+	var fallback *Image
+	for _, rec := range slices.Backward(s) {
+		for i := range rec.Images {
+			image := &rec.Images[i]
+			if image.Ref == r {
+				return *image, true
+			}
+			if fallback == nil && image.answers(r) {
+				fallback = image
+			}
+		}
+	}
+	if fallback == nil {
+		return Image{}, false
+	}
+	return *fallback, true
+}
+
+// answers reports whether a registry that has the image would give it for r.
+func (i *Image) answers(r ref.Ref) bool {
+	if i.Ref.Host != r.Host || i.Ref.Path != r.Path {
+		return false
+	}
+	if r.Digest != "" {
+		return r.Digest == i.Digest
+	}
+	return r.Tag == i.Ref.Tag || slices.Contains(i.Tags, r.Tag)
+}
+
+// Absent returns why r was wanted and is in none of the bundles.
+func (s Set) Absent(r ref.Ref) (Absent, bool) {
+	if _, bundled := s.Find(r); bundled {
+		return Absent{}, false
+	}
+	for _, rec := range slices.Backward(s) {
+		for _, absent := range rec.Absent {
+			if absent.Ref == r {
+				return absent, true
+			}
+		}
+	}
+	return Absent{}, false
+}
+
+// AbsentFiles returns the files that could not be downloaded for a bundle, and that no later one carries.
+func (s Set) AbsentFiles() []AbsentFile {
+	var absent []AbsentFile
+	for i, rec := range s {
+		later := s[i+1:]
+		for _, file := range rec.AbsentFiles {
+			if !later.mentionsFile(file.Name) {
+				absent = append(absent, file)
+			}
+		}
+	}
+	return absent
+}
+
+// mentionsFile reports whether any bundle carries a file, or has tried to.
+func (s Set) mentionsFile(name string) bool {
+	for _, rec := range s {
+		for _, file := range rec.Files {
+			if file.Name == name {
+				return true
+			}
+		}
+		for _, file := range rec.AbsentFiles {
+			if file.Name == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Refs returns the source names of the bundled images, sorted.
+func (s Set) Refs() []ref.Ref {
+	var refs []ref.Ref
+	for _, rec := range s {
+		for _, image := range rec.Images {
+			refs = append(refs, image.Ref)
+		}
+	}
+	return sortedOnce(refs)
+}
+
+// Releases returns each release once. Of two records of one payload, the later counts unless it has no signature.
+func (s Set) Releases() []Release {
+	var releases []Release
+	indexOf := map[string]int{} // by digest
+	for _, rec := range s {
+		for _, release := range rec.Releases {
+			i, seen := indexOf[release.Digest]
+			if !seen {
+				indexOf[release.Digest] = len(releases)
+				releases = append(releases, release)
+			} else if len(release.Signatures) > 0 {
+				releases[i] = release
+			}
+		}
+	}
+	return releases
+}
+
+// Pause returns the candidates for the pause image of a node with the given runtime, whose config names
+// configured (or nothing, if that is the zero Ref). They are the first of these that the bundles have:
+//
+//  1. the configured image;
+//  2. those recorded for the runtime;
+//  3. kubeadm's;
+//  4. a release's, which starts with another command than the one that CRI-O runs by default.
+//
+// The newest bundle that has any decides. With several, the user must choose.
+func (s Set) Pause(runtime string, configured ref.Ref) []ref.Ref {
+	if _, bundled := s.Find(configured); bundled {
+		return []ref.Ref{configured}
+	}
+	ofRuntime := func(role Role) bool { return role.Runtime == runtime && role.Release == "" }
+	ofKubeadm := func(role Role) bool { return role.Runtime == "kubeadm" }
+	ofRelease := func(role Role) bool { return role.Runtime == runtime && role.Release != "" }
+	for _, fits := range []func(Role) bool{ofRuntime, ofKubeadm, ofRelease} {
+		for _, rec := range slices.Backward(s) {
+			if found := rec.pauseImages(fits); len(found) > 0 {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Record) pauseImages(fits func(Role) bool) []ref.Ref {
+	var refs []ref.Ref
+	for _, image := range r.Images {
+		for _, role := range image.Roles {
+			if role.Kind == RolePause && fits(role) {
+				refs = append(refs, image.Ref)
+			}
+		}
+	}
+	return sortedOnce(refs)
+}
+
+func sortedOnce(refs []ref.Ref) []ref.Ref {
+	slices.SortFunc(refs, ref.Compare)
+	return slices.Compact(refs)
+}
