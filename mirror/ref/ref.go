@@ -25,7 +25,7 @@ type Ref struct {
 func Parse(s string) (Ref, error) {
 	named, err := reference.ParseNormalizedNamed(s)
 	if err != nil {
-		return Ref{}, fmt.Errorf("%q is not an image reference: %s", s, reason(s, err))
+		return Ref{}, fmt.Errorf("%q is not an image reference: %s", s, whyInvalid(s, err))
 	}
 	r := Ref{Host: reference.Domain(named), Path: reference.Path(named)}
 	if tagged, ok := named.(reference.Tagged); ok {
@@ -40,7 +40,8 @@ func Parse(s string) (Ref, error) {
 	return r, nil
 }
 
-func reason(s string, err error) string {
+// whyInvalid says more than the parser does, which has one message for most mistakes.
+func whyInvalid(s string, err error) string {
 	switch {
 	case s == "":
 		return "it is empty"
@@ -48,7 +49,7 @@ func reason(s string, err error) string {
 		return "a reference has no URL scheme"
 	case strings.ContainsAny(s, " \t\r\n"):
 		return "it contains white space"
-	case strings.Contains(err.Error(), "lowercase"):
+	case strings.Contains(err.Error(), "lowercase"): // the parser tells this only in its message
 		return "the repository must be in lower case"
 	case strings.Contains(s, "@"):
 		return "expected [HOST/]PATH[:TAG]@sha256: and 64 hexadecimal digits"
@@ -86,11 +87,15 @@ func (r Ref) Version() string {
 
 // Internal reports whether the name exists only inside a node or a cluster, where no mirror can help.
 func (r Ref) Internal() bool {
-	host := r.Host
-	if name, _, err := net.SplitHostPort(host); err == nil {
-		host = name
+	// Podman files local builds under localhost. With a port, that is a real registry.
+	if r.Host == "localhost" {
+		return true
 	}
-	return r.Host == "localhost" || strings.HasSuffix(host, ".svc") || strings.HasSuffix(host, ".cluster.local")
+	name, _, err := net.SplitHostPort(r.Host)
+	if err != nil {
+		name = r.Host
+	}
+	return strings.HasSuffix(name, ".svc") || strings.HasSuffix(name, ".cluster.local")
 }
 
 // Compare orders references by their normal form.
@@ -100,8 +105,9 @@ func Compare(a, b Ref) int { return strings.Compare(a.String(), b.String()) }
 func (r Ref) MarshalText() ([]byte, error) { return []byte(r.String()), nil }
 
 // UnmarshalText parses a reference.
-func (r *Ref) UnmarshalText(text []byte) (err error) {
-	*r, err = Parse(string(text))
+func (r *Ref) UnmarshalText(text []byte) error {
+	parsed, err := Parse(string(text))
+	*r = parsed
 	return err
 }
 
@@ -111,6 +117,7 @@ func IsHost(part string) bool { return part == "localhost" || strings.ContainsAn
 // DigestTag returns the tag for an image known only by digest, which a registry might otherwise collect.
 // It is not "sha256-<hex>", since that tag holds the image's referrers.
 func DigestTag(digest string) string {
+	const maxDigits = 64 // all of a SHA-256; a whole SHA-512 would be too long for a tag
 	_, hex, _ := strings.Cut(digest, ":")
-	return "digest-" + hex[:min(len(hex), 64)]
+	return "digest-" + hex[:min(len(hex), maxDigits)]
 }

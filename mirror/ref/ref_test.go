@@ -58,8 +58,11 @@ func TestParseSaysWhy(t *testing.T) {
 
 func TestInternal(t *testing.T) {
 	for in, want := range map[string]bool{
-		"localhost/app": true, "image-registry.ns.svc:5000/a/b": true, "r.ns.svc.cluster.local/a": true,
-		"localhost:5000/app": false, "svc.example.com/a": false,
+		"localhost/app":                  true,
+		"image-registry.ns.svc:5000/a/b": true,
+		"r.ns.svc.cluster.local/a":       true,
+		"localhost:5000/app":             false,
+		"svc.example.com/a":              false,
 	} {
 		if got := parse(t, in).Internal(); got != want {
 			t.Errorf("%s: got %v", in, got)
@@ -74,15 +77,24 @@ func TestTargetAndBack(t *testing.T) {
 		source, want string
 		needsKnown   bool
 	}{
-		{mapping(t, ""), coredns, "reg.site:5000/k8s/registry.k8s.io/coredns/coredns:v1", false},
-		{mapping(t, LayoutPath), coredns, "reg.site:5000/k8s/coredns/coredns:v1", true},
-		{mapping(t, LayoutFlat), coredns, "reg.site:5000/k8s/registry.k8s.io-coredns-coredns:v1", true},
-		{mapping(t, ""), "git.test:5050/a@" + digest, "reg.site:5000/k8s/git.test_5050/a@" + digest, false},
-		{mapping(t, ""), "[fd00::]:5000/a:1", "reg.site:5000/k8s/ipv6-fd00---ip_5000/a:1", false},
-		{mapping(t, "", "docker.io=all", "docker.io/library=hub"), "nginx:1", "reg.site:5000/k8s/hub/nginx:1", false},
-		{mapping(t, "", "quay.io/a=reg.site:5000/other"), "quay.io/a/b:1", "reg.site:5000/other/b:1", false},
-		{mapping(t, "", "quay.io/a=x"), "quay.io/ab/c:1", "reg.site:5000/k8s/quay.io/ab/c:1", false},
-		{mapping(t, ""), "reg.site:5000/k8sx/a:1", "reg.site:5000/k8s/reg.site_5000/k8sx/a:1", false},
+		{m: mapping(t, ""), source: coredns, want: "reg.site:5000/k8s/registry.k8s.io/coredns/coredns:v1"},
+		{m: mapping(t, LayoutPath), source: coredns, want: "reg.site:5000/k8s/coredns/coredns:v1", needsKnown: true},
+		{
+			m:          mapping(t, LayoutFlat),
+			source:     coredns,
+			want:       "reg.site:5000/k8s/registry.k8s.io-coredns-coredns:v1",
+			needsKnown: true,
+		},
+		{m: mapping(t, ""), source: "git.test:5050/a@" + digest, want: "reg.site:5000/k8s/git.test_5050/a@" + digest},
+		{m: mapping(t, ""), source: "[fd00::]:5000/a:1", want: "reg.site:5000/k8s/ipv6-fd00---ip_5000/a:1"},
+		{
+			m:      mapping(t, "", "docker.io=all", "docker.io/library=hub"),
+			source: "nginx:1",
+			want:   "reg.site:5000/k8s/hub/nginx:1",
+		},
+		{m: mapping(t, "", "quay.io/a=reg.site:5000/other"), source: "quay.io/a/b:1", want: "reg.site:5000/other/b:1"},
+		{m: mapping(t, "", "quay.io/a=x"), source: "quay.io/ab/c:1", want: "reg.site:5000/k8s/quay.io/ab/c:1"},
+		{m: mapping(t, ""), source: "reg.site:5000/k8sx/a:1", want: "reg.site:5000/k8s/reg.site_5000/k8sx/a:1"},
 	} {
 		source := parse(t, c.source)
 		target, err := c.m.Target(source)
@@ -92,8 +104,12 @@ func TestTargetAndBack(t *testing.T) {
 		if again, _ := c.m.Target(target); again != target {
 			t.Errorf("%s moved twice, to %s", c.source, again)
 		}
-		if back, ok := c.m.Source(target); ok == c.needsKnown || ok && back != source {
-			t.Errorf("%s came back as %s, %v", c.source, back, ok)
+		back, ok := c.m.Source(target)
+		if ok == c.needsKnown {
+			t.Errorf("%s came back without the known sources: %v", c.source, ok)
+		}
+		if ok && back != source {
+			t.Errorf("%s came back as %s", c.source, back)
 		}
 		if back, _ := c.m.Source(target, parse(t, "x.io/y"), source); back != source {
 			t.Errorf("known %s came back as %s", c.source, back)
@@ -116,12 +132,24 @@ func TestCheck(t *testing.T) {
 }
 
 func TestBadMappings(t *testing.T) {
-	for _, c := range [][3]string{
-		{"https://reg.site"}, {"registry"}, {"me:secret@reg.site"}, {"reg.site/UP"}, {""}, {"reg.site", "deep"},
-		{"reg.site", "", "quay.io"}, {"reg.site", "", "nginx=x"}, {"reg.site", "", "quay.io=other:5000/x"},
+	for _, c := range []struct {
+		registry  string
+		layout    Layout
+		overrides []string
+	}{
+		{registry: "https://reg.site"},
+		{registry: "registry"},
+		{registry: "me:secret@reg.site"},
+		{registry: "reg.site/UP"},
+		{registry: ""},
+		{registry: "reg.site", layout: "deep"},
+		{registry: "reg.site", overrides: []string{"quay.io"}},
+		{registry: "reg.site", overrides: []string{"nginx=x"}},
+		{registry: "reg.site", overrides: []string{"quay.io=other:5000/x"}},
+		{registry: "reg.site", overrides: []string{"quay.io=a", "quay.io=b"}},
 	} {
-		if _, err := NewMapping(c[0], Layout(c[1]), strings.Fields(c[2])...); err == nil || !strings.Contains(hint.Text(err), "hint:") {
-			t.Errorf("%q: got %v", c, err)
+		if _, err := NewMapping(c.registry, c.layout, c.overrides...); hint.Fix(err) == "" {
+			t.Errorf("%q: got %v, with no fix", c, err)
 		}
 	}
 }
