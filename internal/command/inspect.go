@@ -2,6 +2,7 @@ package command
 
 import (
 	"bytes"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // inspectExports are the formats that are written for other tools.
-var inspectExports = map[string]func(*bytes.Buffer, *record.Record) error{
+var inspectExports = map[string]func(io.Writer, *record.Record) error{
 	"csv":       listing.CSV,
 	"cyclonedx": listing.CycloneDX,
 }

@@ -2,28 +2,37 @@
 package listing
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"path"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/mirror/record"
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// row is one thing that crosses.
-type row struct {
-	kind, name, version, digest string
-	size                        int64
-	platforms, source, reason   string
-	purl                        string
+// The kinds of item.
+const (
+	kindImage      = "image"
+	kindAttachment = "attachment"
+	kindChart      = "chart"
+	kindFile       = "file"
+)
+
+// item is one thing that crosses.
+type item struct {
+	kind       string
+	name       string
+	version    string
+	digest     string
+	size       int64
+	platforms  string
+	source     string
+	reason     string
+	packageURL string
 }
 
 // Role says in words what an image is to the install.
@@ -41,122 +50,122 @@ func Role(r record.Role) string {
 	return string(r.Kind)
 }
 
-func rows(rec *record.Record) (all []row) {
-	omitted := map[string]bool{}
-	for _, blob := range rec.Omitted {
-		omitted[blob.Digest] = true
-	}
-	seen := map[string]bool{}
-	for _, image := range rec.Images {
-		var reasons []string
-		for _, role := range image.Roles {
-			reasons = append(reasons, Role(role))
-		}
-		for _, origin := range image.Origins {
-			reasons = append(reasons, "needed by "+origin.String())
-		}
-		repository, query := image.Ref.Repository(), url.Values{"repository_url": {image.Ref.Repository()}}
-		if image.Ref.Tag != "" {
-			query.Set("tag", image.Ref.Tag)
-		}
-		all = append(all, row{"image", image.Ref.String(), image.Ref.Version(), image.Digest, image.Size, record.JoinPlatforms(image.Platforms),
-			repository + "@" + image.SourceDigest, strings.Join(reasons, "; "),
-			"pkg:oci/" + path.Base(repository) + "@" + url.QueryEscape(image.Digest) + "?" + query.Encode()})
-		for _, a := range image.Attachments {
-			name := repository + ":" + a.Tag
-			if a.Tag == "" {
-				name = repository + "@" + a.Digest
-			}
-			if !seen[name] {
-				seen[name] = true
-				all = append(all, row{kind: "attachment", name: name, digest: a.Digest, size: a.Size, source: repository + "@" + a.Digest,
-					reason: cmp.Or(a.ArtifactType, strings.TrimPrefix(path.Ext(a.Tag), "."), "artifact") + " attached to " + image.Ref.String()})
-			}
-		}
-	}
-	reason := func(why, d string) string {
-		if omitted[d] {
-			return why + "; its bytes crossed in an earlier bundle"
-		}
-		return why
-	}
-	for _, chart := range rec.Charts {
-		all = append(all, row{kind: "chart", name: chart.Name, version: chart.Version, digest: chart.Digest, size: chart.Size, source: cmp.Or(chart.Source, "local"), reason: reason("named as an input", chart.Digest)})
-	}
-	for _, file := range rec.Files {
-		all = append(all, row{kind: "file", name: file.Name, digest: file.Digest, size: file.Size, source: cmp.Or(file.Source, "local"), reason: reason("named as a file to carry", file.Digest)})
-	}
+func items(rec *record.Record) []item {
+	all := imagesAndAttachments(rec.Images)
+	all = append(all, chartsAndFiles(rec)...)
 	for _, release := range rec.Releases {
-		for i, signature := range release.Signatures {
-			all = append(all, row{kind: "attachment", name: fmt.Sprintf("signature-%d of release %s", i+1, release.Version), digest: digest.FromBytes(signature).String(),
-				size: int64(len(signature)), source: "signature store", reason: "a cluster needs it to upgrade to " + release.Ref.String()})
+		all = append(all, releaseSignatures(release)...)
+	}
+	return all
+}
+
+// imagesAndAttachments lists each attachment once, after the first image that has it.
+func imagesAndAttachments(images []record.Image) []item {
+	var all []item
+	listed := map[string]bool{}
+	for _, image := range images {
+		all = append(all, imageItem(image))
+		for _, attachment := range image.Attachments {
+			attached := attachmentItem(image.Ref, attachment)
+			if !listed[attached.name] {
+				listed[attached.name] = true
+				all = append(all, attached)
+			}
 		}
 	}
 	return all
 }
 
-// CSV writes one row for each image, attachment, chart and file.
-func CSV(out *bytes.Buffer, rec *record.Record) error {
-	table := [][]string{{"kind", "name", "digest", "size", "platforms", "source", "reason"}}
-	for _, r := range rows(rec) {
-		if r.kind == "chart" {
-			r.name += ":" + r.version
-		}
-		table = append(table, []string{r.kind, cell(r.name), r.digest, strconv.FormatInt(r.size, 10), cell(r.platforms), cell(r.source), cell(r.reason)})
+func imageItem(image record.Image) item {
+	var reasons []string
+	for _, role := range image.Roles {
+		reasons = append(reasons, Role(role))
 	}
-	return csv.NewWriter(out).WriteAll(table)
+	for _, origin := range image.Origins {
+		reasons = append(reasons, "needed by "+origin.String())
+	}
+	return item{
+		kind:       kindImage,
+		name:       image.Ref.String(),
+		version:    image.Ref.Version(),
+		digest:     image.Digest,
+		size:       image.Size,
+		platforms:  record.JoinPlatforms(image.Platforms),
+		source:     image.Ref.Repository() + "@" + image.SourceDigest,
+		reason:     strings.Join(reasons, "; "),
+		packageURL: packageURL(image),
+	}
 }
 
-// cell keeps a spreadsheet from taking text for a formula or a number. Where the list separator is a semicolon,
-// what follows one starts a cell too.
-func cell(s string) string {
-	parts := strings.Split(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, s), ";")
-	for i, part := range parts {
-		start := strings.TrimLeft(part, ` "`)
-		if start != "" && (strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) || len(parts) == 1 && strings.Trim(start, "0123456789.,-/:eE ") == "") {
-			parts[i] = "'" + part
-		}
+// packageURL returns the purl by which scanners know an image.
+func packageURL(image record.Image) string {
+	repository := image.Ref.Repository()
+	qualifiers := url.Values{"repository_url": {repository}}
+	if image.Ref.Tag != "" {
+		qualifiers.Set("tag", image.Ref.Tag)
 	}
-	return strings.Join(parts, ";")
+	return "pkg:oci/" + path.Base(repository) + "@" + url.QueryEscape(image.Digest) + "?" + qualifiers.Encode()
 }
 
-// CycloneDX writes a CycloneDX 1.6 document. It has no time and no serial number, so a bundle always gives the same one.
-func CycloneDX(out *bytes.Buffer, rec *record.Record) error {
-	type object = map[string]any
-	components := []object{}
-	for _, r := range rows(rec) {
-		algorithm, hex, _ := strings.Cut(r.digest, ":")
-		properties := []object{}
-		for _, p := range [][2]string{{"kind", r.kind}, {"size", strconv.FormatInt(r.size, 10)}, {"platforms", r.platforms}, {"source", r.source}, {"reason", r.reason}} {
-			if p[1] != "" {
-				properties = append(properties, object{"name": "airgap:" + p[0], "value": p[1]})
-			}
-		}
-		component := object{
-			"bom-ref":    strings.TrimSpace(r.kind + ":" + r.name + " " + r.digest),
-			"type":       map[string]string{"image": "container", "attachment": "data", "chart": "application", "file": "file"}[r.kind],
-			"name":       r.name,
-			"hashes":     []object{{"alg": strings.Replace(algorithm, "sha", "SHA-", 1), "content": hex}},
-			"properties": properties,
-		}
-		if r.version != "" {
-			component["version"] = r.version
-		}
-		if r.purl != "" {
-			component["purl"] = r.purl
-		}
-		components = append(components, component)
+func attachmentItem(subject ref.Ref, attachment record.Attachment) item {
+	source := subject.Repository() + "@" + attachment.Digest
+	name := source
+	if attachment.Tag != "" {
+		name = subject.Repository() + ":" + attachment.Tag
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(object{
-		"bomFormat": "CycloneDX", "specVersion": "1.6", "version": 1, "components": components,
-		"metadata": object{"tools": object{"components": []object{{"type": "application", "name": "airgap"}}}},
-	})
+	// cosign's tags end in .sig, .att or .sbom.
+	tagSuffix := strings.TrimPrefix(path.Ext(attachment.Tag), ".")
+	return item{
+		kind:   kindAttachment,
+		name:   name,
+		digest: attachment.Digest,
+		size:   attachment.Size,
+		source: source,
+		reason: cmp.Or(attachment.ArtifactType, tagSuffix, "artifact") + " attached to " + subject.String(),
+	}
+}
+
+func chartsAndFiles(rec *record.Record) []item {
+	notes := map[string]string{} // by digest
+	for _, blob := range rec.Omitted {
+		notes[blob.Digest] = "; its bytes crossed in an earlier bundle"
+	}
+	var all []item
+	for _, chart := range rec.Charts {
+		all = append(all, item{
+			kind:    kindChart,
+			name:    chart.Name,
+			version: chart.Version,
+			digest:  chart.Digest,
+			size:    chart.Size,
+			source:  cmp.Or(chart.Source, "local"),
+			reason:  "named as an input" + notes[chart.Digest],
+		})
+	}
+	for _, file := range rec.Files {
+		all = append(all, item{
+			kind:   kindFile,
+			name:   file.Name,
+			digest: file.Digest,
+			size:   file.Size,
+			source: cmp.Or(file.Source, "local"),
+			reason: "named as a file to carry" + notes[file.Digest],
+		})
+	}
+	return all
+}
+
+func releaseSignatures(release record.Release) []item {
+	var all []item
+	for i, signature := range release.Signatures {
+		all = append(all, item{
+			kind:   kindAttachment,
+			name:   fmt.Sprintf("signature-%d of release %s", i+1, release.Version),
+			digest: digest.FromBytes(signature).String(),
+			size:   int64(len(signature)),
+			source: "signature store",
+			reason: "a cluster needs it to upgrade to " + release.Ref.String(),
+		})
+	}
+	return all
 }
