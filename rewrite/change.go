@@ -17,7 +17,8 @@ import (
 type Change struct {
 	Path string
 	// Old is what the file held when it was read, or nil if there was none.
-	Old, New []byte
+	Old []byte
+	New []byte
 	// Mode is that of a file that did not exist; zero means 0644. An existing file keeps its own.
 	Mode fs.FileMode
 	// Secret marks content that holds a login. The file is closed to all but its owner, and no diff shows it.
@@ -33,9 +34,9 @@ func Replace(path string, content []byte) (Change, error) {
 	return Change{Path: path, Old: old, New: content}, nil
 }
 
-// Changed reports whether writing c would alter anything.
+// Changed reports whether writing c would alter anything: the content, or the mode of a secret.
 func (c Change) Changed() bool {
-	if c.Old == nil || !bytes.Equal(c.Old, c.New) {
+	if c.changesContent() {
 		return true
 	}
 	if !c.Secret {
@@ -45,27 +46,34 @@ func (c Change) Changed() bool {
 	return err == nil && safefile.OpenToOthers(info)
 }
 
+func (c Change) createsFile() bool { return c.Old == nil }
+
+func (c Change) changesContent() bool { return c.createsFile() || !bytes.Equal(c.Old, c.New) }
+
 // Diff returns the change as a unified diff that `patch -p0` applies, or "" if the content stays.
 // UTF-16 is shown as UTF-8.
 func (c Change) Diff() string {
-	from := c.Path
-	switch {
-	case c.Old == nil:
-		from = "/dev/null"
-	case bytes.Equal(c.Old, c.New):
+	if !c.changesContent() {
 		return ""
 	}
-	if c.Secret {
-		return fmt.Sprintf("Files %s and %s differ (not shown: it holds a login)\n", from, c.Path)
+	oldPath := c.Path
+	if c.createsFile() {
+		oldPath = "/dev/null"
 	}
-	return udiff.Unified(from, c.Path, readable(c.Old), readable(c.New))
+	if c.Secret {
+		return fmt.Sprintf("Files %s and %s differ (not shown: it holds a login)\n", oldPath, c.Path)
+	}
+	return udiff.Unified(oldPath, c.Path, readable(c.Old), readable(c.New))
 }
 
+// readable decodes UTF-16, which it knows by its zero bytes. Other text stays as it is, byte order mark and all.
 func readable(data []byte) string {
-	if bytes.IndexByte(data, 0) >= 0 {
-		if s, _, err := text.Decode(data); err == nil {
-			return s
-		}
+	if bytes.IndexByte(data, 0) < 0 {
+		return string(data)
 	}
-	return string(data)
+	decoded, _, err := text.Decode(data)
+	if err != nil {
+		return string(data)
+	}
+	return decoded
 }

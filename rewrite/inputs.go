@@ -1,13 +1,11 @@
-// Package rewrite points an install at the site's registry: it edits the inputs, configures nodes,
-// and writes the changes safely.
 package rewrite
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -33,122 +31,116 @@ type Options struct {
 }
 
 // Inputs works out what the scanned inputs become. It writes nothing.
-func Inputs(ctx context.Context, scanned *manifests.Result, o Options) (*manifests.Repointed, error) {
-	p := planner{Options: o}
-	plan := manifests.Plan{Targets: map[*manifests.Finding]ref.Ref{}}
-	if o.SelectOS {
-		plan.NodeSelectors = p.selectOS(scanned)
+func Inputs(ctx context.Context, scanned *manifests.Result, options Options) (*manifests.Repointed, error) {
+	p := &planner{Options: options, reportedMissing: map[ref.Ref]bool{}}
+	var plan manifests.Plan
+	if options.SelectOS {
+		plan.NodeSelectors = p.nodeSelectors(scanned)
 	}
-	if o.Mapping != nil {
-		p.move(scanned, plan.Targets)
+	if options.Mapping != nil {
+		plan.Targets = p.targets(scanned)
 		plan.Site = p.installSite(scanned)
 	}
 	if err := errors.Join(p.errs...); err != nil {
 		return nil, err
 	}
-	out, err := scanned.Repoint(ctx, plan)
+	repointed, err := scanned.Repoint(ctx, plan)
 	if err != nil {
 		return nil, err
 	}
-	out.Notes = append(p.notes, out.Notes...)
-	return out, nil
+	repointed.Notes = append(p.notes, repointed.Notes...)
+	return repointed, nil
 }
 
-// move fills in the findings' new names.
-func (p *planner) move(scanned *manifests.Result, targets map[*manifests.Finding]ref.Ref) {
+// planner makes a manifests.Plan. It goes on after an error, so that one run reports them all.
+type planner struct {
+	Options
+	notes           []manifests.Note
+	errs            []error
+	reportedMissing map[ref.Ref]bool
+}
+
+func (p *planner) fail(err error) { p.errs = append(p.errs, err) }
+
+// warn adds a warning. The fix may be empty.
+func (p *planner) warn(message, fix string) {
+	p.notes = append(p.notes, manifests.Note{Message: message, Fix: fix, Warning: true})
+}
+
+func (p *planner) isBundled(image ref.Ref) bool {
+	_, bundled := p.Bundles.Find(image)
+	return bundled
+}
+
+// isMissing reports whether bundles were given, and lack the image.
+func (p *planner) isMissing(image ref.Ref) bool { return p.Bundles != nil && !p.isBundled(image) }
+
+// targets returns the findings' new names.
+func (p *planner) targets(scanned *manifests.Result) map[*manifests.Finding]ref.Ref {
+	targets := map[*manifests.Finding]ref.Ref{}
 	var sources []ref.Ref
-	for _, f := range scanned.Findings {
-		image, moves := p.choose(f)
+	for _, finding := range scanned.Findings {
+		source, moves := p.chooseSource(finding)
 		if !moves {
 			continue
 		}
-		sources = append(sources, image)
-		if target, err := p.Mapping.Target(image); err == nil { // Check reports the error
-			targets[f] = p.pinned(f, image, target)
+		sources = append(sources, source)
+		target, err := p.Mapping.Target(source)
+		if err != nil {
+			continue // Check reports it below
 		}
+		targets[finding] = p.pin(finding, source, target)
 	}
-	p.errs = append(p.errs, p.Mapping.Check(sources))
+	if err := p.Mapping.Check(sources); err != nil {
+		p.fail(err)
+	}
+	return targets
 }
 
-type planner struct {
-	Options
-	notes   []manifests.Note
-	errs    []error
-	lacking []ref.Ref
-}
-
-func (p *planner) warnf(format string, args ...any) {
-	p.notes = append(p.notes, manifests.Note{Message: fmt.Sprintf(format, args...), Warning: true})
-}
-
-// choose returns the source image that a finding's place is to name, or false if the place stays as it is.
-func (p *planner) choose(f *manifests.Finding) (ref.Ref, bool) {
-	if f.Likely && p.CertainOnly {
+// chooseSource returns the source image that a finding's place is to name, or false if the place stays as it is.
+func (p *planner) chooseSource(finding *manifests.Finding) (ref.Ref, bool) {
+	if finding.Likely && p.CertainOnly {
 		return ref.Ref{}, false
 	}
-	if runtime := pauseRuntime(f); runtime != "" && f.Editable {
-		return p.choosePause(f, runtime)
+	if runtime := pauseRuntime(finding); runtime != "" && finding.Editable {
+		return p.choosePause(finding, runtime)
 	}
 	// What is in the site's registry under a name of its own did not come in a bundle.
-	if _, bundled := p.Bundles.Find(f.Source); bundled || p.Bundles == nil || p.Mapping.Contains(f.Source) || f.Default {
-		return f.Source, true
-	}
-	absent, recorded := p.Bundles.Absent(f.Source)
-	switch {
-	case recorded && f.Likely:
-		p.warnf("%s: %s is left alone, since it could not be bundled: %s", f.Origin, f.Source, absent.Reason)
-	case !slices.Contains(p.lacking, f.Source):
-		p.lacking = append(p.lacking, f.Source)
-		p.errs = append(p.errs, fmt.Errorf("the bundle lacks %s\n  needed by %s\n  hint: bundle these inputs again, or leave the image out with --exclude '%s'", f.Source, f.Origin, f.Source))
-	}
-	return ref.Ref{}, false
-}
-
-// pauseRuntime returns the runtime whose pause image a finding is, if any pause image would do in its place.
-func pauseRuntime(f *manifests.Finding) string {
-	if len(f.Roles) == 1 && f.Roles[0].Kind == record.RolePause {
-		return f.Roles[0].Runtime
-	}
-	return ""
-}
-
-func (p *planner) choosePause(f *manifests.Finding, runtime string) (ref.Ref, bool) {
-	if p.PauseImage != (ref.Ref{}) {
-		if _, bundled := p.Bundles.Find(p.PauseImage); !bundled && p.Bundles != nil {
-			p.errs = append(p.errs, fmt.Errorf("the bundle lacks %s, which --pause-image names\n  hint: 'airgap inspect' shows its pause images", p.PauseImage))
-		}
-		return p.PauseImage, true
-	}
-	if p.Bundles == nil {
-		return f.Source, true
-	}
-	configured := f.Source
-	if f.Default {
-		configured = ref.Ref{}
-	}
-	candidates := p.Bundles.Pause(runtime, configured)
-	// A list of images records no roles, and may still hold the very one that the runtime would pull.
-	if _, bundled := p.Bundles.Find(f.Source); bundled && len(candidates) == 0 {
-		return f.Source, true
-	}
-	switch len(candidates) {
-	case 0:
-		p.warnf("%s: the bundle has no pause image, so this setting is left alone and no pod will start offline\n  hint: bundle this file too", f.Origin)
+	mustBeBundled := !p.Mapping.Contains(finding.Source) && !finding.Default
+	if mustBeBundled && p.isMissing(finding.Source) {
+		p.reportMissing(finding)
 		return ref.Ref{}, false
-	case 1:
-		if candidates[0] != f.Source && !f.Default {
-			p.warnf("%s: the bundle lacks %s, so its own pause image, %s, is set instead", f.Origin, f.Source, candidates[0])
-		}
-		return candidates[0], true
 	}
-	p.errs = append(p.errs, fmt.Errorf("%s: the bundle has several pause images that would do: %s\n  hint: choose one with --pause-image", f.Origin, candidates))
-	return ref.Ref{}, false
+	return finding.Source, true
 }
 
-// pinned gives target the digest that the site's registry will have, if the place is or is to be pinned.
+func (p *planner) reportMissing(finding *manifests.Finding) {
+	image := finding.Source
+	if absent, recorded := p.Bundles.Absent(image); recorded && finding.Likely {
+		p.warn(fmt.Sprintf("%s: %s is left alone, since it could not be bundled: %s",
+			finding.Origin, image, absent.Reason), "")
+		return
+	}
+	if p.reportedMissing[image] {
+		return
+	}
+	p.reportedMissing[image] = true
+	p.fail(hint.Errorf("the bundle lacks %s", image).
+		WithDetails("needed by "+finding.Origin.String()).
+		WithFix("bundle these inputs again, or leave the image out with --exclude '%s'", image))
+}
+
+// pin gives target the digest that the site's registry will have, if the place is or is to be pinned.
 // That differs from the source's where a bundle trimmed an index or took in foreign layers.
-func (p *planner) pinned(f *manifests.Finding, source, target ref.Ref) ref.Ref {
-	if image, bundled := p.Bundles.Find(source); bundled && (p.Pin || target.Digest != "" || f.Ref.Digest != "" && source == f.Source) {
+func (p *planner) pin(finding *manifests.Finding, source, target ref.Ref) ref.Ref {
+	image, bundled := p.Bundles.Find(source)
+	if !bundled {
+		return target
+	}
+	// An earlier rewrite may have pinned the place, though its source has no digest.
+	pinnedInPlace := finding.Ref.Digest != "" && source == finding.Source
+	isPinned := target.Digest != "" || pinnedInPlace
+	if p.Pin || isPinned {
 		target.Digest = image.Digest
 	}
 	return target

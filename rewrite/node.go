@@ -2,13 +2,10 @@ package rewrite
 
 import (
 	"context"
-	"crypto/x509"
-	"encoding/pem"
-	"fmt"
-	"regexp"
+	"os"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/runtimes"
-	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -50,45 +47,76 @@ type NodeConfig struct {
 // ConfigureNode works out the files that make a node pull the bundles' images from the site's registry,
 // under their upstream names too. It writes nothing.
 func ConfigureNode(ctx context.Context, options NodeOptions) (*NodeConfig, error) {
-	node := runtimes.Node{Root: "/"}
-	if options.Root != "" {
-		node = runtimes.NewNode(options.Root)
+	node, err := options.node()
+	if err != nil {
+		return nil, err
 	}
-	node.Windows = options.Windows
 	runtime, err := node.Identify(ctx, options.Runtime)
 	if err != nil {
 		return nil, err
 	}
-	site := nodeconf.Site{Mapping: options.Mapping, Bundles: options.Bundles, PlainHTTP: options.PlainHTTP, Insecure: options.Insecure, PauseImage: options.PauseImage}
-	if site.CA, err = readCertificates(options.CAFiles); err != nil {
-		return nil, err
-	}
-	if site.Login, err = readLogin(options.PullAuthFile, options.Mapping.Registry()); err != nil {
+	site, err := options.site()
+	if err != nil {
 		return nil, err
 	}
 	plan, err := nodeconf.New(runtime, node, site)
 	if err != nil {
 		return nil, err
 	}
+
 	config := &NodeConfig{Runtime: runtime, Pause: plan.Pause, Warnings: plan.Warnings}
 	action := nodeconf.None
 	for _, file := range plan.Files {
-		change := Change{Path: file.Path, New: []byte(file.Text)}
-		if options.Root != "" {
-			if change, err = nodeChange(node, file); err != nil {
-				return nil, err
-			}
+		change, err := nodeChange(node, file)
+		if err != nil {
+			return nil, err
 		}
-		if change.Secret = file.Secret; change.Changed() {
+		if change.Changed() {
 			action = max(action, file.Action)
 		}
 		config.Changes = append(config.Changes, change)
 	}
-	config.Action = [...]string{"none", "reload", "restart"}[action]
+	config.Action = action.String()
 	return config, nil
 }
 
+func (o NodeOptions) node() (runtimes.Node, error) {
+	if o.Root == "" {
+		return runtimes.Node{Root: "/", Windows: o.Windows}, nil
+	}
+	if info, err := os.Stat(o.Root); err == nil && !info.IsDir() {
+		return runtimes.Node{}, hint.Errorf("--root %s is not a folder", o.Root).WithFix("it stands for the node's /")
+	}
+	node := runtimes.NewNode(o.Root)
+	node.Windows = o.Windows
+	return node, nil
+}
+
+func (o NodeOptions) site() (nodeconf.Site, error) {
+	ca, err := readCertificates(o.CAFiles)
+	if err != nil {
+		return nodeconf.Site{}, err
+	}
+	login, err := readLogin(o.PullAuthFile, o.Mapping.Registry())
+	if err != nil {
+		return nodeconf.Site{}, err
+	}
+	return nodeconf.Site{
+		Mapping:    o.Mapping,
+		Bundles:    o.Bundles,
+		CA:         ca,
+		PlainHTTP:  o.PlainHTTP,
+		Insecure:   o.Insecure,
+		Login:      login,
+		PauseImage: o.PauseImage,
+	}, nil
+}
+
+// nodeChange returns the change that gives the node a planned file, in the encoding that the file has now.
 func nodeChange(node runtimes.Node, file nodeconf.File) (Change, error) {
+	if node.Files == nil { // an empty node
+		return Change{Path: file.Path, New: []byte(file.Text), Secret: file.Secret}, nil
+	}
 	path, err := node.Resolve(file.Path)
 	if err != nil {
 		return Change{}, err
@@ -99,62 +127,6 @@ func nodeChange(node runtimes.Node, file nodeconf.File) (Change, error) {
 	}
 	_, encoding, _ := text.Decode(change.Old)
 	change.New = encoding.Encode(file.Text)
+	change.Secret = file.Secret
 	return change, nil
-}
-
-// readCertificates returns the certificates in PEM files, and nothing else that they hold, such as a key.
-func readCertificates(paths []string) (string, error) {
-	var all []byte
-	for _, path := range paths {
-		s, err := runtimes.Disk{}.ReadText(path)
-		if err != nil {
-			return "", fmt.Errorf("cannot read the CA file %s: %w\n  hint: --ca-file takes the certificate of the authority that signed the registry's", path, safefile.Cause(err))
-		}
-		before := len(all)
-		for block, rest := pem.Decode([]byte(s)); block != nil; block, rest = pem.Decode(rest) {
-			if _, err := x509.ParseCertificate(block.Bytes); block.Type == "CERTIFICATE" && err == nil {
-				all = append(all, pem.EncodeToMemory(block)...)
-			}
-		}
-		if len(all) == before {
-			return "", fmt.Errorf("%s holds no PEM certificate\n  hint: convert a binary one with: openssl x509 -inform der -in %[1]s -out ca.pem", path)
-		}
-	}
-	return string(all), nil
-}
-
-func readLogin(path, registry string) (runtimes.Login, error) {
-	if path == "" {
-		return runtimes.Login{}, nil
-	}
-	s, err := runtimes.Disk{}.ReadText(path)
-	var login runtimes.Login
-	if err == nil {
-		login, err = runtimes.FindLogin(s, registry)
-	}
-	if err == nil && login == (runtimes.Login{}) {
-		err = fmt.Errorf("it has no login for %s (a credential helper does not count)", registry)
-	}
-	if err != nil {
-		return login, fmt.Errorf("cannot use %s: %w\n  hint: make the file for an account that can only pull: skopeo login --authfile %[1]s %[3]s", path, safefile.Cause(err), registry)
-	}
-	return login, nil
-}
-
-var secretValue = regexp.MustCompile(`(?i)(\b(?:password|auth|identity_?token|authorization)["']?[ \t]*[=:][ \t]*)(?:[|>][-+0-9]*\r?\n(?:[ \t]{6,}.*\n?)+|[^\s].*)`)
-
-// Redacted returns the change with the values of passwords and tokens hidden, for showing it.
-func (c Change) Redacted() Change {
-	hide := func(data []byte) []byte {
-		if data == nil {
-			return nil
-		}
-		return []byte(secretValue.ReplaceAllString(readable(data), `$1"(hidden)"`))
-	}
-	redacted := Change{Path: c.Path, Old: hide(c.Old), New: hide(c.New)}
-	// Where only a secret changes, the diff can say no more than that.
-	if c.Old != nil && string(redacted.Old) == string(redacted.New) && string(c.Old) != string(c.New) {
-		redacted.Old, redacted.Secret = []byte{}, true
-	}
-	return redacted
 }

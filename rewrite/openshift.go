@@ -3,21 +3,45 @@ package rewrite
 import (
 	"cmp"
 	"crypto/sha256"
-	"encoding/base64"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// mirrorSetsSince is the first minor release of OpenShift 4 that has ImageDigestMirrorSet and ImageTagMirrorSet.
-const mirrorSetsSince = 13
+const (
+	// mirrorSetsSince is the first minor release of OpenShift 4 that has ImageDigestMirrorSet and ImageTagMirrorSet.
+	mirrorSetsSince = 13
+	// nameHashBytes is enough to keep a cluster's few sets of rules apart, and leaves a name that can be typed.
+	nameHashBytes = 6
+)
+
+// ruleKind is a kind of object that holds mirror rules.
+type ruleKind struct{ apiVersion, kind, rulesKey string }
+
+var (
+	contentSourcePolicy = ruleKind{
+		apiVersion: "operator.openshift.io/v1alpha1",
+		kind:       "ImageContentSourcePolicy",
+		rulesKey:   "repositoryDigestMirrors",
+	}
+	digestMirrorSet = ruleKind{
+		apiVersion: "config.openshift.io/v1",
+		kind:       "ImageDigestMirrorSet",
+		rulesKey:   "imageDigestMirrors",
+	}
+	tagMirrorSet = ruleKind{
+		apiVersion: "config.openshift.io/v1",
+		kind:       "ImageTagMirrorSet",
+		rulesKey:   "imageTagMirrors",
+	}
+)
 
 // ClusterOptions say how an OpenShift or OKD 4 cluster is to reach the site's registry.
 type ClusterOptions struct {
@@ -39,150 +63,145 @@ type ClusterConfig struct {
 }
 
 // ConfigureCluster returns the mirror rules for every image in the bundles, and the releases' signatures.
-func ConfigureCluster(o ClusterOptions) (*ClusterConfig, error) {
-	sources := o.Bundles.Refs()
-	if err := o.Mapping.Check(sources); err != nil {
+func ConfigureCluster(options ClusterOptions) (*ClusterConfig, error) {
+	if err := options.Mapping.Check(options.Bundles.Refs()); err != nil {
 		return nil, err
 	}
-	c := &ClusterConfig{Objects: []map[string]any{}}
-	// An image that was bundled by tag can be pulled by digest too, as a payload always is.
-	byDigest := mirrors(o.Mapping, sources)
-	byTag := mirrors(o.Mapping, slices.DeleteFunc(sources, func(r ref.Ref) bool { return r.Tag == "" }))
-	if o.ICSP {
-		c.addRules("operator.openshift.io/v1alpha1", "ImageContentSourcePolicy", "repositoryDigestMirrors", byDigest, false)
-		c.warnOfTags(o)
+	config := &ClusterConfig{Objects: []map[string]any{}}
+	if options.ICSP {
+		config.addContentSourcePolicy(options)
 	} else {
-		c.addRules("config.openshift.io/v1", "ImageDigestMirrorSet", "imageDigestMirrors", byDigest, o.NeverContactSource)
-		c.addRules("config.openshift.io/v1", "ImageTagMirrorSet", "imageTagMirrors", byTag, o.NeverContactSource)
+		config.addMirrorSets(options)
 	}
-	c.addReleases(o)
-	if len(c.Objects) == 0 {
-		c.warnf("every image in the bundle has its name in %s already, so no rule is needed", o.Mapping.Registry())
+	for _, release := range options.Bundles.Releases() {
+		if !options.ICSP && release.Before(4, mirrorSetsSince) {
+			config.warn(
+				fmt.Sprintf("a cluster of release %s does not know these kinds of object", release.Version),
+				fmt.Sprintf("add --icsp for a cluster before 4.%d", mirrorSetsSince))
+		}
+		config.addSignatures(release)
 	}
-	for _, object := range c.Objects {
+	if len(config.Objects) == 0 {
+		config.warn(fmt.Sprintf("every image in the bundle has its name in %s already, so no rule is needed",
+			options.Mapping.Registry()), "")
+	}
+
+	for _, object := range config.Objects {
 		document, err := yaml.Marshal(object)
 		if err != nil {
 			return nil, err
 		}
-		c.YAML += "---\n" + string(document)
+		config.YAML += "---\n" + string(document)
 	}
-	return c, nil
+	return config, nil
 }
 
-func (c *ClusterConfig) warnf(format string, args ...any) {
-	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
+// warn adds a warning. The fix may be empty.
+func (c *ClusterConfig) warn(message, fix string) {
+	c.Warnings = append(c.Warnings, hint.Format(message, fix))
 }
 
-// mirrors returns a rule for each repository that moves. One for a whole host would also catch the
-// images that the cluster gets from another mirror. Mapping.Check must have passed the sources.
-func mirrors(mapping *ref.Mapping, sources []ref.Ref) []manifests.Mirror {
-	var all []manifests.Mirror
-	for _, source := range sources {
-		if target, _ := mapping.Target(source); target != source {
-			all = append(all, manifests.Mirror{Source: source.Repository(), Mirror: target.Repository()})
+func (c *ClusterConfig) addMirrorSets(options ClusterOptions) {
+	all := options.Bundles.Refs()
+	var tagged []ref.Ref
+	for _, image := range all {
+		if image.Tag != "" {
+			tagged = append(tagged, image)
 		}
 	}
-	slices.SortFunc(all, func(a, b manifests.Mirror) int { return cmp.Compare(a.Source, b.Source) })
-	return slices.Compact(all)
+	// An image that was bundled by tag can be pulled by digest too, as a payload always is.
+	c.addRules(digestMirrorSet, mirrorsOf(options.Mapping, all), options.NeverContactSource)
+	c.addRules(tagMirrorSet, mirrorsOf(options.Mapping, tagged), options.NeverContactSource)
 }
 
-// addRules adds an object that is named for its rules, so that applying it never replaces other rules.
-func (c *ClusterConfig) addRules(apiVersion, kind, key string, mirrors []manifests.Mirror, neverContactSource bool) {
+func (c *ClusterConfig) addContentSourcePolicy(options ClusterOptions) {
+	all := options.Bundles.Refs()
+	c.addRules(contentSourcePolicy, mirrorsOf(options.Mapping, all), false)
+
+	var uncovered []ref.Ref
+	for _, name := range all {
+		image, _ := options.Bundles.Find(name)
+		pulledByDigest := name.Digest != "" || slices.ContainsFunc(image.Roles, isPayload)
+		if !pulledByDigest && !options.Mapping.Contains(name) {
+			uncovered = append(uncovered, name)
+		}
+	}
+	if len(uncovered) > 0 {
+		c.warn(
+			fmt.Sprintf("an ImageContentSourcePolicy covers no pull by tag; images named so: %d, such as %s",
+				len(uncovered), uncovered[0]),
+			"point their manifests at the registry with 'airgap rewrite'")
+	}
+}
+
+// mirrorsOf returns a rule for each repository that moves. One for a whole host would also catch the
+// images that the cluster gets from another mirror. Mapping.Check must have passed the sources.
+func mirrorsOf(mapping *ref.Mapping, sources []ref.Ref) []manifests.Mirror {
+	var mirrors []manifests.Mirror
+	for _, source := range sources {
+		target, _ := mapping.Target(source)
+		if target != source {
+			mirrors = append(mirrors, manifests.Mirror{Source: source.Repository(), Mirror: target.Repository()})
+		}
+	}
+	slices.SortFunc(mirrors, func(a, b manifests.Mirror) int { return cmp.Compare(a.Source, b.Source) })
+	return slices.Compact(mirrors)
+}
+
+func (c *ClusterConfig) addRules(kind ruleKind, mirrors []manifests.Mirror, neverContactSource bool) {
 	if len(mirrors) == 0 {
 		return
 	}
 	var rules []map[string]any
-	hash := sha256.New()
-	for _, m := range mirrors {
-		rule := map[string]any{"source": m.Source, "mirrors": []string{m.Mirror}}
+	for _, mirror := range mirrors {
+		rule := map[string]any{"source": mirror.Source, "mirrors": []string{mirror.Mirror}}
 		if neverContactSource {
 			rule["mirrorSourcePolicy"] = "NeverContactSource"
 		}
 		rules = append(rules, rule)
-		hash.Write([]byte(m.Source + " " + m.Mirror + "\n"))
 	}
 	c.Objects = append(c.Objects, map[string]any{
-		"apiVersion": apiVersion, "kind": kind, "spec": map[string]any{key: rules},
-		"metadata": map[string]any{"name": fmt.Sprintf("airgap-%x", hash.Sum(nil)[:6]), "labels": map[string]string{"app.kubernetes.io/managed-by": "airgap"}},
+		"apiVersion": kind.apiVersion,
+		"kind":       kind.kind,
+		"metadata": map[string]any{
+			"name":   nameFor(mirrors),
+			"labels": map[string]string{"app.kubernetes.io/managed-by": "airgap"},
+		},
+		"spec": map[string]any{kind.rulesKey: rules},
 	})
 }
 
-func (c *ClusterConfig) warnOfTags(o ClusterOptions) {
-	tagged := slices.DeleteFunc(o.Bundles.Refs(), func(r ref.Ref) bool {
-		image, _ := o.Bundles.Find(r)
-		return r.Digest != "" || o.Mapping.Contains(r) || slices.ContainsFunc(image.Roles, func(role record.Role) bool { return role.Kind == record.RoleRelease })
+// nameFor names an object for its rules, so that applying it never replaces other rules.
+func nameFor(mirrors []manifests.Mirror) string {
+	hash := sha256.New()
+	for _, mirror := range mirrors {
+		hash.Write([]byte(mirror.Source + " " + mirror.Mirror + "\n"))
+	}
+	return fmt.Sprintf("airgap-%x", hash.Sum(nil)[:nameHashBytes])
+}
+
+// addSignatures adds the ConfigMap in which a cluster looks for a release's signatures.
+func (c *ClusterConfig) addSignatures(release record.Release) {
+	if len(release.Signatures) == 0 {
+		c.warn(
+			"the bundle has no signature for release "+release.Version+
+				", so a cluster can install it but will refuse to upgrade to it",
+			"bundle it again with --signature-store")
+		return
+	}
+	name := strings.Replace(release.Digest, ":", "-", 1)
+	signatures := map[string][]byte{}
+	for i, signature := range release.Signatures {
+		signatures[fmt.Sprintf("%s-%d", name, i+1)] = signature
+	}
+	c.Objects = append(c.Objects, map[string]any{
+		"apiVersion": "v1",
+		"kind":       "ConfigMap",
+		"metadata": map[string]any{
+			"name":      name,
+			"namespace": "openshift-config-managed",
+			"labels":    map[string]string{"release.openshift.io/verification-signatures": ""},
+		},
+		"binaryData": signatures,
 	})
-	if len(tagged) > 0 {
-		c.warnf("an ImageContentSourcePolicy covers no pull by tag; images named so: %d, such as %s\n  hint: point their manifests at the registry with 'airgap rewrite'", len(tagged), tagged[0])
-	}
-}
-
-func (c *ClusterConfig) addReleases(o ClusterOptions) {
-	for _, release := range o.Bundles.Releases() {
-		if !o.ICSP && release.Before(4, mirrorSetsSince) {
-			c.warnf("a cluster of release %s does not know these kinds of object\n  hint: add --icsp for a cluster before 4.%d", release.Version, mirrorSetsSince)
-		}
-		if len(release.Signatures) == 0 {
-			c.warnf("the bundle has no signature for release %s, so a cluster can install it but will refuse to upgrade to it\n  hint: bundle it again with --signature-store", release.Version)
-			continue
-		}
-		name := strings.Replace(release.Digest, ":", "-", 1)
-		data := map[string][]byte{}
-		for i, signature := range release.Signatures {
-			data[fmt.Sprintf("%s-%d", name, i+1)] = signature
-		}
-		c.Objects = append(c.Objects, map[string]any{
-			"apiVersion": "v1", "kind": "ConfigMap", "binaryData": data,
-			"metadata": map[string]any{"name": name, "namespace": "openshift-config-managed", "labels": map[string]string{"release.openshift.io/verification-signatures": ""}},
-		})
-	}
-}
-
-// installSite returns what the install-configs among the inputs are to say, or nil to leave them alone.
-// The releases are those that were scanned or, without any, those in the bundles.
-func (p *planner) installSite(scanned *manifests.Result) *manifests.Site {
-	if len(scanned.InstallConfigs) == 0 {
-		if p.PullAuthFile != "" {
-			p.warnf("--pull-authfile is not used, since no input is an install-config")
-		}
-		return nil
-	}
-	site, needs := &manifests.Site{Registry: p.Mapping.Registry(), Releases: scanned.Releases}, scanned.Needs()
-	if len(site.Releases) == 0 {
-		site.Releases = p.Bundles.Releases()
-		for _, bundle := range p.Bundles {
-			for _, image := range bundle.Images {
-				needs = append(needs, image.Need)
-			}
-		}
-	}
-	if len(site.Releases) == 0 {
-		problem := scanned.InstallConfigs[0] + " needs a release to say where that is mirrored\n  hint: give a bundle that holds one with --bundle, or the payload with --release"
-		if len(scanned.Findings) > 0 {
-			p.warnf("%s", problem)
-		} else {
-			p.errs = append(p.errs, errors.New(problem))
-		}
-		return nil
-	}
-	var sources []ref.Ref
-	for _, need := range needs {
-		if slices.ContainsFunc(need.Roles, func(r record.Role) bool { return r.Kind == record.RoleRelease || r.Kind == record.RoleMember }) {
-			sources = append(sources, need.Ref)
-		}
-	}
-	ca, caErr := readCertificates(p.CAFiles)
-	login, loginErr := readLogin(p.PullAuthFile, site.Registry)
-	if loginErr == nil && p.PullAuthFile != "" && login.Password == "" {
-		loginErr = fmt.Errorf("%s has only a token for %s, and a pull secret takes a user and a password\n  hint: log in with a robot account", p.PullAuthFile, site.Registry)
-	}
-	if err := errors.Join(p.Mapping.Check(sources), caErr, loginErr); err != nil {
-		p.errs = append(p.errs, err)
-		return nil
-	}
-	site.Mirrors, site.CA = mirrors(p.Mapping, sources), ca
-	if login.Password != "" {
-		site.Auth = base64.StdEncoding.EncodeToString([]byte(login.Username + ":" + login.Password))
-	}
-	return site
 }

@@ -1,44 +1,68 @@
 package rewrite
 
 import (
-	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests"
+)
+
+const (
+	ownerWrite fs.FileMode = 0o200
+	ownerOnly  fs.FileMode = 0o600
 )
 
 // Changes returns the changes that put rewritten files in a folder or, if that is "", in their own places.
 func Changes(files []manifests.File, folder string) ([]Change, error) {
 	var changes []Change
-	owners := map[string]string{}
+	writtenFrom := map[string]string{} // the input that goes to each destination
 	for _, file := range files {
 		if folder == "" && file.Old != nil {
 			changes = append(changes, Change{Path: file.Path, Old: file.Old, New: file.New})
 			continue
 		}
-		path := file.Path
-		if folder != "" {
-			path = filepath.Join(folder, file.Out)
-			if !filepath.IsLocal(file.Out) {
-				return nil, fmt.Errorf("%s is read with the inputs but lies outside them, so it has no place in %s\n  hint: name a folder that holds it too, or use --in-place", file.Path, folder)
-			}
+		path, err := destination(file, folder)
+		if err != nil {
+			return nil, err
 		}
-		if owner, taken := owners[path]; taken {
-			return nil, fmt.Errorf("%s and %s would both be written to %s\n  hint: name the folder that holds both, or rewrite them one at a time", owner, file.Path, path)
+		if other, taken := writtenFrom[path]; taken {
+			return nil, hint.Errorf("%s and %s would both be written to %s", other, file.Path, path).
+				WithFix("name the folder that holds both, or rewrite them one at a time")
 		}
-		owners[path] = file.Path
+		writtenFrom[path] = file.Path
+
 		change, err := Replace(path, file.New)
 		if err != nil {
 			return nil, err
 		}
-		// A copy of a Secret or an install-config must not be more open than the original.
-		if info, err := os.Stat(file.Path); err == nil && info.Mode().IsRegular() {
-			change.Mode = info.Mode().Perm() | 0o200
-		} else if file.Sensitive {
-			change.Mode = 0o600
-		}
+		change.Mode = modeOfCopy(file)
 		changes = append(changes, change)
 	}
 	return changes, nil
+}
+
+func destination(file manifests.File, folder string) (string, error) {
+	if folder == "" {
+		return file.Path, nil
+	}
+	if !filepath.IsLocal(file.Out) {
+		return "", hint.Errorf(
+			"%s is read with the inputs but lies outside them, so it has no place in %s", file.Path, folder,
+		).WithFix("name a folder that holds it too, or use --in-place")
+	}
+	return filepath.Join(folder, file.Out), nil
+}
+
+// modeOfCopy keeps a copy of a Secret or an install-config from being more open than the original.
+// Zero stands for the usual mode.
+func modeOfCopy(file manifests.File) fs.FileMode {
+	if info, err := os.Stat(file.Path); err == nil && info.Mode().IsRegular() {
+		return info.Mode().Perm() | ownerWrite
+	}
+	if file.Sensitive {
+		return ownerOnly
+	}
+	return 0
 }

@@ -1,62 +1,97 @@
 package rewrite
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/placement"
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
-// selectOS returns a Linux selector for each pod that could land on Windows and has an image that the
+// nodeArchitectures are those for which Kubernetes is released.
+var nodeArchitectures = []string{"amd64", "arm64", "ppc64le", "s390x"}
+
+// nodeSelectors returns a Linux selector for each pod that could land on Windows and has an image that the
 // bundles hold only for Linux.
-func (p *planner) selectOS(scanned *manifests.Result) map[*manifests.Pod]map[string]string {
+func (p *planner) nodeSelectors(scanned *manifests.Result) map[*manifests.Pod]map[string]string {
 	cluster, err := readCluster(scanned)
 	if err != nil {
-		p.errs = append(p.errs, err)
+		p.fail(err)
 		return nil
-	}
-	lands := func(pod *placement.Pod, os string) bool {
-		return slices.ContainsFunc([]string{"amd64", "arm64", "ppc64le", "s390x"}, func(arch string) bool {
-			return pod.LandsOn(placement.AnyNode(record.Platform{OS: os, Architecture: arch})) != placement.No
-		})
 	}
 	selectors := map[*manifests.Pod]map[string]string{}
 	for _, found := range scanned.Pods {
-		if !p.linuxOnly(found) {
+		if !p.isLinuxOnly(found) {
 			continue
 		}
-		switch pod, err := cluster.Pod(workload(found)); {
-		case err != nil:
-			p.warnf("%s", err)
-		case !lands(pod, "windows"):
-		case !lands(pod, "linux") || pod.OS == "windows" || pod.HostProcess:
-			p.warnf("%s: %s is meant for Windows, and the bundle has its images only for Linux\n  hint: bundle again with the Windows nodes' --platform", found.Origin, pod.Title)
-		case !found.Editable:
-			p.warnf("%s: %s is rendered, so it cannot be given a selector here\n  hint: set %s: linux in the chart's values or a patch", found.Origin, pod.Title, placement.OSLabel)
-		default:
+		pod, err := cluster.Pod(workload(found))
+		if err != nil {
+			p.warn(err.Error(), hint.Fix(err))
+			continue
+		}
+		if mayLandOn(pod, "windows") && p.decideSelector(found, pod) {
 			selectors[found] = map[string]string{placement.OSLabel: "linux"}
-			p.notes = append(p.notes, manifests.Note{Message: found.Origin.String() + ": " + pod.Title + " gets the selector " + placement.OSLabel + ": linux"})
 		}
 	}
 	return selectors
 }
 
-// linuxOnly reports whether the bundles show that a pod can run on Linux and not on Windows.
-func (p *planner) linuxOnly(pod *manifests.Pod) bool {
-	only := false
-	for _, f := range pod.Findings {
-		image, bundled := p.Bundles.Find(f.Source)
+// decideSelector reports whether a Linux-only pod that may land on Windows gets the selector, and notes why.
+func (p *planner) decideSelector(found *manifests.Pod, pod *placement.Pod) bool {
+	subject := fmt.Sprintf("%s: %s", found.Origin, pod.Title)
+	const selector = placement.OSLabel + ": linux"
+	if isMeantForWindows(pod) {
+		p.warn(subject+" is meant for Windows, and the bundle has its images only for Linux",
+			"bundle again with the Windows nodes' --platform")
+		return false
+	}
+	if !found.Editable {
+		p.warn(subject+" is rendered, so it cannot be given a selector here",
+			"set "+selector+" in the chart's values or a patch")
+		return false
+	}
+	p.notes = append(p.notes, manifests.Note{Message: subject + " gets the selector " + selector})
+	return true
+}
+
+func isMeantForWindows(pod *placement.Pod) bool {
+	return pod.OS == "windows" || pod.HostProcess || !mayLandOn(pod, "linux")
+}
+
+func mayLandOn(pod *placement.Pod, os string) bool {
+	for _, architecture := range nodeArchitectures {
+		node := placement.AnyNode(record.Platform{OS: os, Architecture: architecture})
+		if pod.LandsOn(node) != placement.No {
+			return true
+		}
+	}
+	return false
+}
+
+// isLinuxOnly reports whether the bundles show that a pod can run on Linux and not on Windows.
+func (p *planner) isLinuxOnly(pod *manifests.Pod) bool {
+	hasLinuxOnlyImage := false
+	for _, finding := range pod.Findings {
+		image, bundled := p.Bundles.Find(finding.Source)
+		// With a mapping, the missing image is an error of its own.
 		if !bundled && p.Mapping == nil {
-			p.warnf("%s: the bundle lacks %s, so its platforms are unknown\n  hint: if the file has been rewritten, give --registry too", f.Origin, f.Source)
+			p.warn(fmt.Sprintf("%s: the bundle lacks %s, so its platforms are unknown", finding.Origin, finding.Source),
+				"if the file has been rewritten, give --registry too")
 		}
-		has := func(os string) bool {
-			return slices.ContainsFunc(image.Platforms, func(platform record.Platform) bool { return platform.OS == os })
-		}
-		if has("windows") && !has("linux") {
+		forLinux := hasOS(image.Platforms, "linux")
+		forWindows := hasOS(image.Platforms, "windows")
+		if forWindows && !forLinux {
 			return false
 		}
-		only = only || has("linux") && !has("windows")
+		if forLinux && !forWindows {
+			hasLinuxOnlyImage = true
+		}
 	}
-	return only
+	return hasLinuxOnlyImage
+}
+
+func hasOS(platforms []record.Platform, os string) bool {
+	return slices.ContainsFunc(platforms, func(platform record.Platform) bool { return platform.OS == os })
 }

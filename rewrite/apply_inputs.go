@@ -1,0 +1,136 @@
+package rewrite
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/airgap-tools/airgap/manifests"
+	"github.com/airgap-tools/airgap/mirror/ref"
+)
+
+// Output says what becomes of rewritten inputs. With no field set, they must be one file, which the report holds.
+type Output struct {
+	// Folder gets a copy of each file. Without one, InPlace changes the files themselves.
+	Folder  string
+	InPlace bool
+	// Diff adds a unified diff to the report.
+	Diff bool
+	// DryRun writes nothing, whatever the other fields say.
+	DryRun bool
+}
+
+func (o Output) writes() bool {
+	hasDestination := o.InPlace || o.Folder != ""
+	return hasDestination && !o.DryRun
+}
+
+func (o Output) returnsFile() bool { return o == Output{} }
+
+// SeveralFilesError means that the Output asks for the one rewritten file, and there is not just one.
+type SeveralFilesError struct{ Count int }
+
+func (e *SeveralFilesError) Error() string {
+	return fmt.Sprintf("the inputs are %d files, and only one can go to standard output", e.Count)
+}
+
+// Report says what ApplyInputs has done, or would do. Its JSON holds no secret.
+type Report struct {
+	Changed bool `json:"changed"`
+	// Files are the paths of those that change.
+	Files  []string     `json:"files"`
+	Images []MovedImage `json:"images"`
+	Diff   string       `json:"diff,omitempty"`
+	// Content is the new text of File, unless that may hold passwords.
+	Content string `json:"content,omitempty"`
+
+	// File is the one rewritten file, for the zero Output.
+	File  *manifests.File  `json:"-"`
+	Notes []manifests.Note `json:"-"`
+}
+
+// MovedImage is a reference in the inputs, and its new name.
+type MovedImage struct {
+	Ref    ref.Ref `json:"ref"`
+	Target ref.Ref `json:"target"`
+	File   string  `json:"file"`
+	Line   int     `json:"line,omitempty"`
+	// Confidence is "certain", or "likely" for a value that only looks like an image.
+	Confidence string `json:"confidence"`
+}
+
+// NewReport returns the report of a run that has done nothing.
+func NewReport() *Report {
+	return &Report{Files: []string{}, Images: []MovedImage{}}
+}
+
+// ApplyInputs is Inputs, followed by writing the files. With an error, the report has only the notes.
+func ApplyInputs(ctx context.Context, scanned *manifests.Result, options Options, output Output) (*Report, error) {
+	report := NewReport()
+	repointed, err := Inputs(ctx, scanned, options)
+	if err != nil {
+		return report, err
+	}
+	report.Notes = repointed.Notes
+	files := repointed.Files
+	if output.returnsFile() && len(files) != 1 {
+		return report, &SeveralFilesError{Count: len(files)}
+	}
+	changes, err := Changes(files, output.Folder)
+	if err != nil {
+		return report, err
+	}
+	if output.writes() {
+		if err := Write(changes); err != nil {
+			return report, err
+		}
+	}
+
+	report.addChanges(changes)
+	report.addMoves(repointed.Moves)
+	if output.returnsFile() {
+		report.setFile(files[0])
+	}
+	if output.Diff {
+		for _, file := range files {
+			report.Diff += Diff(file)
+		}
+	}
+	return report, nil
+}
+
+func (r *Report) addChanges(changes []Change) {
+	for _, change := range changes {
+		if change.Changed() {
+			r.Changed = true
+			r.Files = append(r.Files, filepath.ToSlash(change.Path))
+		}
+	}
+}
+
+func (r *Report) addMoves(moves []manifests.Move) {
+	for _, move := range moves {
+		image := MovedImage{
+			Ref:        move.Ref,
+			Target:     move.To,
+			File:       move.Origin.Path,
+			Line:       move.Origin.Line,
+			Confidence: "certain",
+		}
+		if move.Likely {
+			image.Confidence = "likely"
+			message := fmt.Sprintf("%s: moved %s, which is likely an image", move.Origin, move.Ref)
+			r.Notes = append(r.Notes, manifests.Note{Message: message})
+		}
+		r.Images = append(r.Images, image)
+	}
+}
+
+func (r *Report) setFile(file manifests.File) {
+	r.File = &file
+	r.Changed = !bytes.Equal(file.Old, file.New)
+	if !file.Sensitive {
+		r.Content = string(file.New)
+	}
+}
