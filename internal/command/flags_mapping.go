@@ -15,9 +15,10 @@ type mappingFlags struct {
 
 // add defines the flags; usage says what --registry means to this command.
 func (f *mappingFlags) add(cmd *cobra.Command, usage string) {
-	cmd.Flags().StringVar(&f.registry, "registry", "", usage)
-	cmd.Flags().StringVar(&f.layout, "layout", string(ref.LayoutHost), "`KIND` of names in the registry: host, path or flat")
-	cmd.Flags().StringArrayVar(&f.overrides, "map", nil, "send a source prefix to another path, as `FROM=TO`")
+	flags := cmd.Flags()
+	flags.StringVar(&f.registry, "registry", "", usage)
+	flags.StringVar(&f.layout, "layout", string(ref.LayoutHost), "`KIND` of names in the registry: host, path or flat")
+	flags.StringArrayVar(&f.overrides, "map", nil, "send a source prefix to another path, as `FROM=TO`")
 }
 
 // optional returns nil if there is no --registry.
@@ -30,7 +31,8 @@ func (f *mappingFlags) optional() (*ref.Mapping, error) {
 
 func (f *mappingFlags) required() (*ref.Mapping, error) {
 	if f.registry == "" {
-		return nil, usagef("--registry is required\n  hint: name the site's registry, as in --registry reg.site:5000/k8s")
+		return nil, usagef("--registry is required").
+			WithFix("name the site's registry, as in --registry reg.site:5000/k8s")
 	}
 	mapping, err := ref.NewMapping(f.registry, ref.Layout(f.layout), f.overrides...)
 	if err != nil {
