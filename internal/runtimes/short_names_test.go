@@ -7,24 +7,31 @@ import (
 )
 
 func TestWhatAShortNameMeans(t *testing.T) {
-	old, between, current := version.Version{1, 20}, version.Version{1, 30}, version.Version{1, 34}
-	for _, c := range []struct {
-		release    version.Version
-		search     []string
-		name, want string
+	noAliases := version.Version{1, 20}
+	lenient := version.Version{1, 30}
+	strict := version.Version{1, 34}
+	siteThenHub := []string{"own.site", "docker.io"}
+	hubThenQuay := []string{"docker.io", "quay.io"}
+	for _, test := range []struct {
+		release version.Version
+		search  []string
+		name    string
+		want    string // "" for an error
 	}{
-		{old, nil, "web:1", ""},
-		{between, nil, "web:1", "docker.io/library/web:1"},
-		{old, []string{"quay.io", "docker.io"}, "web:1", ""},
-		{old, []string{"own.site", "docker.io"}, "web:1", "docker.io/library/web:1"},
-		{old, []string{"own.site", "docker.io"}, "app:1", "own.site/app:1"},
-		{between, []string{"docker.io", "quay.io"}, "app:1", "docker.io/library/app:1"},
-		{current, []string{"docker.io", "quay.io"}, "app:1", ""},
-		{nil, []string{"own.site", "docker.io"}, "app:1", ""},
+		{release: noAliases, name: "web:1"},
+		{release: lenient, name: "web:1", want: "docker.io/library/web:1"},
+		{release: noAliases, search: []string{"quay.io", "docker.io"}, name: "web:1"},
+		{release: noAliases, search: siteThenHub, name: "web:1", want: "docker.io/library/web:1"},
+		{release: noAliases, search: siteThenHub, name: "app:1", want: "own.site/app:1"},
+		{release: lenient, search: hubThenQuay, name: "app:1", want: "docker.io/library/app:1"},
+		{release: strict, search: hubThenQuay, name: "app:1"},
+		{search: siteThenHub, name: "app:1"},
 	} {
-		all := &Registries{Search: c.search, Aliases: map[string]string{"web": "docker.io/library/web"}}
-		if got, err := (Node{Release: c.release}).Qualify(all, c.name); got.String() != c.want || (err != nil) != (c.want == "") {
-			t.Errorf("%+v: got %q, %v", c, got, err)
+		registries := &Registries{Search: test.search, Aliases: map[string]string{"web": "docker.io/library/web"}}
+		got, err := Node{Release: test.release}.Qualify(registries, test.name)
+		wantsError := test.want == ""
+		if got.String() != test.want || (err != nil) != wantsError {
+			t.Errorf("%+v: got %q, %v", test, got, err)
 		}
 	}
 }
