@@ -1,22 +1,20 @@
 package ansible
 
+// This file reads the folders group_vars and host_vars.
+
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
 const (
 	groupVars = "group_vars"
 	hostVars  = "host_vars"
-	vaultMark = "$ANSIBLE_VAULT"
 	// maxVarsDepth is far beyond the folders of variables in use, and ends a loop of links.
 	maxVarsDepth = 10
 )
@@ -24,9 +22,11 @@ const (
 // varsEndings are in the order in which Ansible tries them.
 var varsEndings = []string{"", ".yml", ".yaml", ".json"}
 
+func hasVarsEnding(path string) bool { return slices.Contains(varsEndings, filepath.Ext(path)) }
+
 // Base returns the folder whose group_vars or host_vars holds the file at path, if one does.
 func Base(path string) (string, bool) {
-	if !slices.Contains(varsEndings, filepath.Ext(path)) {
+	if !hasVarsEnding(path) {
 		return "", false
 	}
 	for dir := filepath.Dir(path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -40,14 +40,24 @@ func Base(path string) (string, bool) {
 // GroupFiles returns the files of variables that base has for a group.
 func GroupFiles(base, group string) []string { return varsFiles(filepath.Join(base, groupVars), group) }
 
+// varsFiles returns the file that a folder has for a group or host, or the files in its folder for it.
 func varsFiles(folder, name string) []string {
+	// The name comes from an input, and must not lead out of the folder.
+	if !filepath.IsLocal(name) {
+		return nil
+	}
 	for _, ending := range varsEndings {
 		path := filepath.Join(folder, name+ending)
-		if _, err := os.Stat(path); err == nil && filepath.IsLocal(name) {
+		if exists(path) {
 			return filesBelow(path, 0)
 		}
 	}
 	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func filesBelow(path string, depth int) []string {
@@ -57,66 +67,84 @@ func filesBelow(path string, depth int) []string {
 	}
 	var files []string
 	for _, entry := range entries {
-		if name := entry.Name(); name[0] != '.' && !strings.HasSuffix(name, "~") && slices.Contains(varsEndings, filepath.Ext(name)) {
+		name := entry.Name()
+		isHiddenOrBackup := strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~")
+		if hasVarsEnding(name) && !isHiddenOrBackup {
 			files = append(files, filesBelow(filepath.Join(path, name), depth+1)...)
 		}
 	}
 	return files
 }
 
-// Parser parses each file once, so that the edits of inventories that share it meet.
-type Parser map[*source.File]*yamldoc.Node
-
-// Parse returns the map that a file holds, or nil if it is empty.
-func (p Parser) Parse(file *source.File) (*yamldoc.Node, error) {
-	if root, done := p[file]; done {
-		return root, nil
-	}
-	roots, err := yamldoc.Parse(file.Text)
-	if fault := (*yamldoc.Error)(nil); errors.As(err, &fault) {
-		return nil, fmt.Errorf("%s: not valid YAML or JSON: %s\n  hint: correct the file; a value that starts with {{ needs quotes", file.At(fault.Line), fault.Message)
-	}
-	roots = slices.DeleteFunc(roots, (*yamldoc.Node).Empty)
-	switch {
-	case len(roots) == 0 && !file.Binary:
-		return nil, nil
-	case len(roots) != 1 || !roots[0].Is(yamldoc.Map):
-		return nil, fmt.Errorf("%s is not one map, as Ansible wants it\n  hint: write each variable as 'NAME: VALUE', in a single YAML document", file.Label())
-	}
-	p[file] = roots[0]
-	return roots[0], nil
+// Folders says where the group_vars and host_vars of an inventory are, and how to read them.
+type Folders struct {
+	// Base is the folder that holds them.
+	Base string
+	// Near is an input from which their files take their names, by their place relative to it.
+	Near   source.Input
+	Files  *source.Files
+	Parser Parser
 }
 
-// ReadFolders adds the group_vars and host_vars in base, for the inventory's groups and hosts, and for the
-// groups named besides. Files get their names from their place relative to near.
-func (inv *Inventory) ReadFolders(files *source.Files, parser Parser, base string, near source.Input, out *source.Found, groups ...string) {
-	read := func(paths []string, group string) (scopes []*Scope) {
-		for _, path := range paths {
-			file, err := files.Read(near.Relative(path))
-			if err != nil {
-				out.Errors = append(out.Errors, err)
-				continue
-			}
-			inv.Files = append(inv.Files, file)
-			if strings.HasPrefix(file.Text, vaultMark) {
-				out.Notef(source.Warning, "%s is encrypted, so its variables are not read\n  hint: if one of them chooses an image or a component, move it to a plain file", file.Label())
-			} else if root, err := parser.Parse(file); err != nil {
-				out.Errors = append(out.Errors, err)
-			} else if root != nil {
-				scopes = append(scopes, yamlScope(file, group, root))
-			}
-		}
-		return scopes
-	}
-	for _, name := range append(groups, All) {
+// ReadFolders adds the variables in the folders, for the inventory's groups and hosts and for the groups named besides.
+func (inv *Inventory) ReadFolders(folders Folders, out *source.Found, groups ...string) {
+	r := folderReader{Folders: folders, inventory: inv, out: out}
+	// Ansible reads the files of these groups even if the inventory never names them.
+	inv.group(All)
+	for _, name := range groups {
 		inv.group(name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(inv.groups)) {
-		inv.groups[name].files = read(GroupFiles(base, name), name)
+		inv.groups[name].files = r.readAll(GroupFiles(folders.Base, name))
 	}
-	if _, err := os.Stat(filepath.Join(base, hostVars)); err == nil {
-		for _, h := range inv.hosts {
-			h.files = read(varsFiles(filepath.Join(base, hostVars), h.Name), "")
+	hostFolder := filepath.Join(folders.Base, hostVars)
+	if !exists(hostFolder) {
+		return // which spares a large inventory several look-ups for each host
+	}
+	for _, host := range inv.hosts {
+		host.files = r.readAll(varsFiles(hostFolder, host.Name))
+	}
+}
+
+type folderReader struct {
+	Folders
+	inventory *Inventory
+	out       *source.Found
+}
+
+func (r folderReader) readAll(paths []string) []*Scope {
+	var scopes []*Scope
+	for _, path := range paths {
+		scope, err := r.read(path)
+		if err != nil {
+			r.out.Fail(err)
+		}
+		if scope != nil {
+			scopes = append(scopes, scope)
 		}
 	}
+	return scopes
+}
+
+// read returns the variables in a file, or nil for one that is empty or encrypted.
+func (r folderReader) read(path string) (*Scope, error) {
+	file, err := r.Files.Read(r.Near.Relative(path))
+	if err != nil {
+		return nil, err
+	}
+	r.inventory.Files = append(r.inventory.Files, file)
+	if isEncrypted(file.Text) {
+		r.warnEncrypted(file)
+		return nil, nil
+	}
+	root, err := r.Parser.Parse(file)
+	if err != nil || root == nil {
+		return nil, err
+	}
+	return yamlScope(file, root), nil
+}
+
+func (r folderReader) warnEncrypted(file *source.File) {
+	r.out.Notef(source.Warning, "%s is encrypted, so its variables are not read", file.Label()).
+		WithFix("if one of them chooses an image or a component, move it to a plain file")
 }

@@ -12,39 +12,90 @@ import (
 const maxHosts = 50_000
 
 var (
-	hostRange = regexp.MustCompile(`\[(?:(\d*):(\d+)|([a-zA-Z]):([a-zA-Z]))(?::([1-9]\d{0,8}))?\]`)
-	hostPort  = regexp.MustCompile(`^([^:]+):\d+$`)
+	// rangePattern matches [FIRST:LAST] and [FIRST:LAST:STEP], of numbers or of letters.
+	rangePattern = regexp.MustCompile(`\[(?:\d*:\d+|[a-zA-Z]:[a-zA-Z])(?::[1-9]\d{0,8})?\]`)
+	hostAndPort  = regexp.MustCompile(`^([^:]+):\d+$`)
 )
 
 // expandHosts returns the names that a pattern such as node[01:20].site:2222 stands for.
 func expandHosts(pattern string) ([]string, error) {
-	names, rest := []string{""}, pattern
-	for m := hostRange.FindStringSubmatch(rest); m != nil; m = hostRange.FindStringSubmatch(rest) {
-		before, after, _ := strings.Cut(rest, m[0])
-		first, _ := strconv.ParseInt(m[1], 10, 32) // too large a number stays at the largest, beyond the limit
-		last, _ := strconv.ParseInt(m[2], 10, 32)
-		step, _ := strconv.ParseInt(cmp.Or(m[5], "1"), 10, 32)
-		format := "%s%d"
-		if m[3] != "" {
-			first, last, format = int64(m[3][0]), int64(m[4][0]), "%s%c"
-		} else if strings.HasPrefix(m[1], "0") {
-			format = fmt.Sprintf("%%s%%0%dd", len(m[1]))
+	names := []string{""}
+	rest := pattern
+	for {
+		written := rangePattern.FindString(rest)
+		if written == "" {
+			break
 		}
-		if last < first {
+		r := parseRange(written)
+		if r.last < r.first {
 			return nil, fmt.Errorf("the range in %s ends before it starts", pattern)
-		} else if ((last-first)/step+1)*int64(len(names)) > maxHosts {
+		}
+		if r.count()*int64(len(names)) > maxHosts {
 			return nil, fmt.Errorf("%s stands for more hosts than the limit of %d", pattern, maxHosts)
 		}
-		var longer []string
-		for _, name := range names {
-			for i := first; i <= last; i += step {
-				longer = append(longer, fmt.Sprintf(format, name+before, i))
-			}
-		}
-		names, rest = longer, after
+		before, after, _ := strings.Cut(rest, written)
+		names = r.extend(names, before)
+		rest = after
 	}
-	for i := range names {
-		names[i] = hostPort.ReplaceAllString(names[i]+rest, "$1")
+	for i, name := range names {
+		names[i] = withoutPort(name + rest)
 	}
 	return names, nil
+}
+
+func withoutPort(host string) string { return hostAndPort.ReplaceAllString(host, "$1") }
+
+// hostRange is a run of numbers or letters, with both of its ends.
+type hostRange struct {
+	first, last, step int64
+	letters           bool
+	// width is how many digits a number is padded to.
+	width int
+}
+
+// parseRange reads a text that rangePattern matches.
+func parseRange(written string) hostRange {
+	first, rest, _ := strings.Cut(strings.Trim(written, "[]"), ":")
+	last, step, _ := strings.Cut(rest, ":")
+	r := hostRange{step: parseNumber(cmp.Or(step, "1"))}
+	if !startsWithOneOf(last, digits) {
+		r.letters = true
+		r.first = int64(first[0])
+		r.last = int64(last[0])
+		return r
+	}
+	r.first = parseNumber(first)
+	r.last = parseNumber(last)
+	if strings.HasPrefix(first, "0") {
+		r.width = len(first)
+	}
+	return r
+}
+
+const digits = "0123456789"
+
+// parseNumber returns 0 for no digits. Too large a number stays at the largest of 32 bits, which is beyond maxHosts.
+func parseNumber(s string) int64 {
+	number, _ := strconv.ParseInt(s, 10, 32)
+	return number
+}
+
+func (r hostRange) count() int64 { return (r.last-r.first)/r.step + 1 }
+
+// extend returns each of the names, followed by between and by each member of the range in turn.
+func (r hostRange) extend(names []string, between string) []string {
+	var longer []string
+	for _, name := range names {
+		for i := r.first; i <= r.last; i += r.step {
+			longer = append(longer, name+between+r.format(i))
+		}
+	}
+	return longer
+}
+
+func (r hostRange) format(i int64) string {
+	if r.letters {
+		return string(rune(i))
+	}
+	return fmt.Sprintf("%0*d", r.width, i)
 }

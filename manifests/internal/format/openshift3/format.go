@@ -240,7 +240,7 @@ func (r *reader) read(parts []part, parser ansible.Parser, all *source.Found) []
 		}
 	}
 	if main.file.Path != source.Stdin {
-		inventory.ReadFolders(r.env.Files, parser, main.base, main.file.Input, all, clusterGroup)
+		inventory.ReadFolders(ansible.Folders{Base: main.base, Near: main.file.Input, Files: r.env.Files, Parser: parser}, all, clusterGroup)
 	}
 	if len(all.Errors) == faults {
 		newCluster(r, inventory, main.file).list(all)
