@@ -205,15 +205,21 @@ unlisted:
 
 # What a rewrite cannot solve.
 remaining:
-  - text: "the hosts install RPMs too\n  hint: mirror those repositories and name them in openshift_additional_repos"
+  - text: "the hosts install RPMs too"
+    fix: "mirror those repositories and name them in openshift_additional_repos"
   - when: [openshift_install_examples]
-    text: "the sample image streams and templates name images on the internet\n  hint: set openshift_install_examples=false"
+    text: "the sample image streams and templates name images on the internet"
+    fix: "set openshift_install_examples=false"
   - when: [openshift_enable_service_catalog, ansible_service_broker_install]
-    text: "the Ansible broker reads its catalog from the internet\n  hint: set ansible_service_broker_install=false, or point ansible_service_broker_registry_url at a catalog of your own"
+    text: "the Ansible broker reads its catalog from the internet"
+    fix: "set ansible_service_broker_install=false, or point ansible_service_broker_registry_url at a catalog of your own"
   - when: [openshift_enable_olm]
-    text: "the operators in OLM's catalogs name images on the internet\n  hint: bundle those that you use with --image"
+    text: "the operators in OLM's catalogs name images on the internet"
+    fix: "bundle those that you use with --image"
   - when: [defined oreg_auth_user]
-    text: "oreg_auth_user and oreg_auth_password now go to the site's registry\n  hint: set them to a login there"
+    text: "oreg_auth_user and oreg_auth_password now go to the site's registry"
+    fix: "set them to a login there"
   - when: [defined oreg_auth_user, oreg_test_login]
     type: origin
-    text: "the test of that login asks for an image called openshift/origin, which the site's registry lacks\n  hint: set oreg_test_login=false"
+    text: "the test of that login asks for an image called openshift/origin, which the site's registry lacks"
+    fix: "set oreg_test_login=false"

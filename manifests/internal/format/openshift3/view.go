@@ -1,27 +1,18 @@
 package openshift3
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/ansible"
-	"github.com/airgap-tools/airgap/manifests/internal/source"
-	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
+// The variables that every image depends on.
 const (
 	typeVariable    = "openshift_deployment_type"
 	tagVariable     = "openshift_image_tag"
 	patternVariable = "oreg_url"
-
-	componentMark = "${component}"
-	versionMark   = "${version}"
-
-	origin     = "origin"
-	enterprise = "openshift-enterprise"
 )
 
 // view is the variables as the playbooks see them on one host.
@@ -32,16 +23,23 @@ type view struct {
 	pattern string
 }
 
-// fault is a variable whose value cannot be worked out.
-type fault struct {
+// withPattern returns the view with another value of oreg_url.
+func (v view) withPattern(pattern string) view {
+	v.pattern = pattern
+	return v
+}
+
+// variableError is a variable whose value cannot be worked out.
+type variableError struct {
 	variable *ansible.Variable
 	cause    error
 }
 
-func (f *fault) Error() string {
-	return fmt.Sprintf("%s: cannot work out %s: %s", f.variable.File.At(f.variable.Line), f.variable.Name, f.cause)
+func (e *variableError) Error() string {
+	return fmt.Sprintf("%s: cannot work out %s: %s", e.variable.File.At(e.variable.Line), e.variable.Name, e.cause)
 }
 
+// lookup returns a variable's value as the inventory writes it, or else the playbooks' default, or nil.
 func (v view) lookup(name string) *yamldoc.Node {
 	if variable := v.host.Variable(name); variable != nil {
 		return variable.Value
@@ -52,122 +50,54 @@ func (v view) lookup(name string) *yamldoc.Node {
 	return v.defaults[name]
 }
 
+// firstDefined returns the first of some variables that the inventory defines, or nil.
+func (v view) firstDefined(names ...string) *ansible.Variable {
+	for _, name := range names {
+		if variable := v.host.Variable(name); variable != nil {
+			return variable
+		}
+	}
+	return nil
+}
+
+// render returns the value of a variable of the inventory.
 func (v view) render(variable *ansible.Variable) (string, error) {
 	s, err := ansible.Render(variable.Value, v.lookup)
 	if err != nil {
-		return "", &fault{variable, err}
+		return "", &variableError{variable: variable, cause: err}
 	}
 	return strings.TrimSpace(s), nil
 }
 
-// expand renders a text of the table. A failure is put down to the inventory's variable behind it.
-func (v view) expand(template string) (string, error) {
-	var culprit *ansible.Variable
-	s, err := ansible.Render(yamldoc.Raw(template), func(name string) *yamldoc.Node {
-		if variable := v.host.Variable(name); variable != nil && culprit == nil {
-			if _, err := v.render(variable); err != nil {
-				culprit = variable
-			}
-		}
-		return v.lookup(name)
-	})
-	if err != nil && culprit != nil {
-		err = &fault{culprit, err}
-	}
-	return s, err
-}
-
+// value returns the value of a variable, whether the inventory or the playbooks give it.
 func (v view) value(name string) (string, error) { return v.expand("{{ " + name + " }}") }
 
-// errNoName is for an oreg_url that lacks the words which the playbooks replace to name a component.
-var errNoName = errors.New("no name")
-
-// spell returns the name that the playbooks give a component: from variable, or by default if that is nil.
-func (v view) spell(c *component, variable *ansible.Variable) (name string, err error) {
-	tag, err := v.expand(cmp.Or(c.Tag, "{{ "+tagVariable+" }}"))
-	if err != nil {
-		return "", err
+// expand renders a text of the table. A failure is put down to the inventory's variable behind it.
+func (v view) expand(template string) (string, error) {
+	var consulted []string
+	s, err := ansible.Render(yamldoc.Raw(template), func(name string) *yamldoc.Node {
+		consulted = append(consulted, name)
+		return v.lookup(name)
+	})
+	if err == nil {
+		return s, nil
 	}
-	switch {
-	case variable != nil:
-		name, err = v.render(variable)
-	case c.Image != "" && (c.Follows != "pattern" || v.pattern == ""):
-		name, err = v.expand(c.Image)
-		if c.Follows == "host" {
-			name = v.rehost(name)
-		} else if c.Tag != "" && !c.Untagged {
-			name += ":" + tag
+	if culprit := v.firstFailing(consulted); culprit != nil {
+		return "", &variableError{variable: culprit, cause: err}
+	}
+	return "", err
+}
+
+// firstFailing returns the first of some variables that the inventory defines and that does not render, or nil.
+func (v view) firstFailing(names []string) *ansible.Variable {
+	for _, name := range names {
+		variable := v.host.Variable(name)
+		if variable == nil {
+			continue
 		}
-	default:
-		name, err = v.fromPattern(c)
+		if _, err := v.render(variable); err != nil {
+			return variable
+		}
 	}
-	if c.Untagged {
-		name += ":" + tag
-	}
-	return strings.NewReplacer(componentMark, c.Name, versionMark, tag).Replace(name), err
-}
-
-func (v view) fromPattern(c *component) (string, error) {
-	name, replacements := cmp.Or(v.pattern, v.defaults[patternVariable].Value), c.Replace
-	if c.Bare {
-		replacements = [][2]string{{map[string]string{origin: "origin-", enterprise: "ose-"}[v.kind] + componentMark, c.Name}}
-	}
-	for _, r := range replacements {
-		name = strings.ReplaceAll(name, r[0], r[1])
-	}
-	if replacements != nil && strings.Contains(name, componentMark) {
-		return "", errNoName
-	}
-	if colon := strings.LastIndexByte(name, ':'); c.Untagged && colon > strings.LastIndexByte(name, '/') {
-		name = name[:colon]
-	}
-	return name, nil
-}
-
-// rehost gives an image what precedes the last two parts of oreg_url. As in the playbooks, it does so only
-// if there is a dot in that, so that registry:5000 leaves the image on the internet.
-func (v view) rehost(image string) string {
-	// Early playbooks took only the host, and then only from a pattern of three parts or more.
-	const keepsPathSince, takesShortSince = 35, 100
-	parts := strings.Split(v.pattern, "/")
-	prefix := parts[0]
-	if v.patch >= keepsPathSince {
-		prefix = strings.Join(parts[:max(1, len(parts)-2)], "/")
-	}
-	if !strings.Contains(prefix, ".") || len(parts) < 3 && v.patch < takesShortSince {
-		return image
-	}
-	_, path, _ := strings.Cut(image, "/")
-	return prefix + "/" + path
-}
-
-// image is spell, parsed.
-func (v view) image(c *component, variable *ansible.Variable) (ref.Ref, error) {
-	name, err := v.spell(c, variable)
-	if err != nil {
-		return ref.Ref{}, err
-	}
-	return ref.Parse(name)
-}
-
-// with returns the view with another value of oreg_url.
-func (v view) with(pattern string) view {
-	v.pattern = pattern
-	return v
-}
-
-// movePattern returns a pattern with its repository changed as move changes that of an image made from it.
-func movePattern(pattern string, move func(ref.Ref) ref.Ref) string {
-	// Every install has this image, so the bundles of earlier trips know where it came from.
-	const sample = "control-plane"
-	image, err := ref.Parse(strings.NewReplacer(componentMark, sample, versionMark, "v").Replace(pattern))
-	if err != nil || !strings.Contains(pattern, componentMark) {
-		return pattern
-	}
-	moved := move(image).Repository()
-	at := strings.LastIndex(moved, sample)
-	if at < 0 || moved == image.Repository() {
-		return pattern
-	}
-	return moved[:at] + componentMark + moved[at+len(sample):] + pattern[source.RepositoryEnd(pattern):]
+	return nil
 }

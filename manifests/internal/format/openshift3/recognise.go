@@ -1,0 +1,152 @@
+package openshift3
+
+// This file tells the files of an OpenShift inventory from all others.
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/airgap-tools/airgap/internal/text"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/ansible"
+)
+
+const (
+	// clusterGroup holds every host of a cluster, by openshift-ansible's convention.
+	clusterGroup = "OSEv3"
+	// mastersGroup is a name that other installers use too, so it needs a second sign.
+	mastersGroup = "masters"
+	// maxSibling is far above the largest inventories, and keeps a look around a folder quick.
+	maxSibling = 4 << 20
+)
+
+// form is the kind of file that a part of an inventory is.
+type form int
+
+const (
+	notInventory form = iota
+	iniInventory
+	yamlInventory
+	looseVariables  // a map of variables anywhere
+	folderVariables // a file under group_vars or host_vars
+)
+
+var (
+	// Every inventory has one of these. Most files have none, and a regular expression over each would slow every scan.
+	telltales = []string{clusterGroup, "[masters", "masters:", `masters"`, typeVariable}
+
+	iniClusterHeading = regexp.MustCompile(`(?m)(?:^|\r)[ \t]*\[OSEv3(?::\w+)?\]`)
+	iniMastersHeading = regexp.MustCompile(`(?m)(?:^|\r)[ \t]*\[masters(?::\w+)?\]`)
+	yamlGroupKey      = regexp.MustCompile(`(?m)(?:^|[{,])[ \t]*["']?(?:OSEv3|masters)["']?[ \t]*:`)
+	clusterGroupWord  = regexp.MustCompile(`\bOSEv3\b`)
+	openShiftSetting  = regexp.MustCompile(`(?m)^[^#;\n]*\b(?:openshift_deployment_type|oreg_url)["']?[ \t]*[=:]`)
+)
+
+// recognise tells what a text is, in a folder whose group_vars may be all that mentions OpenShift.
+func recognise(content, folder string) form {
+	if !hasTelltale(content) {
+		return notInventory
+	}
+	roots, _ := yamldoc.Parse(content) // INI and broken YAML give no roots
+	if len(roots) > 1 {
+		return notInventory
+	}
+	if len(roots) == 1 && roots[0].Is(yamldoc.Map) {
+		return recogniseMap(roots[0], content, folder)
+	}
+	switch {
+	case iniClusterHeading.MatchString(content):
+		return iniInventory
+	case iniMastersHeading.MatchString(content) && isForOpenShift(content, folder):
+		return iniInventory
+	case yamlGroupKey.MatchString(content) && clusterGroupWord.MatchString(content):
+		return yamlInventory // with a fault, which reading it reports
+	}
+	return notInventory
+}
+
+func recogniseMap(root *yamldoc.Node, content, folder string) form {
+	switch {
+	case root.Get(typeVariable) != nil:
+		return looseVariables
+	case hasGroup(root, clusterGroup):
+		return yamlInventory
+	case hasGroup(root, mastersGroup) && isForOpenShift(content, folder):
+		return yamlInventory
+	}
+	return notInventory
+}
+
+func hasTelltale(content string) bool {
+	for _, telltale := range telltales {
+		if strings.Contains(content, telltale) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasGroup reports whether a map of groups has one of this name, at any depth.
+func hasGroup(groups *yamldoc.Node, name string) bool {
+	for key, group := range groups.Entries() {
+		if key.Value == name && isGroup(group) {
+			return true
+		}
+		if hasGroup(group.Get("children"), name) {
+			return true
+		}
+	}
+	return false
+}
+
+func isGroup(n *yamldoc.Node) bool {
+	return n.Get("hosts") != nil || n.Get("children") != nil || n.Get("vars") != nil
+}
+
+func isForOpenShift(content, folder string) bool {
+	return openShiftSetting.MatchString(content) || hasOpenShiftGroupVars(folder)
+}
+
+func hasOpenShiftGroupVars(folder string) bool {
+	if len(ansible.GroupFiles(folder, clusterGroup)) > 0 {
+		return true
+	}
+	for _, path := range ansible.GroupFiles(folder, ansible.All) {
+		if openShiftSetting.MatchString(peek(path)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOpenShiftFolder reports whether a folder's group_vars and host_vars are for OpenShift, and not for Kubespray, say.
+func isOpenShiftFolder(folder string) bool {
+	if hasOpenShiftGroupVars(folder) {
+		return true
+	}
+	entries, _ := os.ReadDir(folder) // what cannot be listed shows no inventory
+	for _, entry := range entries {
+		content := peek(filepath.Join(folder, entry.Name()))
+		if form := recognise(content, folder); form == iniInventory || form == yamlInventory {
+			return true
+		}
+	}
+	return false
+}
+
+// peek returns the text of a file that need not be an input, or "".
+func peek(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxSibling {
+		return ""
+	}
+	// If it is an input, reading it as one reports any error.
+	data, _ := os.ReadFile(path)
+	content, _, _ := text.Decode(data)
+	return content
+}
