@@ -33,11 +33,9 @@ var lineRules = []searchRule[*textSearch]{
 		},
 	},
 	{
-		name:   "words",
-		reason: "Scripts and settings of every syntax put a name before a value, so valueRules can judge each word.",
-		when: func(t *textSearch) bool {
-			return strings.ContainsAny(t.line.text, ":=/@") || speaksOfImage(t.line.text)
-		},
+		name:    "words",
+		reason:  "Scripts and settings of every syntax put a name before a value, so valueRules can judge each word.",
+		when:    (*textSearch).mayNameImage,
 		then:    (*textSearch).readWords,
 		example: example{input: `config: "[proxy]\nimage = 'acme/proxy'"`, image: "docker.io/acme/proxy:latest"},
 	},

@@ -75,7 +75,8 @@ func TestRepoint(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, found := scan(t, originInventory+"osn_image=quay.io/acme/${component}:{{ openshift_image_tag }}\n", "", mapping)
+	inventory := originInventory + "osn_image=quay.io/acme/${component}:{{ openshift_image_tag }}\n"
+	file, found := scan(t, inventory, "", mapping)
 	var moves []*source.Move
 	for _, finding := range found.Findings {
 		target, err := mapping.Target(finding.Ref)
