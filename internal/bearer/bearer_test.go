@@ -64,7 +64,8 @@ func TestExchangeSendsEachKindOfLogin(t *testing.T) {
 
 func TestExchangeWithoutAToken(t *testing.T) {
 	for status, want := range map[int]string{http.StatusOK: "gave no token", http.StatusForbidden: "answered 403"} {
-		_, err := exchange(t, authn.AuthConfig{}, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })
+		answer := func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }
+		_, err := exchange(t, authn.AuthConfig{}, answer)
 		if failure, ok := errors.AsType[*Error](err); !ok || !strings.HasSuffix(failure.Message, want) {
 			t.Errorf("%d: got %v", status, err)
 		}

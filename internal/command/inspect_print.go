@@ -21,10 +21,12 @@ func printRecord(t *terminal, rec *record.Record) {
 		printRecordedImage(t, image)
 	}
 	for _, chart := range rec.Charts {
-		t.printf("chart %s %s\n  %s\n  %s\n", chart.Name, chart.Version, chart.Digest, sizeFrom(chart.Size, chart.Source))
+		t.printf("chart %s %s\n", chart.Name, chart.Version)
+		t.printf("  %s\n  %s\n", chart.Digest, sizeFrom(chart.Size, chart.Source))
 	}
 	for _, file := range rec.Files {
-		t.printf("file %s\n  %s\n  %s\n", file.Name, file.Digest, sizeFrom(file.Size, file.Source))
+		t.printf("file %s\n", file.Name)
+		t.printf("  %s\n  %s\n", file.Digest, sizeFrom(file.Size, file.Source))
 	}
 	for _, image := range rec.Absent {
 		t.printf("absent: %s\n  %s\n", image.Ref, image.Reason)

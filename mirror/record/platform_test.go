@@ -59,7 +59,12 @@ func TestMatches(t *testing.T) {
 }
 
 func TestKernelArchitecture(t *testing.T) {
-	for name, want := range map[string]string{"amd64": "x86_64", "arm64": "aarch64", "s390x": "s390x", "multi": "multi"} {
+	for name, want := range map[string]string{
+		"amd64": "x86_64",
+		"arm64": "aarch64",
+		"s390x": "s390x",
+		"multi": "multi",
+	} {
 		if got := KernelArchitecture(name); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}

@@ -23,7 +23,7 @@ func pack(t testing.TB, l *Layout) []byte {
 		if err != nil {
 			t.Fatal(err)
 		}
-		copy(data[e.Offset-e.headerSize():], header)
+		copy(data[e.headerOffset():], header)
 		copy(data[e.Offset:], e.Data)
 	}
 	return data
@@ -51,10 +51,10 @@ func TestHeadersForLongSizesAndNames(t *testing.T) {
 func TestAConsistentBundleCannotNameAPathOutside(t *testing.T) {
 	d := digest.FromString("")
 	for _, name := range []string{"../up", "/etc/passwd", `a\\..\\b`, "a/./b", "."} {
-		l, err := Plan(nil, []byte(`{"format":1,"files":[{"name":"`+name+`","digest":"`+d.String()+`"}]}`), []Entry{{Kind: Blob, Digest: d}}, nil)
-		if err == nil {
-			_, err = OpenStream("pipe", bytes.NewReader(pack(t, l)))
-		}
+		record := `{"format":1,"files":[{"name":"` + name + `","digest":"` + d.String() + `"}]}`
+		layout, err := Plan(nil, []byte(record), []Entry{{Kind: Blob, Digest: d}}, nil)
+		check(t, err)
+		_, err = OpenStream("pipe", bytes.NewReader(pack(t, layout)))
 		if err == nil || !strings.Contains(err.Error(), "not a plain relative path") {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -62,7 +62,8 @@ func TestAConsistentBundleCannotNameAPathOutside(t *testing.T) {
 }
 
 func TestWindowGoesBackOnlySoFar(t *testing.T) {
-	w, got := &window{in: strings.NewReader("0123456789"), ring: make([]byte, 4)}, make([]byte, 3)
+	w := &window{in: strings.NewReader("0123456789"), ring: make([]byte, 4)}
+	got := make([]byte, 3)
 	for _, c := range []struct {
 		at   int64
 		want string
@@ -81,8 +82,11 @@ func readAll(t *testing.T, r *Reader) {
 			_, _ = m.WithoutURLs()
 		})
 	}
-	_ = r.Each(t.Context(), 1, func(Entry) bool { return true }, func(ctx context.Context, e Entry, content *Content, err error) error {
-		if verifier := e.Digest.Verifier(); err == nil && content.CopyTo(ctx, verifier) == nil && !verifier.Verified() {
+	all := func(Entry) bool { return true }
+	_ = r.Each(t.Context(), 1, all, func(ctx context.Context, e Entry, content *Content, damage error) error {
+		verifier := e.Digest.Verifier()
+		givenWhole := damage == nil && content.CopyTo(ctx, verifier) == nil
+		if givenWhole && !verifier.Verified() {
 			t.Errorf("%s was given with the wrong bytes", e.Name)
 		}
 		return nil
@@ -118,13 +122,16 @@ func FuzzReader(f *testing.F) {
 // FuzzContent puts right digests on wrong content, which changes to a whole tar would never get past.
 func FuzzContent(f *testing.F) {
 	const record = `{"format":1,"images":[{"ref":"a","digest":"ROOT"}],"files":[{"name":"a/b","digest":"ROOT"}]}`
-	f.Add(record, `{"manifests":[{"digest":"CHILD","size":2}]}`, `{"config":{"digest":"CHILD"},"layers":[{"digest":"CHILD","urls":["x"]}]}`)
+	const index = `{"manifests":[{"digest":"CHILD","size":2}]}`
+	const image = `{"config":{"digest":"CHILD"},"layers":[{"digest":"CHILD","urls":["x"]}]}`
+	f.Add(record, index, image)
 	f.Fuzz(func(t *testing.T, record, root, child string) {
 		child = strings.ReplaceAll(child, "CHILD", digest.FromString("").String())
 		root = strings.ReplaceAll(root, "CHILD", digest.FromString(child).String())
 		var content []Entry
 		for _, m := range []string{root, child} {
-			content = append(content, Entry{Kind: Manifest, Digest: digest.FromString(m), Size: int64(len(m)), Data: []byte(m)})
+			entry := Entry{Kind: Manifest, Digest: digest.FromString(m), Size: int64(len(m)), Data: []byte(m)}
+			content = append(content, entry)
 		}
 		l, err := Plan(nil, []byte(strings.ReplaceAll(record, "ROOT", content[0].Digest.String())), content, nil)
 		if err != nil {

@@ -80,7 +80,8 @@ func (r *Reader) readHeadFile(archive *tar.Reader, name string) ([]byte, error) 
 	header, err := nextFile(archive)
 	isExpected := err == nil && header.Name == name
 	if name == layoutName && !isExpected {
-		return nil, hint.Errorf("%s %w", r.Name, ErrNotBundle).WithFix(giveBundleFix + ", not compressed or packed again")
+		return nil, hint.Errorf("%s %w", r.Name, ErrNotBundle).
+			WithFix(giveBundleFix + ", not compressed or packed again")
 	}
 	if err != nil {
 		return nil, r.unreadableHead(name, err)

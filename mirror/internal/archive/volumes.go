@@ -158,8 +158,11 @@ func (v *volumes) WriteAt(p []byte, offset int64) (int, error) {
 	return v.transfer((*os.File).WriteAt, p, offset)
 }
 
+// fileAccess is the ReadAt or the WriteAt of a file.
+type fileAccess func(file *os.File, p []byte, offset int64) (int, error)
+
 // transfer reads or writes the part of p that falls in each volume.
-func (v *volumes) transfer(readOrWrite func(*os.File, []byte, int64) (int, error), p []byte, offset int64) (int, error) {
+func (v *volumes) transfer(readOrWrite fileAccess, p []byte, offset int64) (int, error) {
 	done := 0
 	for done < len(p) {
 		file, within := v.locate(offset + int64(done))

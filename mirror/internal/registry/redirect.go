@@ -44,10 +44,10 @@ func (c *Client) follow(ctx context.Context, r *request, first *url.URL, authori
 
 func (c *Client) takeHop(ctx context.Context, r *request, step hop, authorization string) (*http.Response, error) {
 	target := step.target
-	isWeb := target.Scheme == "https" || target.Scheme == "http"
 	leaksBody := r.secretBody && !step.sameOrigin()
-	if !isWeb || leaksBody {
-		return nil, errorf("%s redirects to %s://%s, which is not followed", step.first.Host, target.Scheme, target.Host)
+	if !hasWebScheme(target) || leaksBody {
+		return nil, errorf("%s redirects to %s://%s, which is not followed",
+			step.first.Host, target.Scheme, target.Host)
 	}
 	if target.Scheme == "http" && !c.allowsPlainHTTP(r, step) {
 		return nil, &Error{
@@ -79,6 +79,10 @@ func (h hop) markRedirected(err error, asked *host) {
 	if !h.sameOrigin() {
 		failure.Message += fmt.Sprintf(" (%s redirects there)", asked.name)
 	}
+}
+
+func hasWebScheme(address *url.URL) bool {
+	return address.Scheme == "https" || address.Scheme == "http"
 }
 
 func redirectTarget(response *http.Response) (*url.URL, bool) {

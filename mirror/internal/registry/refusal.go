@@ -134,5 +134,6 @@ func (c *Client) loginFix(ctx context.Context, r *request, redirected bool) stri
 	if login.Empty() {
 		return "no login for " + name + " was found; check the name, then give one with --authfile or 'podman login'"
 	}
-	return fmt.Sprintf("check the name, and that the login for %s in %s is current and has this right", name, login.From)
+	return fmt.Sprintf("check the name, and that the login for %s in %s is current and has this right",
+		name, login.From)
 }

@@ -96,7 +96,8 @@ func TestDownloadFromAServerThatIgnoresRanges(t *testing.T) {
 
 func TestDownloadOfAnotherSizeFails(t *testing.T) {
 	repository := serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "sign in") })
-	if _, err := readBlob(t, repository, 0, 10); !strings.HasSuffix(hint.Text(err), "has 7 bytes, and 10 were expected") {
+	_, err := readBlob(t, repository, 0, 10)
+	if !strings.HasSuffix(hint.Text(err), "has 7 bytes, and 10 were expected") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -35,10 +35,7 @@ func (c *Client) URL(address string) (Source, error) {
 // Redact returns a URL without the parts that may hold a secret.
 func Redact(address string) string { return redact.URL(address) }
 
-func isWebAddress(address *url.URL) bool {
-	isWeb := address.Scheme == "https" || address.Scheme == "http"
-	return isWeb && address.Host != ""
-}
+func isWebAddress(address *url.URL) bool { return hasWebScheme(address) && address.Host != "" }
 
 // Host returns the HOST[:PORT] that is asked first.
 func (s Source) Host() string { return s.request.host.name }
