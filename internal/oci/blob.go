@@ -12,16 +12,25 @@ import (
 
 // OpenBlob reads a whole blob. The read that reaches its end fails if the bytes do not match the digest.
 func OpenBlob(ctx context.Context, repository Repository, blob v1.Descriptor) (io.ReadCloser, error) {
+	if opener, ok := repository.(CheckedOpener); ok {
+		return opener.OpenChecked(ctx, blob)
+	}
 	body, err := repository.Open(ctx, blob, 0, blob.Size)
 	if err != nil {
 		return nil, err
 	}
-	return &verifiedBlob{ReadCloser: body, digest: blob.Digest, verifier: blob.Digest.Verifier()}, nil
+	return Verify(body, blob.Digest, blob.Digest.String()), nil
+}
+
+// Verify makes the read that reaches the end of body fail if the bytes do not have the given digest.
+// The error calls the blob by name.
+func Verify(body io.ReadCloser, want digest.Digest, name string) io.ReadCloser {
+	return &verifiedBlob{ReadCloser: body, name: name, verifier: want.Verifier()}
 }
 
 type verifiedBlob struct {
 	io.ReadCloser
-	digest   digest.Digest
+	name     string
 	verifier digest.Verifier
 }
 
@@ -29,7 +38,7 @@ func (b *verifiedBlob) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	_, _ = b.verifier.Write(p[:n]) // a hash never fails
 	if errors.Is(err, io.EOF) && !b.verifier.Verified() {
-		return n, fmt.Errorf("the blob %s does not match its digest", b.digest)
+		return n, fmt.Errorf("the blob %s does not match its digest", b.name)
 	}
 	return n, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -15,6 +16,15 @@ var (
 	ErrNotFound     = errors.New("not found")
 	ErrUnauthorized = errors.New("unauthorized")
 )
+
+// LeftOutError is the ErrNotFound for a child that a sparse index lists, and that was not carried.
+type LeftOutError struct {
+	Image string // that the index belongs to
+}
+
+func (e *LeftOutError) Error() string { return "a platform of " + e.Image + " that was left out" }
+
+func (e *LeftOutError) Unwrap() error { return ErrNotFound }
 
 // Source is a place that images are read from: the registries, or a set of bundles.
 type Source interface {
@@ -35,4 +45,25 @@ type Repository interface {
 // TagLister is a Repository that can list its tags.
 type TagLister interface {
 	Tags(ctx context.Context) ([]string, error)
+}
+
+// ReferrerLister is a Repository that can list the manifests whose subject is a given one.
+type ReferrerLister interface {
+	Referrers(ctx context.Context, subject digest.Digest) ([]v1.Descriptor, error)
+}
+
+// BlobSizer is a Repository that can confirm a blob by its digest alone.
+type BlobSizer interface {
+	BlobSize(ctx context.Context, blob digest.Digest) (int64, error)
+}
+
+// CheckedOpener is a Repository that checks a whole blob itself, and so can say more of a damaged one.
+// OpenBlob prefers it.
+type CheckedOpener interface {
+	OpenChecked(ctx context.Context, blob v1.Descriptor) (io.ReadCloser, error)
+}
+
+// RepositoryLister is a Source that can list the paths of its repositories, sorted.
+type RepositoryLister interface {
+	Repositories(ctx context.Context) ([]string, error)
 }
