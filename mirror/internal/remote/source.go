@@ -1,0 +1,119 @@
+// Package remote presents registries as an oci.Source. It applies source mirrors, and fetches each manifest once.
+package remote
+
+import (
+	"context"
+	"maps"
+	"strings"
+	"sync"
+
+	"github.com/opencontainers/go-digest"
+
+	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/mirror/internal/registry"
+	"github.com/airgap-tools/airgap/mirror/ref"
+)
+
+// Source reads images from registries. A tag that it has once resolved keeps its digest.
+// It is safe for concurrent use.
+type Source struct {
+	client  *registry.Client
+	mirrors Mirrors
+
+	mu      sync.Mutex
+	tags    map[ref.Ref]digest.Digest
+	fetches map[ref.Ref]manifestFetch // by tag or by digest, never by both
+}
+
+// manifestFetch asks the registry on its first call, and gives the same answer on every other.
+type manifestFetch func() (*oci.Manifest, error)
+
+// NewSource returns a source that reads through client.
+func NewSource(client *registry.Client, mirrors Mirrors) *Source {
+	return &Source{
+		client:  client,
+		mirrors: mirrors,
+		tags:    map[ref.Ref]digest.Digest{},
+		fetches: map[ref.Ref]manifestFetch{},
+	}
+}
+
+// Repository implements oci.Source. It never fails.
+func (s *Source) Repository(name ref.Ref) (oci.Repository, error) {
+	return s.Cached(name), nil
+}
+
+// Cached returns the repository that name's content is fetched from.
+func (s *Source) Cached(name ref.Ref) CachedRepository {
+	return CachedRepository{Repository: s.Uncached(name), source: s, name: name}
+}
+
+// Uncached is Cached for a caller that reads more manifests than are worth keeping.
+func (s *Source) Uncached(name ref.Ref) Repository {
+	host, path := s.mirrors.locate(name)
+	return Repository{s.client.Repository(host, path)}
+}
+
+// ResolvedTags returns the digest of every tag that has been resolved or pinned.
+func (s *Source) ResolvedTags() map[ref.Ref]digest.Digest {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.tags)
+}
+
+// Pin makes tags resolve to the given digests, whatever the registries say.
+func (s *Source) Pin(tags map[ref.Ref]digest.Digest) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.Copy(s.tags, tags)
+}
+
+// CachedRepository is a Repository whose manifests its Source keeps.
+type CachedRepository struct {
+	Repository
+	source *Source
+	name   ref.Ref
+}
+
+// Manifest fetches a manifest, unless the source has it or is fetching it already.
+func (r CachedRepository) Manifest(ctx context.Context, tagOrDigest string) (*oci.Manifest, error) {
+	name, fetch := r.source.startFetch(ctx, WithVersion(r.name, tagOrDigest))
+	manifest, err := fetch()
+
+	r.source.mu.Lock()
+	defer r.source.mu.Unlock()
+	if err != nil {
+		// The next caller tries again.
+		delete(r.source.fetches, name)
+		return nil, err
+	}
+	if name.Digest == "" {
+		r.source.tags[name] = manifest.Digest
+		r.source.fetches[WithVersion(name, manifest.Digest.String())] = fetch
+	}
+	return manifest, nil
+}
+
+// startFetch returns the one fetch of a manifest, and the name under which it is kept.
+func (s *Source) startFetch(ctx context.Context, name ref.Ref) (ref.Ref, manifestFetch) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if resolved, ok := s.tags[name]; ok {
+		name = WithVersion(name, resolved.String())
+	}
+	if s.fetches[name] == nil {
+		s.fetches[name] = sync.OnceValues(func() (*oci.Manifest, error) {
+			return s.Uncached(name).Manifest(ctx, name.Version())
+		})
+	}
+	return name, s.fetches[name]
+}
+
+// WithVersion returns the name of a tag or a digest in name's repository.
+func WithVersion(name ref.Ref, tagOrDigest string) ref.Ref {
+	// No tag has a colon.
+	if strings.Contains(tagOrDigest, ":") {
+		return ref.Ref{Host: name.Host, Path: name.Path, Digest: tagOrDigest}
+	}
+	return ref.Ref{Host: name.Host, Path: name.Path, Tag: tagOrDigest}
+}
