@@ -1,0 +1,60 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/opencontainers/go-digest"
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
+
+	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/mirror/internal/archive"
+)
+
+// bundleRepository is all that one bundle holds, as an oci.Repository that has digests and no tags.
+type bundleRepository struct {
+	bundle *archive.Reader
+}
+
+func (r bundleRepository) Resolve(ctx context.Context, manifestDigest string) (v1.Descriptor, error) {
+	return resolve(ctx, r, manifestDigest)
+}
+
+func (r bundleRepository) Manifest(_ context.Context, manifestDigest string) (*oci.Manifest, error) {
+	return r.bundle.Manifest(digest.Digest(manifestDigest))
+}
+
+func (r bundleRepository) Open(_ context.Context, blob v1.Descriptor, from, to int64) (io.ReadCloser, error) {
+	return Set{r.bundle}.openRange(blob.Digest, from, to)
+}
+
+// resolve describes a manifest by reading it, which in a bundle is cheap.
+func resolve(ctx context.Context, repository oci.Repository, tagOrDigest string) (v1.Descriptor, error) {
+	manifest, err := repository.Manifest(ctx, tagOrDigest)
+	if err != nil {
+		return v1.Descriptor{}, err
+	}
+	return manifest.Descriptor(), nil
+}
+
+// open returns a blob that can be read in any order, which one in a pipe cannot.
+func (s Set) open(blob digest.Digest) (*archive.Content, error) {
+	bundle := s.BundleWith(blob)
+	if bundle == nil {
+		return nil, oci.ErrNotFound
+	}
+	if !bundle.Seekable() {
+		return nil, fmt.Errorf("%s is in %s, which can be read only in order", oci.Short(blob), bundle.Name)
+	}
+	return bundle.Open(blob)
+}
+
+// openRange reads a part of a blob, which nothing checks.
+func (s Set) openRange(blob digest.Digest, from, to int64) (io.ReadCloser, error) {
+	content, err := s.open(blob)
+	if err != nil {
+		return nil, err
+	}
+	return io.NopCloser(io.NewSectionReader(content.Raw, from, to-from)), nil
+}
