@@ -1,0 +1,148 @@
+package push
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/opencontainers/go-digest"
+
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/mirror/internal/registry"
+)
+
+// surveyor finds what the registry has, in one request for each tag.
+type surveyor struct {
+	*pusher
+
+	notes  sync.Mutex
+	losses []error // the tags that would lose a platform
+	denial error   // of the right to look
+}
+
+// survey marks the jobs whose manifests the registry lacks. It fails if a tag would lose a platform.
+func (p *pusher) survey(ctx context.Context) error {
+	s := &surveyor{pusher: p}
+	err := p.eachJob(ctx, s.surveyJob)
+	if s.denial != nil && p.opts.DryRun {
+		p.warnf("cannot see what the registry has, so this takes it to have nothing: %s", hint.Text(s.denial))
+	}
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(s.losses, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
+	return errors.Join(s.losses...)
+}
+
+func (s *surveyor) surveyJob(ctx context.Context, j *job) error {
+	if j.IsReferrer() {
+		referrers, err := j.site.Referrers(ctx, digest.Digest(j.Attachment.Subject))
+		j.needsManifests = !oci.Lists(referrers, j.Digest)
+		j.confirmBlobs = s.opts.Deep
+		return err
+	}
+	if err := s.surveyTags(ctx, j); err != nil {
+		return err
+	}
+	confirm, err := s.mustConfirmBlobs(j)
+	if err != nil {
+		return err
+	}
+	j.confirmBlobs = confirm
+	if j.confirmBlobs && !j.needsManifests {
+		return j.confirmChildren(ctx)
+	}
+	return nil
+}
+
+func (s *surveyor) surveyTags(ctx context.Context, j *job) error {
+	if len(j.Tags) == 0 {
+		isThere, err := s.isRight(ctx, j, j.Digest.String())
+		if err != nil {
+			return err
+		}
+		j.needsManifests = !isThere
+		return nil
+	}
+
+	// The digest's own tag is pushed first, so any other vouches for it.
+	tags := j.Tags
+	isVouchedFor := len(tags) > 1 && tags[0] == j.DigestTag()
+	if isVouchedFor {
+		tags = tags[1:]
+	}
+	for _, tag := range tags {
+		right, err := s.isRight(ctx, j, tag)
+		if err != nil {
+			return err
+		}
+		if !right {
+			j.needsManifests = true
+			j.staleTags = append(j.staleTags, tag)
+		}
+	}
+	if isVouchedFor && j.needsManifests {
+		j.staleTags = slices.Insert(j.staleTags, 0, j.DigestTag())
+	}
+	return nil
+}
+
+// isRight reports whether what the registry has under a tag or digest may stay as it is.
+func (s *surveyor) isRight(ctx context.Context, j *job, tagOrDigest string) (bool, error) {
+	old, err := j.site.Resolve(ctx, tagOrDigest)
+	if registry.Refused(err) {
+		s.noteRefusal(err)
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	if old.Digest == j.Digest {
+		return true, nil
+	}
+	return s.checkTagMove(ctx, j, tagOrDigest, old.Digest)
+}
+
+func (s *surveyor) noteRefusal(err error) {
+	s.notes.Lock()
+	defer s.notes.Unlock()
+	if errors.Is(err, oci.ErrUnauthorized) {
+		s.denial = err
+	}
+}
+
+func (s *surveyor) noteLoss(err error) {
+	s.notes.Lock()
+	defer s.notes.Unlock()
+	s.losses = append(s.losses, err)
+}
+
+// mustConfirmBlobs reports whether the registry could lack some of a job's blobs even with its tags right.
+func (s *surveyor) mustConfirmBlobs(j *job) (bool, error) {
+	// A delta may be there to repair the registry.
+	isDelta := j.Bundle.Record.Delta || len(j.Bundle.Record.Omitted) > 0
+	alwaysConfirm := s.opts.Deep || isDelta || j.isSparseByChoice()
+	if alwaysConfirm {
+		return true, nil
+	}
+	if j.needsManifests || len(j.Children()) == 0 {
+		return false, nil
+	}
+	// The same index may have come before, with other platforms.
+	return s.hasSparseMark()
+}
+
+// confirmChildren looks for the manifests under an index whose tags are right.
+func (j *job) confirmChildren(ctx context.Context) error {
+	for _, child := range j.Children() {
+		stored, err := j.site.Current(ctx, child.Digest.String())
+		if stored == "" {
+			j.needsManifests = true
+			return err
+		}
+	}
+	return nil
+}
