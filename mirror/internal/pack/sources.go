@@ -1,0 +1,85 @@
+package pack
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/opencontainers/go-digest"
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
+
+	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/mirror/internal/registry"
+)
+
+// thisHost is the Host of a source on this host's own disks.
+const thisHost = ""
+
+// blobSource is somewhere to read one blob from. A registry.Source is one.
+type blobSource interface {
+	// Host returns whose limit on requests a read counts against.
+	Host() string
+	// Probe returns the size, or unknownSize, and whether a part can be read without what comes before it.
+	Probe(ctx context.Context) (size int64, ranges bool, err error)
+	// Open reads from one offset up to another, of a blob with the given size.
+	Open(ctx context.Context, from, to, size int64) (io.ReadCloser, error)
+}
+
+// registryRepository is an oci.Repository whose blobs come over the network. Any other is taken to be local.
+type registryRepository interface {
+	Blob(blob digest.Digest) registry.Source
+}
+
+// sourceIn returns a blob in a repository as a source.
+func sourceIn(repository oci.Repository, blob digest.Digest) blobSource {
+	if inRegistry, ok := repository.(registryRepository); ok {
+		return inRegistry.Blob(blob)
+	}
+	return repositorySource{repository: repository, blob: blob}
+}
+
+// local has the methods that all sources on this host share.
+type local struct{}
+
+func (local) Host() string { return thisHost }
+
+func (local) Probe(context.Context) (int64, bool, error) { return unknownSize, true, nil }
+
+// repositorySource is a blob in a repository on this host.
+type repositorySource struct {
+	local
+	repository oci.Repository
+	blob       digest.Digest
+}
+
+func (s repositorySource) Open(ctx context.Context, from, to, size int64) (io.ReadCloser, error) {
+	return s.repository.Open(ctx, v1.Descriptor{Digest: s.blob, Size: size}, from, to)
+}
+
+// fileSource is a file on this host.
+type fileSource struct {
+	local
+	path string
+}
+
+func (s fileSource) Open(_ context.Context, from, _, _ int64) (io.ReadCloser, error) {
+	file, err := os.Open(s.path)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := file.Seek(from, io.SeekStart); err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+// bundleSource is a blob in the bundle that is being replaced.
+type bundleSource struct {
+	local
+	content io.ReaderAt
+}
+
+func (s bundleSource) Open(_ context.Context, from, to, _ int64) (io.ReadCloser, error) {
+	return io.NopCloser(io.NewSectionReader(s.content, from, to-from)), nil
+}
