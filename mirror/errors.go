@@ -1,81 +1,33 @@
 package mirror
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"strings"
-
-	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/internal/hint"
-	"github.com/airgap-tools/airgap/internal/oci"
-	"github.com/airgap-tools/airgap/mirror/record"
+	"github.com/airgap-tools/airgap/mirror/internal/registry"
 )
 
-const hintMark = "\n  hint: "
+// The kinds of failure that a Client's errors can be tested for with errors.Is.
+var (
+	ErrNotFound     = registry.ErrNotFound
+	ErrUnauthorized = registry.ErrUnauthorized // 401 or 403, or a client certificate is wanted
+	ErrUntrusted    = registry.ErrUntrusted    // the server's certificate
+	ErrPlainHTTP    = registry.ErrPlainHTTP    // the server has no TLS, and ClientOptions.PlainHTTP is not set
+	ErrNoSuchHost   = registry.ErrNoSuchHost
+	ErrUnreachable  = registry.ErrUnreachable // no answer, or only 5xx and 429, for as long as it was tried
+)
 
-// reworded is an error with other words and the same causes.
-type reworded struct {
-	message string
-	cause   error
-}
+// ErrInvalidOptions is the kind of error for options that are malformed or at odds with each other.
+var ErrInvalidOptions = errors.New("invalid options")
 
-func (e *reworded) Error() string { return e.message }
-func (e *reworded) Unwrap() error { return e.cause }
+// optionsError makes an error an ErrInvalidOptions, and keeps its words.
+type optionsError struct{ error }
 
-// about puts the name of an image or a file before an error.
-func about(name any, err error) error {
-	switch {
-	case err == nil, errors.Is(err, context.Canceled):
-		return err
-	case errors.Is(err, ErrNotFound) && !errors.As(err, new(*reworded)):
-		return &reworded{fmt.Sprintf("%s not found", name), err}
-	}
-	return &reworded{fmt.Sprintf("%s: %s", name, err), err}
-}
+func (e optionsError) Unwrap() error { return e.error }
 
-// lacking says which part of an image could not be fetched.
-func lacking(part string, d digest.Digest, err error) error {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	return &reworded{fmt.Sprintf("cannot fetch its %s %s: %s", part, oci.Short(d), err), err}
-}
+func (e optionsError) Is(kind error) bool { return kind == ErrInvalidOptions }
 
-// explain puts lines between an error and its hint, and gives it a hint if it has none.
-func explain(err error, fix string, lines ...string) error {
-	message, own, hasHint := strings.Cut(hint.Text(err), hintMark)
-	if hasHint {
-		fix = own
-	}
-	message = strings.Join(append([]string{message}, lines...), "\n  ")
-	if fix != "" {
-		message += hintMark + fix
-	}
-	return &reworded{message, err}
-}
-
-// firstLine returns an error without its places and its hint.
-func firstLine(err error) string {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return line
-}
-
-// maxListed keeps an error about hundreds of images or places to a screen.
-const maxListed = 5
-
-// some returns the first few of a list, and how many more there are.
-func some(items []string) []string {
-	if len(items) <= maxListed+1 {
-		return items
-	}
-	return append(items[:maxListed:maxListed], fmt.Sprintf("and %d more", len(items)-maxListed))
-}
-
-func neededBy(need record.Need) (lines []string) {
-	for _, origin := range need.Origins {
-		lines = append(lines, "needed by "+origin.String())
-	}
-	return some(lines)
+func optionsErrorf(format string, args ...any) *hint.Error {
+	return hint.Wrap(optionsError{fmt.Errorf(format, args...)})
 }

@@ -16,7 +16,11 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/mirror/internal/archive"
+	"github.com/airgap-tools/airgap/mirror/internal/pack"
+	"github.com/airgap-tools/airgap/mirror/internal/store"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
@@ -41,84 +45,144 @@ type Extracted struct {
 // Extract writes the files and charts that the bundles carry. It writes nothing outside the folder, even
 // through a link, and a file has its name only once its digest has been checked.
 func Extract(ctx context.Context, bundles []*Bundle, opts ExtractOptions) (*ExtractReport, error) {
-	s := shelf(bundles)
-	if err := s.badVolumes(); err != nil {
+	set := setOf(bundles)
+	if err := set.BadVolumes(); err != nil {
 		return nil, err
 	}
-	files := map[string]record.File{}
-	for _, b := range s {
-		for _, file := range b.Record.Carried() {
-			files[file.Name] = file
-		}
-	}
-	report := &ExtractReport{Files: []Extracted{}}
-	if len(files) == 0 {
-		return report, s.absentFiles()
-	}
-	if !opts.DryRun {
-		if err := os.MkdirAll(opts.Dir, 0o777); err != nil {
+	e := &extractor{opts: opts, bundles: set, toWrite: map[digest.Digest][]record.File{}}
+	e.report = &ExtractReport{Files: []Extracted{}}
+	if files := newestFiles(set.Records()); len(files) > 0 {
+		if err := e.run(ctx, files); err != nil {
 			return nil, err
 		}
 	}
-	root, err := os.OpenRoot(opts.Dir)
-	if err == nil {
-		defer root.Close()
-	} else if !opts.DryRun || !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+
+	slices.SortFunc(e.report.Files, func(a, b Extracted) int { return cmp.Compare(a.Name, b.Name) })
+	if len(e.errs) == 0 {
+		return e.report, set.CheckAbsentFiles()
 	}
-	var errs []error
-	done := func(file record.File, changed bool) {
-		report.Files, report.Changed = append(report.Files, Extracted{file, changed}), report.Changed || changed
-	}
-	todo := map[digest.Digest][]record.File{}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		switch file, d := files[name], digest.Digest(files[name].Digest); {
-		case root != nil && holds(root, file):
-			done(file, false)
-		case s.holder(d) == nil:
-			errs = append(errs, fmt.Errorf("%s is not in these bundles: a delta leaves out what its base has"+hintMark+"give the base bundle too", name))
-		case opts.DryRun:
-			done(file, true)
-		default:
-			todo[d] = append(todo[d], file)
-		}
-	}
-	var mu sync.Mutex
-	for _, b := range s {
-		wanted := func(e archive.Entry) bool { return todo[e.Digest] != nil && s.holder(e.Digest) == b }
-		err := b.archive.Each(ctx, 1, wanted, func(ctx context.Context, e archive.Entry, content *archive.Content, err error) error {
-			mu.Lock()
-			defer mu.Unlock()
-			for i, file := range todo[e.Digest] {
-				if err == nil && i == 0 {
-					err = place(root, file, func(w io.Writer) error { return content.CopyTo(ctx, w) })
-				} else if err == nil {
-					// A pipe gives each blob once.
-					err = place(root, file, func(w io.Writer) error { return copyFile(w, root, todo[e.Digest][0].Name) })
-				}
-				if err == nil {
-					done(file, true)
-				} else if errors.As(err, new(*archive.Damage)) {
-					errs = append(errs, (&item{name: file.Name}).damaged(err))
-				} else {
-					errs = append(errs, fmt.Errorf("cannot write %s in %s: %w", file.Name, opts.Dir, err))
-				}
-			}
-			return ctx.Err()
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	slices.SortFunc(report.Files, func(a, b Extracted) int { return cmp.Compare(a.Name, b.Name) })
-	if len(errs) > 0 {
-		errs = slices.Insert(errs, 0, s.faults(errs))
-	}
-	return report, errors.Join(append(errs, s.absentFiles())...)
+	return e.report, errors.Join(set.Faults(e.errs), errors.Join(e.errs...), set.CheckAbsentFiles())
 }
 
-func copyFile(w io.Writer, root *os.Root, name string) error {
-	file, err := root.Open(name)
+// newestFiles returns the last file or chart of each name, sorted.
+func newestFiles(records record.Set) []record.File {
+	byName := map[string]record.File{}
+	for _, rec := range records {
+		for _, file := range rec.Carried() {
+			byName[file.Name] = file
+		}
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b record.File) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// extractor is one call of Extract.
+type extractor struct {
+	opts    ExtractOptions
+	bundles store.Set
+	folder  *os.Root                        // nil in a dry run, if there is none yet
+	toWrite map[digest.Digest][]record.File // several files may have one content
+
+	mu     sync.Mutex
+	report *ExtractReport
+	errs   []error // of single files
+}
+
+func (e *extractor) run(ctx context.Context, files []record.File) error {
+	if err := e.openFolder(); err != nil {
+		return err
+	}
+	if e.folder != nil {
+		defer e.folder.Close()
+	}
+	for _, file := range files {
+		e.plan(file)
+	}
+	wanted := func(blob digest.Digest) bool { return e.toWrite[blob] != nil }
+	return e.bundles.EachBlob(ctx, 1, wanted, e.writeBlob)
+}
+
+func (e *extractor) openFolder() error {
+	if !e.opts.DryRun {
+		if err := os.MkdirAll(e.opts.Dir, 0o777); err != nil {
+			return err
+		}
+	}
+	folder, err := os.OpenRoot(e.opts.Dir)
+	if e.opts.DryRun && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	e.folder = folder
+	return err
+}
+
+// plan notes that a file is to be written, unless there is no need or no way.
+func (e *extractor) plan(file record.File) {
+	blob := digest.Digest(file.Digest)
+	switch {
+	case e.folder != nil && e.isInFolder(file):
+		e.report.Files = append(e.report.Files, Extracted{File: file})
+	case e.bundles.BundleWith(blob) == nil:
+		err := hint.Errorf("%s is not in these bundles: a delta leaves out what its base has", file.Name).
+			WithFix("give the base bundle too")
+		e.errs = append(e.errs, err)
+	case e.opts.DryRun:
+		e.noteWritten(file)
+	default:
+		e.toWrite[blob] = append(e.toWrite[blob], file)
+	}
+}
+
+func (e *extractor) isInFolder(file record.File) bool {
+	info, err := e.folder.Lstat(file.Name)
+	if err != nil || !looksLike(info, file) {
+		return false
+	}
+	verifier := digest.Digest(file.Digest).Verifier()
+	return e.copyFile(verifier, file.Name) == nil && verifier.Verified()
+}
+
+// looksLike compares all but the content.
+func looksLike(info fs.FileInfo, file record.File) bool {
+	if !info.Mode().IsRegular() || info.Size() != file.Size {
+		return false
+	}
+	isExecutable := info.Mode()&pack.OwnerExecutes != 0
+	return isExecutable == file.Executable || runtime.GOOS == "windows" // which has no such bit
+}
+
+// writeBlob writes the files that have one content. Once one has failed, the others share its error.
+func (e *extractor) writeBlob(ctx context.Context, blob digest.Digest, content *archive.Content, err error) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	fill := func(w io.Writer) error { return content.CopyTo(ctx, w) }
+	for _, file := range e.toWrite[blob] {
+		if err == nil {
+			err = e.writeFile(file, fill)
+		}
+		if err != nil {
+			e.noteFailed(file, err)
+			continue
+		}
+		e.noteWritten(file)
+		// A pipe gives each blob once, so the next file is a copy of this one.
+		fill = func(w io.Writer) error { return e.copyFile(w, file.Name) }
+	}
+	return ctx.Err()
+}
+
+func (e *extractor) writeFile(file record.File, fill func(io.Writer) error) error {
+	if err := e.folder.MkdirAll(path.Dir(file.Name), 0o777); err != nil {
+		return err
+	}
+	mode := fs.FileMode(0o666)
+	if file.Executable {
+		mode = 0o777
+	}
+	return safefile.WriteIn(e.folder, file.Name, mode, fill)
+}
+
+func (e *extractor) copyFile(w io.Writer, name string) error {
+	file, err := e.folder.Open(name)
 	if err != nil {
 		return err
 	}
@@ -127,32 +191,15 @@ func copyFile(w io.Writer, root *os.Root, name string) error {
 	return err
 }
 
-// holds reports whether the folder has the file already.
-func holds(root *os.Root, file record.File) bool {
-	info, err := root.Lstat(file.Name)
-	verifier := digest.Digest(file.Digest).Verifier()
-	return err == nil && info.Mode().IsRegular() && (runtime.GOOS == "windows" || (info.Mode()&0o100 != 0) == file.Executable) &&
-		info.Size() == file.Size && copyFile(verifier, root, file.Name) == nil && verifier.Verified()
+func (e *extractor) noteWritten(file record.File) {
+	e.report.Changed = true
+	e.report.Files = append(e.report.Files, Extracted{File: file, Changed: true})
 }
 
-func place(root *os.Root, file record.File, write func(io.Writer) error) error {
-	mode := fs.FileMode(0o666)
-	if file.Executable {
-		mode = 0o777
+func (e *extractor) noteFailed(file record.File, err error) {
+	if _, isDamaged := errors.AsType[*archive.Damage](err); isDamaged {
+		e.errs = append(e.errs, store.Damaged(file.Name, err))
+		return
 	}
-	if err := root.MkdirAll(path.Dir(file.Name), 0o777); err != nil {
-		return err
-	}
-	temporary := path.Join(path.Dir(file.Name), fmt.Sprintf(".airgap-%d", os.Getpid()))
-	out, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	if err = cmp.Or(write(out), out.Sync(), out.Close()); err == nil {
-		err = root.Rename(temporary, file.Name)
-	}
-	if err != nil {
-		_ = root.Remove(temporary)
-	}
-	return err
+	e.errs = append(e.errs, fmt.Errorf("cannot write %s in %s: %w", file.Name, e.opts.Dir, err))
 }

@@ -2,17 +2,18 @@ package mirror
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/opencontainers/go-digest"
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/airgap-tools/airgap/internal/oci"
-	"github.com/airgap-tools/airgap/mirror/internal/registry"
+	"github.com/airgap-tools/airgap/mirror/internal/failure"
+	"github.com/airgap-tools/airgap/mirror/internal/parallel"
+	"github.com/airgap-tools/airgap/mirror/internal/remote"
+	"github.com/airgap-tools/airgap/mirror/internal/store"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -36,137 +37,148 @@ type Repository struct {
 	Blobs map[string]int64 `json:"blobs,omitempty"`
 }
 
+// Save writes the inventory, unless the file holds it already. It reports whether the file differed.
+func (i *Inventory) Save(path string) (changed bool, err error) { return saveJSON(path, i, false) }
+
 // TakeInventory walks every tag of the repositories under the mapping, and confirms each blob. The repositories
 // are those of the given bundles, or if there are none, those in the registry's catalog.
 func TakeInventory(ctx context.Context, client *Client, mapping *ref.Mapping, bundles record.Set) (*Inventory, error) {
-	paths, err := sitePaths(ctx, client, mapping, bundles)
+	paths, err := inventoryPaths(ctx, client, mapping, bundles)
 	if err != nil {
 		return nil, err
 	}
-	inventory := &Inventory{Format: inventoryFormat, Registry: mapping.Registry(), Layout: mapping.Layout(), Map: mapping.Overrides(), Repositories: []Repository{}}
-	var mu sync.Mutex
-	found := map[string]*Repository{}
-	claims := map[digest.Digest][]*Repository{}
-	sizes := map[digest.Digest]int64{}
-	err = inParallel(ctx, client.registry.Jobs(), paths, func(ctx context.Context, path string) error {
-		name := ref.Ref{Host: mapping.Host(), Path: path}
-		tags, err := client.Tags(ctx, name)
-		if err != nil {
-			return unlessGone(err)
-		}
-		repository := &Repository{Path: path, Tags: map[string]string{}, Blobs: map[string]int64{}}
-		return inParallel(ctx, perImage, tags, func(ctx context.Context, tag string) error {
-			site := client.source(name)
-			root, err := site.Manifest(ctx, tag)
-			if err != nil {
-				return about(name.Repository()+":"+tag, unlessGone(err))
-			}
-			return about(name.Repository()+":"+tag, oci.WalkDigests(root.Digest, func(d digest.Digest) (*oci.Manifest, error) {
-				if d == root.Digest {
-					return root, nil
-				}
-				m, err := site.Manifest(ctx, d.String())
-				return m, unlessGone(err)
-			}, func(m *oci.Manifest) {
-				mu.Lock()
-				defer mu.Unlock()
-				found[path], repository.Tags[tag] = repository, root.Digest.String()
-				for _, blob := range m.Blobs {
-					claims[blob.Digest], sizes[blob.Digest] = append(claims[blob.Digest], repository), blob.Size
-				}
-			}))
-		})
-	})
-	if err != nil {
+	taker := &inventoryTaker{
+		client:       client,
+		host:         mapping.Host(),
+		repositories: map[string]Repository{},
+		blobs:        map[digest.Digest]*namedBlob{},
+	}
+	jobs := client.registry.Jobs()
+	if err := parallel.Each(ctx, jobs, paths, taker.readRepository); err != nil {
 		return nil, err
 	}
-	err = inParallel(ctx, client.registry.Jobs(), slices.Collect(maps.Keys(claims)), func(ctx context.Context, d digest.Digest) error {
-		for _, repository := range slices.Compact(slices.SortedFunc(slices.Values(claims[d]), func(a, b *Repository) int { return strings.Compare(a.Path, b.Path) })) {
-			has, err := hasBlob(ctx, client.registry.Repository(mapping.Host(), repository.Path), d, sizes[d])
-			if has {
-				mu.Lock()
-				repository.Blobs[d.String()] = sizes[d]
-				mu.Unlock()
-			}
-			if has || err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	for _, path := range slices.Sorted(maps.Keys(found)) {
-		inventory.Repositories = append(inventory.Repositories, *found[path])
+	err = parallel.Each(ctx, jobs, slices.Collect(maps.Values(taker.blobs)), taker.confirmBlob)
+
+	inventory := &Inventory{
+		Format:       inventoryFormat,
+		Registry:     mapping.Registry(),
+		Layout:       mapping.Layout(),
+		Map:          mapping.Overrides(),
+		Repositories: []Repository{},
+	}
+	for _, path := range slices.Sorted(maps.Keys(taker.repositories)) {
+		inventory.Repositories = append(inventory.Repositories, taker.repositories[path])
 	}
 	return inventory, err
 }
 
-// unlessGone drops an error that only shows something not to be there, or not to be usable.
-func unlessGone(err error) error {
-	if errors.Is(err, ErrNotFound) || !errors.As(err, new(*registry.Error)) && !errors.Is(err, context.Canceled) {
-		return nil
+func inventoryPaths(ctx context.Context, client *Client, mapping *ref.Mapping, bundles record.Set) ([]string, error) {
+	if len(bundles) == 0 {
+		return remote.Catalog(ctx, client.registry, mapping)
 	}
-	return err
-}
-
-// hasBlob takes a refusal for a no: Artifactory and Harbor answer 403 or 401 for what they lack.
-func hasBlob(ctx context.Context, repository registry.Repository, d digest.Digest, size int64) (bool, error) {
-	got, err := repository.BlobSize(ctx, d)
-	if registry.Refused(err) {
-		return false, nil
-	}
-	return err == nil && (got == size || got < 0), err
-}
-
-func sitePaths(ctx context.Context, client *Client, mapping *ref.Mapping, bundles record.Set) (paths []string, err error) {
+	paths := map[string]bool{}
 	for _, rec := range bundles {
-		for _, it := range (&Bundle{Record: rec}).items() {
-			if err := it.aim(mapping); err != nil {
+		for _, item := range store.RecordItems(rec) {
+			repository, err := item.RepositoryIn(mapping)
+			if err != nil {
 				return nil, err
 			}
-			paths = append(paths, it.target.Path)
+			paths[repository.Path] = true
 		}
 	}
-	if len(bundles) > 0 {
-		return slices.Compact(slices.Sorted(slices.Values(paths))), nil
-	}
-	paths, err = client.registry.Catalog(ctx, mapping.Host())
-	if registry.Refused(err) {
-		return nil, fmt.Errorf("cannot list the repositories: %s"+hintMark+"use a login that may read the catalog, or name the bundles that were loaded with --bundle", firstLine(err))
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return !mapping.Contains(ref.Ref{Host: mapping.Host(), Path: path}) }), err
+	return slices.Sorted(maps.Keys(paths)), nil
 }
 
-// Save writes the inventory, unless the file holds it already. It reports whether the file differed.
-func (i *Inventory) Save(path string) (changed bool, err error) { return saveJSON(path, i, false) }
+// inventoryTaker is one call of TakeInventory.
+type inventoryTaker struct {
+	client *Client
+	host   string
 
-// digests returns the site's images under the names that rec has for them, and the others under the site's names.
-func (i *Inventory) digests(mapping *ref.Mapping, rec *record.Record) map[string]string {
-	site := map[ref.Ref]string{}
-	for _, repository := range i.Repositories {
-		for tag, d := range repository.Tags {
-			// The tags of signatures and referrers are not images.
-			if !strings.HasPrefix(tag, "sha256-") && (repository.Path != mapping.SparseMark().Path) {
-				site[ref.Ref{Host: mapping.Host(), Path: repository.Path, Tag: tag}] = d
-			}
+	mu           sync.Mutex
+	repositories map[string]Repository // by path; only those that have a usable tag
+	blobs        map[digest.Digest]*namedBlob
+}
+
+// namedBlob is a blob that manifests name, and that the registry may or may not still have.
+type namedBlob struct {
+	v1.Descriptor
+	paths map[string]bool // of the repositories with those manifests
+}
+
+func (t *inventoryTaker) readRepository(ctx context.Context, path string) error {
+	repository := ref.Ref{Host: t.host, Path: path}
+	tags, err := t.client.Tags(ctx, repository)
+	if err != nil {
+		return remote.UnlessGone(err)
+	}
+	return parallel.Each(ctx, parallel.PerImage, tags, func(ctx context.Context, tag string) error {
+		name := remote.WithVersion(repository, tag)
+		return failure.About(name.String(), t.readTag(ctx, name))
+	})
+}
+
+func (t *inventoryTaker) readTag(ctx context.Context, name ref.Ref) error {
+	repository := t.client.source.Uncached(name)
+	root, err := repository.Manifest(ctx, name.Tag)
+	if err != nil {
+		return remote.UnlessGone(err)
+	}
+	t.addTag(name, root.Digest)
+	return oci.Walk(ctx, lenientRepository{repository}, root, oci.AllChildren, func(manifest *oci.Manifest) error {
+		t.addBlobs(name.Path, manifest.Blobs)
+		return nil
+	})
+}
+
+func (t *inventoryTaker) addTag(name ref.Ref, tagged digest.Digest) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	repository, ok := t.repositories[name.Path]
+	if !ok {
+		repository = Repository{Path: name.Path, Tags: map[string]string{}, Blobs: map[string]int64{}}
+		t.repositories[name.Path] = repository
+	}
+	repository.Tags[name.Tag] = tagged.String()
+}
+
+func (t *inventoryTaker) addBlobs(path string, blobs []v1.Descriptor) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, blob := range blobs {
+		if t.blobs[blob.Digest] == nil {
+			t.blobs[blob.Digest] = &namedBlob{Descriptor: blob, paths: map[string]bool{}}
+		}
+		t.blobs[blob.Digest].paths[path] = true
+	}
+}
+
+// confirmBlob lists a blob under the first repository that really has it.
+func (t *inventoryTaker) confirmBlob(ctx context.Context, blob *namedBlob) error {
+	for _, path := range slices.Sorted(maps.Keys(blob.paths)) {
+		site := remote.Repository{Repository: t.client.registry.Repository(t.host, path)}
+		has, err := site.HasBlob(ctx, blob.Descriptor)
+		if err != nil {
+			return err
+		}
+		if has {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			t.repositories[path].Blobs[blob.Digest.String()] = blob.Size
+			return nil
 		}
 	}
-	all, rest := map[string]string{}, maps.Clone(site)
-	items, _ := shelf{{Record: rec}}.items(mapping) // a name that cannot be mapped is not in the site
-	for _, it := range items {
-		for _, tag := range it.tags {
-			name := it.target
-			name.Tag = tag
-			delete(rest, name)
-			switch d := site[name]; {
-			case it.image != nil && d != "":
-				all[it.name] = d
-			case it.chart != nil && d == it.chart.Manifest:
-				all[it.chart.File().Name] = it.chart.Digest
-			}
-		}
+	return nil
+}
+
+// lenientRepository gives an empty manifest for one that is gone, as a child of a sparse or collected index is.
+type lenientRepository struct {
+	oci.Repository
+}
+
+func (r lenientRepository) Manifest(ctx context.Context, tagOrDigest string) (*oci.Manifest, error) {
+	manifest, err := r.Repository.Manifest(ctx, tagOrDigest)
+	if err != nil {
+		return &oci.Manifest{}, remote.UnlessGone(err)
 	}
-	for name, d := range rest {
-		all[name.String()] = d
-	}
-	return all
+	return manifest, nil
 }

@@ -1,24 +1,19 @@
 package mirror
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
+	"net/http"
 	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
-	"github.com/opencontainers/go-digest"
-	v1 "github.com/opencontainers/image-spec/specs-go/v1"
-
-	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/internal/listen"
+	"github.com/airgap-tools/airgap/mirror/internal/server"
+	"github.com/airgap-tools/airgap/mirror/internal/store"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -67,162 +62,137 @@ type Access struct {
 }
 
 // Serve is a read-only registry of the bundles, under the names that Load would give. It runs until ctx ends.
-func Serve(ctx context.Context, bundles []*Bundle, opts ServeOptions) (err error) {
-	s := &server{shelf: bundles, opts: opts, repositories: map[string]*repository{}}
-	ready := Serving{}
-	if ready.Images, err = s.index(); err != nil {
+func Serve(ctx context.Context, bundles []*Bundle, opts ServeOptions) error {
+	set := setOf(bundles)
+	source, err := servableSource(ctx, set, opts.Mapping)
+	if err != nil {
 		return err
 	}
-	if opts.Htpasswd != "" {
-		if s.passwords, err = listen.ReadPasswords(opts.Htpasswd); err != nil {
-			return err
-		}
-	}
-	listener, err := net.Listen("tcp", opts.Listen)
+	handler, err := opts.handler(source)
 	if err != nil {
-		return fmt.Errorf("cannot listen on %s: %w"+hintMark+"give --listen a free port on one of this host's addresses", opts.Listen, cmp.Or(errors.Unwrap(err), err))
+		return err
+	}
+	listener, err := listenOn(opts.Listen)
+	if err != nil {
+		return err
 	}
 	defer listener.Close()
-	config, err := opts.tlsConfig()
+	tlsConfig, err := opts.tlsConfig()
 	if err != nil {
 		return err
 	}
-	if ready.URL = "http://" + listener.Addr().String(); config != nil {
+
+	ready := Serving{URL: "http://" + listener.Addr().String()}
+	if tlsConfig != nil {
 		ready.URL = "https://" + listener.Addr().String()
 	}
 	if opts.CADir != "" {
 		ready.CAFile = filepath.Join(opts.CADir, listen.CAName)
 	}
-	ready.Repositories = len(s.repositories)
-	ready.Absent, _ = s.absent() // the rest is still worth serving
+	ready.Images, ready.Repositories = source.Count()
+	ready.Absent, _ = set.Absent() // the rest is still worth serving
 	if opts.OnReady != nil {
 		opts.OnReady(ready)
 	}
-	return listen.Serve(ctx, listener, s, config, opts.OnWarn)
+	return listen.Serve(ctx, listener, handler, tlsConfig, opts.OnWarn)
 }
 
+// servableSource refuses bundles that could not answer every pull, as far as shows without hashing them.
+func servableSource(ctx context.Context, bundles store.Set, mapping *ref.Mapping) (*store.Source, error) {
+	var faults []error
+	for _, bundle := range bundles {
+		if !bundle.Seekable() {
+			return nil, hint.Errorf("cannot serve from %s, which can be read only once", bundle.Name).
+				WithFix("give the bundle as a file")
+		}
+		faults = append(faults, store.Fault(bundle))
+	}
+	if err := errors.Join(faults...); err != nil {
+		return nil, err
+	}
+	source, err := store.NewSource(bundles, mapping)
+	if err != nil {
+		return nil, err
+	}
+	return source, source.CheckBase(ctx)
+}
+
+func (o ServeOptions) handler(source server.Source) (http.Handler, error) {
+	opts := server.Options{Mapping: o.Mapping, Distrust: o.Distrust, WriteTimeout: listen.WriteTimeout}
+	if o.Htpasswd != "" {
+		passwords, err := listen.ReadPasswords(o.Htpasswd)
+		if err != nil {
+			return nil, err
+		}
+		opts.Allow = passwords.Allow
+	}
+	handler := server.New(source, opts)
+	if o.OnRequest == nil {
+		return handler, nil
+	}
+	return withAccessLog(handler, o.OnRequest), nil
+}
+
+func withAccessLog(handler *server.Handler, log func(Access)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		start := time.Now()
+		outcome := handler.Answer(w, req)
+		log(Access{
+			Time:     start,
+			Client:   req.RemoteAddr,
+			Method:   req.Method,
+			Path:     req.URL.RequestURI(),
+			Status:   outcome.Status,
+			Bytes:    outcome.Bytes,
+			Duration: time.Since(start),
+			Problem:  outcome.Problem,
+		})
+	})
+}
+
+func listenOn(address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err == nil {
+		return listener, nil
+	}
+	// The outer error only repeats the address.
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return nil, hint.Errorf("cannot listen on %s: %w", address, err).
+		WithFix("give --listen a free port on one of this host's addresses")
+}
+
+// tlsConfig returns nil if the options ask for plain HTTP.
 func (o ServeOptions) tlsConfig() (*tls.Config, error) {
-	var certificate tls.Certificate
-	var err error
-	switch {
-	case o.CertFile != "":
-		if certificate, err = tls.LoadX509KeyPair(o.CertFile, o.KeyFile); err != nil {
-			err = fmt.Errorf("cannot use the certificate %s with the key %s: %w", o.CertFile, o.KeyFile, err)
-		}
-	case o.CADir != "":
-		names := append([]string{o.Mapping.Host(), o.Listen}, o.Names...)
-		for i, name := range names {
-			if host, _, err := net.SplitHostPort(name); err == nil {
-				names[i] = host
-			}
-		}
-		certificate, err = listen.Issue(o.CADir, names)
-	default:
+	if o.CertFile == "" && o.CADir == "" {
 		return nil, nil
 	}
-	return &tls.Config{Certificates: []tls.Certificate{certificate}}, err
+	certificate, err := o.certificate()
+	if err != nil {
+		return nil, err
+	}
+	return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
 }
 
-type server struct {
-	shelf
-	opts         ServeOptions
-	passwords    *listen.Passwords
-	repositories map[string]*repository
-	paths        []string
-	checks       sync.Map // of blobs, by digest
+func (o ServeOptions) certificate() (tls.Certificate, error) {
+	if o.CertFile == "" {
+		return listen.Issue(o.CADir, o.hostNames())
+	}
+	certificate, err := tls.LoadX509KeyPair(o.CertFile, o.KeyFile)
+	if err != nil {
+		return certificate, fmt.Errorf("cannot use the certificate %s with the key %s: %w", o.CertFile, o.KeyFile, err)
+	}
+	return certificate, nil
 }
 
-// repository is known at once by its tags. Its manifests are read on the first request that needs them, so
-// that the server is ready whatever the size of the bundles.
-type repository struct {
-	tags  map[string]digest.Digest
-	items []*item
-
-	once      sync.Once
-	manifests map[digest.Digest]*oci.Manifest
-	blobs     map[digest.Digest]bool
-	referrers map[digest.Digest][]v1.Descriptor
-	damage    map[digest.Digest]error // of the items that could not be read
-}
-
-func (s *server) index() (images int, err error) {
-	var faults []error
-	for _, b := range s.shelf {
-		if faults = append(faults, b.Fault()); !b.archive.Seekable() {
-			return 0, fmt.Errorf("cannot serve from %s, which can be read only once"+hintMark+"give the bundle as a file", b.Name)
+// hostNames returns the names by which clients may reach the server, without their ports.
+func (o ServeOptions) hostNames() []string {
+	names := append([]string{o.Mapping.Host(), o.Listen}, o.Names...)
+	for i, name := range names {
+		if host, _, err := net.SplitHostPort(name); err == nil {
+			names[i] = host
 		}
 	}
-	items, err := s.items(s.opts.Mapping)
-	if err = cmp.Or(errors.Join(faults...), err); err == nil {
-		err = s.checkBase(items)
-	}
-	names := map[ref.Ref]bool{}
-	for _, it := range items {
-		r := cmp.Or(s.repositories[it.target.Path], &repository{tags: map[string]digest.Digest{}})
-		s.repositories[it.target.Path], r.items = r, append(r.items, it)
-		for _, tag := range it.tags {
-			r.tags[tag] = it.digest
-		}
-		if it.image != nil {
-			names[it.source] = true
-		}
-	}
-	s.paths = slices.Sorted(maps.Keys(s.repositories))
-	return len(names), err
-}
-
-// checkBase fails a delta whose base has not been given. It reads manifests only if a blob is unaccounted for.
-func (s *server) checkBase(items []*item) error {
-	lacking := s.omitted()
-	maps.DeleteFunc(lacking, func(d digest.Digest, _ []record.Omitted) bool { return s.holder(d) != nil })
-	var names []string
-	for _, it := range items {
-		if len(lacking) > 0 && it.read() == nil && slices.ContainsFunc(it.blobs, func(d v1.Descriptor) bool { return lacking[d.Digest] != nil }) {
-			names = append(names, it.name)
-		}
-	}
-	if names == nil {
-		return nil
-	}
-	return fmt.Errorf("these need blobs that a delta leaves out and none of the bundles holds:\n  %s"+
-		hintMark+"give the base bundle first, then each delta", strings.Join(some(names), "\n  "))
-}
-
-func (r *repository) read() *repository {
-	r.once.Do(func() {
-		r.manifests, r.blobs = map[digest.Digest]*oci.Manifest{}, map[digest.Digest]bool{}
-		r.referrers, r.damage = map[digest.Digest][]v1.Descriptor{}, map[digest.Digest]error{}
-		for _, it := range r.items {
-			if err := it.read(); err != nil {
-				r.damage[it.digest] = it.damaged(err)
-				continue
-			}
-			for _, m := range it.manifests {
-				if r.manifests[m.Digest] == nil && m.Subject != "" {
-					r.referrers[m.Subject] = append(r.referrers[m.Subject], m.Referrer())
-				}
-				r.manifests[m.Digest] = m
-			}
-			for _, d := range it.blobs {
-				r.blobs[d.Digest] = true
-			}
-		}
-	})
-	return r
-}
-
-// find returns the repository for a path. containerd adds the name of the registry that a mirror stands in for.
-func (s *server) find(path, namespace string) (*repository, string) {
-	name := path
-	if source, err := ref.Parse(namespace + "/" + path); err == nil && ref.IsHost(namespace) {
-		target, _ := s.opts.Mapping.Target(source) // then there is no such repository
-		if r := s.repositories[target.Path]; r != nil {
-			return r, source.Repository()
-		}
-		name = source.Repository()
-	}
-	if source, ok := s.opts.Mapping.Source(ref.Ref{Host: s.opts.Mapping.Host(), Path: path}); ok {
-		name = source.Repository()
-	}
-	return s.repositories[path], name
+	return names
 }

@@ -1,20 +1,14 @@
 package mirror
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"maps"
-	"runtime"
-	"slices"
-	"sync"
 
 	"github.com/opencontainers/go-digest"
 
-	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/internal/archive"
+	"github.com/airgap-tools/airgap/mirror/internal/store"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
@@ -39,123 +33,65 @@ type Verdict struct {
 // Verify hashes everything in the bundles and checks that each image, chart and file is complete. Deltas alone
 // may rely on blobs that are elsewhere; given with a whole bundle, they may not.
 func Verify(ctx context.Context, bundles []*Bundle, progress Progress) (*VerifyReport, error) {
-	s := shelf(bundles)
-	v := &verification{shelf: s, omitted: s.omitted(), relied: map[digest.Digest]record.Omitted{}, damage: map[digest.Digest]error{}, sound: map[digest.Digest]bool{}}
-	v.lone = !slices.ContainsFunc(s, func(b *Bundle) bool { return len(b.Record.Omitted) == 0 })
-	checked, faults, err := v.hash(ctx, progress)
+	set := setOf(bundles)
+	audit, err := set.Audit(ctx, progress)
 	if err != nil {
 		return nil, err
 	}
-	report := &VerifyReport{Images: []Verdict{}, Files: []Verdict{}, Checked: checked}
+	report := &VerifyReport{Images: []Verdict{}, Files: []Verdict{}, Checked: audit.Hashed()}
+	var problems []error
+	for _, bundle := range set {
+		problems = append(problems, report.addVerdicts(ctx, audit, bundle))
+	}
+	problem := errors.Join(problems...)
+
+	if len(audit.Damage) == 0 {
+		problem = errors.Join(problem, set.CheckFrames())
+	} else if problem == nil {
+		problem = unclaimedDamage(audit.Damage)
+	}
+	absent, absentErr := set.Absent()
+	report.Absent = absent
+	report.AbsentFiles = set.Records().AbsentFiles()
+	report.ReliesOn = audit.ReliedOn()
+	return report, errors.Join(set.Faults(audit.Damage), problem, absentErr)
+}
+
+// addVerdicts checks all that one bundle lists, and returns the problems. An attachment has no verdict of its own.
+func (r *VerifyReport) addVerdicts(ctx context.Context, audit *store.Audit, bundle *archive.Reader) error {
+	var problems []error
+	for _, item := range store.Items(bundle) {
+		problem := audit.CheckItem(ctx, item)
+		problems = append(problems, problem)
+		verdict := newVerdict(item.Name, item.Digest.String(), problem)
+		switch {
+		case item.Image != nil:
+			r.Images = append(r.Images, verdict)
+		case item.Chart != nil:
+			r.Files = append(r.Files, verdict)
+		}
+	}
+	for _, file := range bundle.Record.Files {
+		problem := audit.CheckBlob(file.Name, bundle, digest.Digest(file.Digest))
+		problems = append(problems, problem)
+		r.Files = append(r.Files, newVerdict(file.Name, file.Digest, problem))
+	}
+	return errors.Join(problems...)
+}
+
+func newVerdict(name, contentDigest string, problem error) Verdict {
+	verdict := Verdict{Ref: name, Digest: contentDigest}
+	if problem != nil {
+		verdict.Problem = problem.Error()
+	}
+	return verdict
+}
+
+// unclaimedDamage reports damage that another bundle makes up for, or that no image shows. It is damage all the same.
+func unclaimedDamage(damage []error) error {
 	var errs []error
-	judge := func(list *[]Verdict, name, d string, problem error) {
-		verdict := Verdict{Ref: name, Digest: d}
-		if problem != nil {
-			verdict.Problem, errs = firstLine(problem), append(errs, problem)
-		}
-		if list != nil {
-			*list = append(*list, verdict)
-		}
+	for _, err := range damage {
+		errs = append(errs, hint.Wrap(err).WithDefaultFix("copy the bundle again"))
 	}
-	for _, b := range s {
-		for _, it := range b.items() {
-			list := &report.Images
-			if it.chart != nil {
-				list = &report.Files
-			} else if it.attachment != nil {
-				list = nil
-			}
-			judge(list, it.name, it.digest.String(), v.item(it))
-		}
-		for _, file := range b.Record.Files {
-			judge(&report.Files, file.Name, file.Digest, v.blob(&item{name: file.Name, bundle: b}, digest.Digest(file.Digest)))
-		}
-	}
-	// Damage that another bundle makes up for, or that no image shows, is damage all the same.
-	if len(errs) == 0 {
-		for _, fault := range faults {
-			errs = append(errs, explain(fault, "copy the bundle again"))
-		}
-	}
-	for _, b := range s {
-		if len(faults) == 0 {
-			errs = append(errs, b.archive.CheckFrame())
-		}
-	}
-	for _, d := range slices.Sorted(maps.Keys(v.relied)) {
-		report.ReliesOn = append(report.ReliesOn, v.relied[d])
-	}
-	report.AbsentFiles = s.records().AbsentFiles()
-	report.Absent, err = s.absent()
-	return report, errors.Join(s.faults(faults), errors.Join(errs...), err)
-}
-
-type verification struct {
-	shelf
-	lone    bool // all are deltas
-	omitted map[digest.Digest][]record.Omitted
-	relied  map[digest.Digest]record.Omitted
-	damage  map[digest.Digest]error
-	sound   map[digest.Digest]bool
-}
-
-func (v *verification) hash(ctx context.Context, progress Progress) (checked int64, faults []error, err error) {
-	m := &meter{report: progress}
-	for _, b := range v.shelf {
-		for _, e := range b.archive.Entries {
-			m.total += e.Size
-		}
-	}
-	var mu sync.Mutex
-	for _, b := range v.shelf {
-		err := b.archive.Each(ctx, runtime.GOMAXPROCS(0), func(archive.Entry) bool { return true },
-			func(ctx context.Context, e archive.Entry, content *archive.Content, err error) error {
-				if err == nil {
-					content.OnRead = m.add
-					err = content.CopyTo(ctx, io.Discard)
-				}
-				mu.Lock()
-				defer mu.Unlock()
-				if err == nil {
-					v.sound[e.Digest] = true
-				} else {
-					v.damage[e.Digest], faults = err, append(faults, err)
-				}
-				return ctx.Err()
-			})
-		if err != nil {
-			return 0, nil, err
-		}
-	}
-	return m.done.Load(), faults, nil
-}
-
-func (v *verification) item(it *item) (problem error) {
-	if err := it.read(); err != nil {
-		return it.damaged(err)
-	}
-	for d := range it.hollow {
-		if err := v.damage[d]; err != nil {
-			return it.damaged(err)
-		}
-	}
-	for _, d := range it.blobs {
-		problem = cmp.Or(problem, v.blob(it, d.Digest))
-	}
-	return problem
-}
-
-func (v *verification) blob(it *item, d digest.Digest) error {
-	switch {
-	case v.sound[d]:
-		return nil
-	case v.damage[d] != nil:
-		return it.damaged(v.damage[d])
-	case v.omitted[d] == nil:
-		return it.damaged(fmt.Errorf("%s lacks its blob %s", it.bundle.Name, oci.Short(d)))
-	case v.lone:
-		v.relied[d] = v.omitted[d][0]
-		return nil
-	}
-	return fmt.Errorf("%s needs the blob %s, which the delta %s leaves out and none of these bundles holds"+hintMark+"give every bundle back to the base of that delta", it.name, oci.Short(d), it.bundle.Name)
+	return errors.Join(errs...)
 }

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -13,19 +12,30 @@ import (
 const storeStall = 2 * time.Second
 
 // completeReleases tries the pull secret and fetches the signatures, before any layer moves.
-func (f *writeFlags) completeReleases(ctx context.Context, t *terminal, result *manifests.Result, registry registryFlags) error {
-	if err := result.TryMembers(ctx); err != nil && !f.KeepGoing {
+func (f *writeFlags) completeReleases(ctx context.Context, t *terminal, result *manifests.Result) error {
+	if err := result.TryMembers(ctx); err != nil && !f.opts.KeepGoing {
 		return err
 	}
 	// A lock file has the signatures that it was made with.
-	if len(result.Releases) == 0 || f.NoSignatures || f.locked {
+	wantsSignatures := !f.opts.NoSignatures && !f.locked
+	if len(result.Releases) == 0 || !wantsSignatures {
 		return nil
 	}
-	registry.FailFast, registry.Stall = true, cmp.Or(registry.Stall, storeStall)
-	client, err := registry.client(t)
+
+	impatient := f.from.registry
+	impatient.FailFast = true
+	if impatient.Stall == 0 {
+		impatient.Stall = storeStall
+	}
+	client, err := impatient.client(t)
 	if err != nil {
 		return err
 	}
-	printNotes(t, result.FetchSignatures(ctx, manifests.SignatureSource{Store: f.signatureStore, Redirected: client.Redirected, Download: client.Download}))
+	notes := result.FetchSignatures(ctx, manifests.SignatureSource{
+		Store:      f.signatureStore,
+		Redirected: client.Redirected,
+		Download:   client.Download,
+	})
+	printNotes(t, notes)
 	return ctx.Err()
 }

@@ -68,30 +68,3 @@ type ChildError struct {
 func (e *ChildError) Error() string { return e.Err.Error() }
 
 func (e *ChildError) Unwrap() error { return e.Err }
-
-// WalkDigests visits each manifest under root once, children before their index. get may return nil to pass one by.
-func WalkDigests(root digest.Digest, get func(digest.Digest) (*Manifest, error), visit func(*Manifest)) error {
-	seen := map[digest.Digest]bool{}
-	var walk func(digest.Digest, int) error
-	walk = func(d digest.Digest, depth int) error {
-		if seen[d] {
-			return nil
-		}
-		seen[d] = true
-		if err := CheckShape(depth, len(seen)); err != nil {
-			return err
-		}
-		m, err := get(d)
-		if err != nil || m == nil {
-			return err
-		}
-		for _, child := range m.Children {
-			if err := walk(child.Digest, depth+1); err != nil {
-				return err
-			}
-		}
-		visit(m)
-		return nil
-	}
-	return walk(root, 0)
-}

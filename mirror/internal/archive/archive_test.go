@@ -74,12 +74,27 @@ func TestWindowGoesBackOnlySoFar(t *testing.T) {
 	}
 }
 
+// manifestsOf is as much of an oci.Repository as a walk needs.
+type manifestsOf struct {
+	oci.Repository
+	reader *Reader
+}
+
+func (m manifestsOf) Manifest(_ context.Context, manifestDigest string) (*oci.Manifest, error) {
+	return m.reader.Manifest(digest.Digest(manifestDigest))
+}
+
 // readAll goes through a bundle. Whatever it is given whole must have its digest.
 func readAll(t *testing.T, r *Reader) {
 	for _, image := range r.Record.Images {
-		_ = oci.WalkDigests(digest.Digest(image.Digest), r.Manifest, func(m *oci.Manifest) {
+		root, err := r.Manifest(digest.Digest(image.Digest))
+		if err != nil {
+			continue
+		}
+		_ = oci.Walk(t.Context(), manifestsOf{reader: r}, root, oci.AllChildren, func(m *oci.Manifest) error {
 			_, _ = m.WithChildren(func(v1.Descriptor) *oci.Manifest { return nil })
 			_, _ = m.WithoutURLs()
+			return nil
 		})
 	}
 	all := func(Entry) bool { return true }

@@ -1,0 +1,64 @@
+package command
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/airgap-tools/airgap/internal/units"
+	"github.com/airgap-tools/airgap/mirror"
+	"github.com/airgap-tools/airgap/mirror/record"
+)
+
+func printWriteReport(t *terminal, report *mirror.WriteReport, opts mirror.WriteOptions) {
+	verb := "wrote"
+	switch {
+	case !report.BundleChanged:
+		verb = "nothing to do for"
+	case opts.DryRun:
+		verb = "would write"
+	}
+	size := units.Bytes(report.Size)
+	t.printf("%s %s: %s, %s (%d bytes)\n", verb, opts.Output, contents(report.Record), size, report.Size)
+
+	if opts.Split > 0 {
+		volumes := len(report.Output) - 1
+		checksumFile := report.Output[volumes]
+		t.printf("in %s, with checksums in %s\n", units.Count(volumes, "volume"), checksumFile)
+	}
+	if opts.Since != nil {
+		t.printf("leaves out %s that the base has\n", blobTotal(report.Omitted))
+	}
+	for _, platform := range slices.Sorted(maps.Keys(report.Savings)) {
+		t.printf("--platform %s would save %s\n", platform, units.Bytes(report.Savings[platform]))
+	}
+}
+
+// contents counts what a record lists: "3 images, 1 chart".
+func contents(rec *record.Record) string {
+	attachments := map[string]bool{}
+	for _, image := range rec.Images {
+		for _, attachment := range image.Attachments {
+			attachments[attachment.Digest] = true
+		}
+	}
+	counts := []string{units.Count(len(rec.Images), "image")}
+	addIfAny := func(count int, noun string) {
+		if count > 0 {
+			counts = append(counts, units.Count(count, noun))
+		}
+	}
+	addIfAny(len(attachments), "attachment")
+	addIfAny(len(rec.Charts), "chart")
+	addIfAny(len(rec.Files), "file")
+	return strings.Join(counts, ", ")
+}
+
+// blobTotal sums up what a delta leaves out: "2 blobs (1.5 MB)".
+func blobTotal(blobs []record.Omitted) string {
+	var size int64
+	for _, blob := range blobs {
+		size += blob.Size
+	}
+	return units.Count(len(blobs), "blob") + " (" + units.Bytes(size) + ")"
+}
