@@ -12,7 +12,6 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/internal/hint"
-	"github.com/airgap-tools/airgap/internal/safefile"
 )
 
 const (
@@ -122,6 +121,3 @@ func (w *Writer) writeError(err error) error {
 	}
 	return WriteError{fmt.Errorf("cannot write %s: %w", w.path, err)}
 }
-
-// WriteFile replaces a small file in one step.
-func WriteFile(path string, data []byte) error { return safefile.Write(path, data, 0o666) }

@@ -32,9 +32,6 @@ func (c *Client) URL(address string) (Source, error) {
 	return Source{client: c, request: get, what: redact.URL(address)}, nil
 }
 
-// Redact returns a URL without the parts that may hold a secret.
-func Redact(address string) string { return redact.URL(address) }
-
 func isWebAddress(address *url.URL) bool { return hasWebScheme(address) && address.Host != "" }
 
 // Host returns the HOST[:PORT] that is asked first.
