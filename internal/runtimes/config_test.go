@@ -48,8 +48,12 @@ func TestCRIOPause(t *testing.T) {
 			want:  "default; edits crio.conf",
 		},
 		"lexical order": {
-			files: memoryFiles{"crio.conf": table, "crio.conf.d/100-x": setting("a"), "crio.conf.d/99/.y": setting("b")},
-			want:  "b crio.conf.d/99/.y:1; edits crio.conf.d/99/.y",
+			files: memoryFiles{
+				"crio.conf":         table,
+				"crio.conf.d/100-x": setting("a"),
+				"crio.conf.d/99/.y": setting("b"),
+			},
+			want: "b crio.conf.d/99/.y:1; edits crio.conf.d/99/.y",
 		},
 		"backup": {
 			files: memoryFiles{"crio.conf.d/1.conf": setting("a"), backup: setting("b")},

@@ -24,10 +24,8 @@ func (d *Document) Set(path []string, value any) ([]text.Edit, error) {
 	after, err := d.apply(edits)
 	// A parent that is an array or a plain value leaves no place for the key.
 	if err != nil || !reflect.DeepEqual(after.Get(path...), want) {
-		return nil, &Error{
-			Line:    d.nearestLine(path),
-			Message: fmt.Sprintf("cannot set %s, because this line gives that name another kind of value", Key(path...)),
-		}
+		message := fmt.Sprintf("cannot set %s, because this line gives that name another kind of value", Key(path...))
+		return nil, &Error{Line: d.nearestLine(path), Message: message}
 	}
 	return edits, nil
 }
