@@ -73,8 +73,14 @@ func TestClientReads(t *testing.T) {
 		r := start(t, registrytest.Options{TLS: true, Auth: auth})
 		layer := registrytest.Layer{Seed: "a", Size: 100}
 		want := must(r.Seed("quay.io/acme/api:v1", registrytest.Image{Layers: []registrytest.Layer{layer}}))
-		client := newClient(mirror.ClientOptions{CAFiles: []string{r.CAFile}, AuthFiles: []string{r.AuthFile}, SourceMirrors: []string{"*=" + r.Host}})
-		ctx, image, blob := t.Context(), name("quay.io/acme/api:v1"), digest.FromBytes(layer.Bytes()).String()
+		client := newClient(mirror.ClientOptions{
+			CAFiles:       []string{r.CAFile},
+			AuthFiles:     []string{r.AuthFile},
+			SourceMirrors: []string{"*=" + r.Host},
+		})
+		ctx := t.Context()
+		image := name("quay.io/acme/api:v1")
+		blob := digestOf(layer)
 
 		if m := must(client.Manifest(ctx, image)); m.Digest != want || digest.FromBytes(m.Bytes).String() != want {
 			t.Errorf("Manifest gave %s, want %s", m.Digest, want)
@@ -86,13 +92,15 @@ func TestClientReads(t *testing.T) {
 		if got := r.Requests(); len(got) != 1 {
 			t.Errorf("a second request needs no ping, 401 or token; got %q", got)
 		}
-		if data := must(io.ReadAll(must(client.Blob(ctx, image, blob)))); int64(len(data)) != must(client.BlobSize(ctx, image, blob)) {
+		data := must(io.ReadAll(must(client.Blob(ctx, image, blob))))
+		if int64(len(data)) != must(client.BlobSize(ctx, image, blob)) {
 			t.Errorf("Blob and BlobSize disagree")
 		}
 		if tags := must(client.Tags(ctx, image)); !slices.Equal(tags, []string{"v1"}) {
 			t.Errorf("Tags gave %q", tags)
 		}
-		if platforms := must(client.Platforms(ctx, image)); len(platforms) != 1 || platforms[0].String() != "linux/amd64" {
+		platforms := must(client.Platforms(ctx, image))
+		if len(platforms) != 1 || platforms[0].String() != "linux/amd64" {
 			t.Errorf("Platforms gave %v", platforms)
 		}
 		check(t, os.WriteFile(r.BlobFile(blob), make([]byte, len(layer.Bytes())), 0o600))
@@ -109,6 +117,7 @@ func TestClientErrors(t *testing.T) {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	check(t, listener.Close())
 	wrong := writeFile(t, "auth.json", `{"auths":{"`+private.Host+`":{"username":"operator","password":"hunter2"}}}`)
+	withCert := mirror.ClientOptions{Insecure: true, CertFile: mutual.CertFile, KeyFile: mutual.KeyFile}
 	for _, c := range []struct {
 		host   string
 		opts   mirror.ClientOptions
@@ -121,7 +130,7 @@ func TestClientErrors(t *testing.T) {
 		{private.Host, mirror.ClientOptions{Insecure: true}, mirror.ErrUnauthorized, "no login for " + private.Host},
 		{private.Host, mirror.ClientOptions{Insecure: true, AuthFiles: []string{wrong}}, mirror.ErrUnauthorized, wrong},
 		{mutual.Host, mirror.ClientOptions{Insecure: true}, mirror.ErrUnauthorized, "--client-cert"},
-		{mutual.Host, mirror.ClientOptions{Insecure: true, CertFile: mutual.CertFile, KeyFile: mutual.KeyFile}, mirror.ErrNotFound, "not found"},
+		{mutual.Host, withCert, mirror.ErrNotFound, "not found"},
 		{listener.Addr().String(), mirror.ClientOptions{}, mirror.ErrUnreachable, "cannot reach"},
 	} {
 		_, err := newClient(c.opts).Manifest(t.Context(), name(c.host+"/a/b:v1"))
@@ -134,7 +143,8 @@ func TestClientErrors(t *testing.T) {
 
 func TestCertsFolder(t *testing.T) {
 	t.Parallel()
-	r, dir := start(t, registrytest.Options{TLS: true, ClientCert: true}), t.TempDir()
+	r := start(t, registrytest.Options{TLS: true, ClientCert: true})
+	dir := t.TempDir()
 	must(r.Push("a/b", "v1", registrytest.Image{}))
 	check(t, os.Mkdir(filepath.Join(dir, r.Host), 0o700))
 	for to, from := range map[string]string{"ca.crt": r.CAFile, "client.cert": r.CertFile, "client.key": r.KeyFile} {
@@ -157,10 +167,12 @@ func TestLoginsAreMerged(t *testing.T) {
 	named := writeFile(t, "pull-secret.txt", "\ufeff"+`{"auths":{"`+hosts[0]+`":`+bad+`,"`+hosts[0]+`/team":`+good+`}}`)
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_RUNTIME_DIR", t.TempDir())
-	t.Setenv("REGISTRY_AUTH_FILE", writeFile(t, "auth.json", `{"auths":{"`+hosts[0]+`":`+bad+`,"`+hosts[1]+`":`+good+`}}`))
+	podman := writeFile(t, "auth.json", `{"auths":{"`+hosts[0]+`":`+bad+`,"`+hosts[1]+`":`+good+`}}`)
+	t.Setenv("REGISTRY_AUTH_FILE", podman)
 	t.Setenv("DOCKER_CONFIG", filepath.Dir(writeFile(t, "config.json",
 		`{"auths":{"https://`+hosts[2]+`/v1/":`+good+`},"credHelpers":{"`+hosts[3]+`":"test"}}`)))
-	t.Setenv("PATH", filepath.Dir(writeFile(t, "docker-credential-test", "#!/bin/sh\necho '{\"Username\":\"operator\",\"Secret\":\"correct-horse\"}'\n")))
+	const helper = "#!/bin/sh\n" + `echo '{"Username":"operator","Secret":"correct-horse"}'`
+	t.Setenv("PATH", filepath.Dir(writeFile(t, "docker-credential-test", helper)))
 	client := must(mirror.NewClient(mirror.ClientOptions{AuthFiles: []string{named}}))
 	for _, host := range hosts {
 		_, err := client.Head(t.Context(), name(host+"/team/app:v1"))

@@ -18,97 +18,6 @@ import (
 	"github.com/airgap-tools/airgap/mirror"
 )
 
-// fault handles a request in a registry's place. It may pass it on to next.
-type fault func(w http.ResponseWriter, req *http.Request, next http.Handler)
-
-// link is a proxy before a registry that counts bytes and injects a fault.
-type link struct {
-	fault    atomic.Pointer[fault]
-	down, up atomic.Int64
-}
-
-func (l *link) options() registrytest.Options {
-	return registrytest.Options{Wrap: func(next http.Handler) http.Handler {
-		return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-			req.Body = &tappedBody{req.Body, func(n int) error { l.up.Add(int64(n)); return nil }}
-			w = &tappedResponse{w, func(n int) { l.down.Add(int64(n)) }}
-			if f := l.fault.Load(); f != nil && *f != nil {
-				(*f)(w, req, next)
-			} else {
-				next.ServeHTTP(w, req)
-			}
-		})
-	}}
-}
-
-func (l *link) set(f fault) {
-	l.fault.Store(&f)
-	l.down.Store(0)
-	l.up.Store(0)
-}
-
-type tappedResponse struct {
-	http.ResponseWriter
-	before func(n int)
-}
-
-func (t *tappedResponse) Write(p []byte) (int, error) {
-	t.before(len(p))
-	return t.ResponseWriter.Write(p)
-}
-
-type tappedBody struct {
-	io.ReadCloser
-	after func(n int) error
-}
-
-func (t *tappedBody) Read(p []byte) (int, error) {
-	n, err := t.ReadCloser.Read(p)
-	if failure := t.after(n); failure != nil {
-		return 0, failure
-	}
-	return n, err
-}
-
-// midBody calls act once, when a response has got past the given size.
-func midBody(size int, act func(*http.Request)) fault {
-	var once atomic.Bool
-	return func(w http.ResponseWriter, req *http.Request, next http.Handler) {
-		sent := 0
-		next.ServeHTTP(&tappedResponse{w, func(n int) {
-			if sent += n; sent > size && !once.Swap(true) {
-				act(req)
-			}
-		}}, req)
-	}
-}
-
-func cut(*http.Request) { panic(http.ErrAbortHandler) }
-
-func ignoringRange(f fault) fault {
-	return func(w http.ResponseWriter, req *http.Request, next http.Handler) {
-		req.Header.Del("Range")
-		f(w, req, next)
-	}
-}
-
-// everyNth answers some requests with a status.
-func everyNth(n int64, status int) fault {
-	var seen atomic.Int64
-	return func(w http.ResponseWriter, req *http.Request, next http.Handler) {
-		if seen.Add(1)%n == 0 {
-			w.WriteHeader(status)
-			return
-		}
-		next.ServeHTTP(w, req)
-	}
-}
-
-func refuse(w http.ResponseWriter, status int, code, message string) {
-	w.WriteHeader(status)
-	fmt.Fprintf(w, `{"errors":[{"code":%q,"message":%q}]}`, code, message)
-}
-
 // large has two pieces.
 var large = layer("large", 20<<20)
 
@@ -133,7 +42,7 @@ func TestDownloadFaults(t *testing.T) {
 		notice string
 	}{
 		{"cut", midBody(5<<20, cut), 2, "to retry the blob"},
-		{"stall", midBody(5<<20, func(req *http.Request) { <-req.Context().Done(); cut(req) }), 2, "stalled, with no data for 2s"},
+		{"stall", midBody(5<<20, stall), 2, "stalled, with no data for 2s"},
 		{"503", everyNth(3, http.StatusServiceUnavailable), 1, ""},
 		{"no ranges", ignoringRange(midBody(5<<20, cut)), 18, ""},
 		{"429", func(w http.ResponseWriter, req *http.Request, next http.Handler) {
@@ -150,7 +59,10 @@ func TestDownloadFaults(t *testing.T) {
 		}, 1, "slow down; waiting 1s"},
 		{"expired token", func(w http.ResponseWriter, req *http.Request, next http.Handler) {
 			header := req.Header.Get("Authorization")
-			if isBlob(req) && staleToken.CompareAndSwap(nil, &header) || isBlob(req) && *staleToken.Load() == header {
+			if isBlob(req) {
+				staleToken.CompareAndSwap(nil, &header) // the first token that asks for a blob
+			}
+			if isBlob(req) && *staleToken.Load() == header {
 				expired.Add(1)
 				req.Header.Set("Authorization", "Bearer expired")
 			}
@@ -162,8 +74,10 @@ func TestDownloadFaults(t *testing.T) {
 				next.ServeHTTP(w, req)
 			case signature == "":
 				// localhost is the same server under another name, as a store would be.
-				query := fmt.Sprintf("?n=%d&token=%s", redirects.Add(1), strings.TrimPrefix(req.Header.Get("Authorization"), "Bearer "))
-				http.Redirect(w, req, "http://"+strings.Replace(req.Host, "127.0.0.1", "localhost", 1)+req.URL.Path+query, http.StatusTemporaryRedirect)
+				store := "http://" + strings.Replace(req.Host, "127.0.0.1", "localhost", 1)
+				token := strings.TrimPrefix(req.Header.Get("Authorization"), "Bearer ")
+				query := fmt.Sprintf("?n=%d&token=%s", redirects.Add(1), token)
+				http.Redirect(w, req, store+req.URL.Path+query, http.StatusTemporaryRedirect)
 			case req.URL.Query().Get("n") == "1" || req.Header.Get("Authorization") != "":
 				w.WriteHeader(http.StatusForbidden)
 			default:
@@ -173,7 +87,8 @@ func TestDownloadFaults(t *testing.T) {
 		}, 1, "403 Forbidden; waiting"},
 	} {
 		l.set(c.fault)
-		if tr.client.Stall = 0; c.name == "stall" {
+		tr.client.Stall = 0
+		if c.name == "stall" {
 			tr.client.Stall = 2 * time.Second
 		}
 		if _, err := tr.write(c.name, mirror.WriteOptions{}, "quay.io/a/b:v1"); err != nil {
@@ -263,7 +178,8 @@ func TestResume(t *testing.T) {
 
 func TestALayerFailsLate(t *testing.T) {
 	tr := newTrip(t)
-	lost, sound := layer("lost", 3<<20), layer("sound", 2<<20)
+	lost := layer("lost", 3<<20)
+	sound := layer("sound", 2<<20)
 	tr.seed("quay.io/a/broken:v1", lost)
 	tr.seed("quay.io/a/sound:v1", sound)
 	check(t, os.Remove(tr.source.BlobFile(digestOf(lost))))
@@ -291,7 +207,15 @@ func TestUploadFaults(t *testing.T) {
 			next.ServeHTTP(w, req)
 		}
 	}
-	var tokens sync.Map
+	var requests sync.Map
+	expireToken := func(w http.ResponseWriter, req *http.Request, next http.Handler) {
+		_, seen := requests.LoadOrStore(req.Method+req.URL.Path, true)
+		if !seen && req.Method == http.MethodPut {
+			_, _ = io.Copy(io.Discard, req.Body)
+			req.Header.Set("Authorization", "Bearer expired")
+		}
+		next.ServeHTTP(w, req)
+	}
 	for name, c := range map[string]struct {
 		fault fault
 		chunk int64
@@ -323,19 +247,15 @@ func TestUploadFaults(t *testing.T) {
 			}
 			next.ServeHTTP(w, req)
 		}},
-		"token expires before a body": {auth: registrytest.Token, fault: func(w http.ResponseWriter, req *http.Request, next http.Handler) {
-			if _, seen := tokens.LoadOrStore(req.Method+req.URL.Path, true); !seen && req.Method == http.MethodPut {
-				_, _ = io.Copy(io.Discard, req.Body)
-				req.Header.Set("Authorization", "Bearer expired")
-			}
-			next.ServeHTTP(w, req)
-		}},
+		"token expires before a body": {auth: registrytest.Token, fault: expireToken},
 	} {
 		var l link
 		opts := l.options()
 		opts.Auth = c.auth
-		site, b := tr.site(opts), tr.open("b.tar")[0]
-		if l.set(c.fault); c.pipe {
+		site := tr.site(opts)
+		l.set(c.fault)
+		b := tr.open("b.tar")[0]
+		if c.pipe {
 			b = must(mirror.OpenStream("pipe", bytes.NewReader(tr.read("b.tar"))))
 		}
 		if _, err := tr.loadBundles(site, mirror.LoadOptions{ChunkSize: c.chunk}, b); err != nil {
@@ -357,7 +277,8 @@ func TestAnInterruptedLoadGoesOn(t *testing.T) {
 		}
 		next.ServeHTTP(w, req)
 	})
-	tr.client.Jobs, tr.client.Patience = 1, time.Millisecond
+	tr.client.Jobs = 1
+	tr.client.Patience = time.Millisecond
 	_, err := tr.load(site, mirror.LoadOptions{}, "b.tar")
 	if !errors.Is(err, mirror.ErrUnreachable) || site.Digest("quay.io/a/b", "v1") != "" {
 		t.Fatalf("want no tag and an unreachable registry, got %v", err)
@@ -379,9 +300,19 @@ func TestRefusalsNameWhatToCreate(t *testing.T) {
 		code, message, want string
 	}{
 		{401, "UNAUTHORIZED", "project quay.io not found: project quay.io not found", `create the project "quay.io"`},
-		{404, "NAME_UNKNOWN", "The repository with name 'quay.io/a/b' does not exist in the registry with id '1'", "aws ecr create-repository"},
+		{
+			404,
+			"NAME_UNKNOWN",
+			"The repository with name 'quay.io/a/b' does not exist in the registry with id '1'",
+			"aws ecr create-repository",
+		},
 		{404, "NAME_UNKNOWN", "namespace not found", `create the organization or namespace "quay.io"`},
-		{401, "UNAUTHORIZED", "access to the requested resource is not authorized", `the project or organization "quay.io" must exist`},
+		{
+			401,
+			"UNAUTHORIZED",
+			"access to the requested resource is not authorized",
+			`the project or organization "quay.io" must exist`,
+		},
 		{400, "NAME_INVALID", "Nested repositories are not supported", "--layout flat"},
 		{405, "UNSUPPORTED", "The operation is unsupported.", "read-only"},
 	} {
@@ -394,7 +325,8 @@ func TestRefusalsNameWhatToCreate(t *testing.T) {
 
 func TestDamageNamesItsImages(t *testing.T) {
 	tr := newTrip(t)
-	large, small := layer("large", 5<<20), layer("small", 30_000)
+	large := layer("large", 5<<20)
+	small := layer("small", 30_000)
 	tr.seed("quay.io/a/large:v1", large)
 	tr.seed("quay.io/a/small:v1", small)
 	must(tr.write("whole.tar", mirror.WriteOptions{}, "quay.io/a/large:v1", "quay.io/a/small:v1"))
@@ -412,7 +344,8 @@ func TestDamageNamesItsImages(t *testing.T) {
 				return tr.open(file)[0]
 			}
 			verdicts, err := mirror.Verify(t.Context(), []*mirror.Bundle{open()}, nil)
-			if fails(t, err, ":v1 is damaged"); file == "short.tar" {
+			fails(t, err, ":v1 is damaged")
+			if file == "short.tar" {
 				fails(t, err, "is truncated")
 			}
 			site := tr.site()
@@ -420,7 +353,8 @@ func TestDamageNamesItsImages(t *testing.T) {
 			damaged := 0
 			for _, verdict := range verdicts.Images {
 				tagged := site.Digest(strings.TrimSuffix(verdict.Ref, ":v1"), "v1") != ""
-				if equal(t, fmt.Sprint(file, " ", verdict, " is tagged"), tagged, verdict.Problem == ""); !tagged {
+				equal(t, fmt.Sprint(file, " ", verdict, " is tagged"), tagged, verdict.Problem == "")
+				if !tagged {
 					fails(t, loadErr, verdict.Ref+" is damaged")
 					damaged++
 				}

@@ -33,8 +33,10 @@ func TestFormat1StillLoads(t *testing.T) {
 	report := must(tr.load(site, mirror.LoadOptions{}, "format-1.tar"))
 	equal(t, "chart", site.Digest("charts/web", "1.0.0"), report.Charts[0].Digest)
 	tr.pullable(site.Host, "quay.io/acme/app:v1", fixtureIndex)
-	equal(t, "trimmed, since this registry refuses sparse indexes", must(tr.load(site, mirror.LoadOptions{}, "format-1-delta.tar")).Images[0].Digest != fixtureDelta, true)
-	tr.pullable(strings.TrimPrefix(must(tr.serve(mirror.ServeOptions{}, "format-1.tar", "format-1-delta.tar")), "http://"), "quay.io/acme/next:v2", fixtureDelta, "amd64")
+	delta := must(tr.load(site, mirror.LoadOptions{}, "format-1-delta.tar")).Images[0]
+	equal(t, "trimmed, since this registry refuses sparse indexes", delta.Digest != fixtureDelta, true)
+	url := must(tr.serve(mirror.ServeOptions{}, "format-1.tar", "format-1-delta.tar"))
+	tr.pullable(strings.TrimPrefix(url, "http://"), "quay.io/acme/next:v2", fixtureDelta, "amd64")
 	must(mirror.Extract(t.Context(), tr.open("format-1.tar"), mirror.ExtractOptions{Dir: tr.path("out")}))
 	equal(t, "file", string(tr.read("out/notes.txt")), "carried\n")
 }
@@ -42,7 +44,8 @@ func TestFormat1StillLoads(t *testing.T) {
 // repack writes a bundle's entries to a new tar, through edit, and adds any further ones.
 func repack(data []byte, edit func(*tar.Header, []byte) []byte, more ...tar.Header) []byte {
 	var out bytes.Buffer
-	reader, writer := tar.NewReader(bytes.NewReader(data)), tar.NewWriter(&out)
+	reader := tar.NewReader(bytes.NewReader(data))
+	writer := tar.NewWriter(&out)
 	for header, err := reader.Next(); !errors.Is(err, io.EOF); header, err = reader.Next() {
 		if content := edit(header, must(io.ReadAll(reader))); content != nil {
 			header.Size = int64(len(content))
@@ -76,21 +79,27 @@ func TestHostileBundles(t *testing.T) {
 		}
 		return content
 	}
+	renamed := func(header *tar.Header, content []byte) []byte {
+		header.Name = strings.Replace(header.Name, "airgap", "other", 1)
+		return content
+	}
+	link := tar.Header{Name: "blobs/link", Typeflag: tar.TypeSymlink, Linkname: "/etc"}
+	withFeature := replace("airgap.json", `"format":1`, `"format":1,"requires":["zstd"]`)
 	var huge bytes.Buffer
 	check(t, tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "oci-layout", Size: 1 << 50}))
 	for want, data := range map[string][]byte{
 		"":                                        repack(good, same),
 		"is not an airgap bundle\n":               []byte("kind: Pod\n"),
-		"where airgap.json belongs":               repack(good, func(h *tar.Header, c []byte) []byte { h.Name = strings.Replace(h.Name, "airgap", "other", 1); return c }),
+		"where airgap.json belongs":               repack(good, renamed),
 		`holds "../../evil"`:                      repack(good, same, tar.Header{Name: "../../evil"}),
-		`"blobs/link" is not a plain file`:        repack(good, same, tar.Header{Name: "blobs/link", Typeflag: tar.TypeSymlink, Linkname: "/etc"}),
+		`"blobs/link" is not a plain file`:        repack(good, same, link),
 		"the limit is 64 MiB":                     huge.Bytes(),
 		"airgap.json does not match its digest":   replace("airgap.json", "notes.txt", "../../etc"),
 		"index.json does not match its digest":    replace("index.json", "acme", "evil"),
 		"is not valid":                            replace("airgap.toc", " blobs/sha256/", " ../sha256/"),
 		"and should have":                         replace("airgap.toc", " 8 blobs/", " 999999999 blobs/"),
 		"needs a newer airgap: it has format 2":   replace("airgap.json", `"format":1`, `"format":2`),
-		`it uses the feature "zstd"`:              replace("airgap.json", `"format":1`, `"format":1,"requires":["zstd"]`),
+		`it uses the feature "zstd"`:              withFeature,
 		"there is data outside its files":         append(bytes.Clone(good), "hidden"...),
 		"the file is cut short in":                good[:2000],
 		"quay.io/acme/app:v1 is damaged: sha256:": repack(good, withoutConfigs),

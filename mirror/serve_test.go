@@ -20,8 +20,10 @@ import (
 // serve runs a server until the test ends, and returns its URL. Problems become the trip's warnings.
 func (tr *trip) serve(opts mirror.ServeOptions, files ...string) (string, error) {
 	ctx, cancel := context.WithCancel(context.Background())
-	ready, ended := make(chan string, 1), make(chan error, 1)
-	opts.Listen, opts.OnReady = "127.0.0.1:0", func(s mirror.Serving) { ready <- s.URL }
+	ready := make(chan string, 1)
+	ended := make(chan error, 1)
+	opts.Listen = "127.0.0.1:0"
+	opts.OnReady = func(s mirror.Serving) { ready <- s.URL }
 	opts.OnRequest = func(a mirror.Access) { tr.warn(a.Problem) }
 	if opts.Mapping == nil {
 		opts.Mapping = must(ref.NewMapping("reg.site", ""))
@@ -60,7 +62,8 @@ func TestServe(t *testing.T) {
 	tr.seed("quay.io/acme/app:v2")
 	nginx := must(tr.source.Seed("nginx", registrytest.Image{Platforms: []string{"linux/amd64", "linux/arm64"}}))
 	sbom := must(tr.source.Attach("quay.io/acme/app", app, "application/spdx+json", "{}"))
-	must(tr.write("b.tar", mirror.WriteOptions{Platforms: platforms("amd64"), Sparse: true}, "quay.io/acme/app:v1", "quay.io/acme/app:v2", "nginx"))
+	sparse := mirror.WriteOptions{Platforms: platforms("amd64"), Sparse: true}
+	must(tr.write("b.tar", sparse, "quay.io/acme/app:v1", "quay.io/acme/app:v2", "nginx"))
 	url := must(tr.serve(mirror.ServeOptions{Mapping: must(ref.NewMapping("reg.site/k8s", ""))}, "b.tar"))
 
 	host := strings.TrimPrefix(url, "http://") + "/k8s"
@@ -92,8 +95,10 @@ func TestServe(t *testing.T) {
 		{"POST", repo + "/blobs/uploads/", "", 405, "read-only"},
 	} {
 		response, body, err := request(c.method, url+c.path, "Range", c.ranges)
-		if check(t, err); response.StatusCode != c.status || !strings.Contains(body, c.want) {
-			t.Errorf("%s %s: got %d %.200q, want %d with %.80q", c.method, c.path, response.StatusCode, body, c.status, c.want)
+		check(t, err)
+		if response.StatusCode != c.status || !strings.Contains(body, c.want) {
+			t.Errorf("%s %s: got %d %.200q, want %d with %.80q", c.method, c.path, response.StatusCode, body, c.status,
+				c.want)
 		}
 	}
 	var group errgroup.Group
@@ -117,17 +122,21 @@ func TestServeWithTLSAndPasswords(t *testing.T) {
 	tr := newTrip(t)
 	want := tr.seed("quay.io/a/b:v1")
 	must(tr.write("b.tar", mirror.WriteOptions{}, "quay.io/a/b:v1"))
-	tr.put("htpasswd", fmt.Appendf(nil, "# nodes\r\nnode:%s\r\n", must(bcrypt.GenerateFromPassword([]byte("secret"), bcrypt.MinCost))))
+	hash := must(bcrypt.GenerateFromPassword([]byte("secret"), bcrypt.MinCost))
+	tr.put("htpasswd", fmt.Appendf(nil, "# nodes\r\nnode:%s\r\n", hash))
+	opts := mirror.ServeOptions{CADir: tr.path("tls"), Htpasswd: tr.path("htpasswd")}
 	var ca []byte
 	for range 2 {
-		host := strings.TrimPrefix(must(tr.serve(mirror.ServeOptions{CADir: tr.path("tls"), Htpasswd: tr.path("htpasswd")}, "b.tar")), "https://")
+		host := strings.TrimPrefix(must(tr.serve(opts, "b.tar")), "https://")
 		if ca != nil && !bytes.Equal(ca, tr.read("tls/ca.crt")) {
 			t.Error("a restart has changed the CA")
 		}
 		ca = tr.read("tls/ca.crt")
 		for _, login := range [][2]string{{"node", "secret"}, {"node", "wrong"}, {"other", "secret"}} {
-			file := writeFile(t, "auth.json", fmt.Sprintf(`{"auths":{%q:{"username":%q,"password":%q}}}`, host, login[0], login[1]))
-			m, err := newClient(mirror.ClientOptions{CAFiles: []string{tr.path("tls/ca.crt")}, AuthFiles: []string{file}}).Manifest(t.Context(), name(host+"/quay.io/a/b:v1"))
+			auths := fmt.Sprintf(`{"auths":{%q:{"username":%q,"password":%q}}}`, host, login[0], login[1])
+			file := writeFile(t, "auth.json", auths)
+			trust := mirror.ClientOptions{CAFiles: []string{tr.path("tls/ca.crt")}, AuthFiles: []string{file}}
+			m, err := newClient(trust).Manifest(t.Context(), name(host+"/quay.io/a/b:v1"))
 			if login == [2]string{"node", "secret"} {
 				equal(t, fmt.Sprint("digest, with ", err), m.Digest, want)
 			} else {
@@ -142,7 +151,8 @@ func TestServeWithTLSAndPasswords(t *testing.T) {
 
 func TestServeNeverGivesAllOfADamagedBlob(t *testing.T) {
 	tr := newTrip(t)
-	large, small := layer("large", 1_000_000), layer("small", 1000)
+	large := layer("large", 1_000_000)
+	small := layer("small", 1000)
 	tr.seed("quay.io/a/b:v1", large, small)
 	must(tr.write("b.tar", mirror.WriteOptions{}, "quay.io/a/b:v1"))
 	tr.flip("b.tar", large)
@@ -159,7 +169,8 @@ func TestServeNeverGivesAllOfADamagedBlob(t *testing.T) {
 
 // flip changes one bit of a layer in a bundle.
 func (tr *trip) flip(file string, l registrytest.Layer) {
-	data, blob := tr.read(file), l.Bytes()
+	data := tr.read(file)
+	blob := l.Bytes()
 	at := bytes.Index(data, blob)
 	if at < 0 {
 		tr.Fatalf("%s lacks the layer %s", file, l.Seed)

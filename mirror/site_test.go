@@ -30,7 +30,8 @@ type trip struct {
 func newTrip(t *testing.T, opts ...registrytest.Options) *trip {
 	t.Parallel()
 	source := start(t, append(opts, registrytest.Options{})[0])
-	tr := &trip{T: t, source: source, dir: t.TempDir(), client: mirror.ClientOptions{SourceMirrors: []string{"*=" + source.Host}}}
+	tr := &trip{T: t, source: source, dir: t.TempDir()}
+	tr.client.SourceMirrors = []string{"*=" + source.Host}
 	if source.AuthFile != "" {
 		tr.client.AuthFiles = []string{source.AuthFile}
 	}
@@ -65,7 +66,8 @@ func (tr *trip) path(file string) string { return filepath.Join(tr.dir, file) }
 
 func needs(images ...string) (all []record.Need) {
 	for i, image := range images {
-		all = append(all, record.Need{Ref: name(image), Origins: []record.Origin{{File: "list", Line: i + 1, Rule: "list"}}})
+		origin := record.Origin{File: "list", Line: i + 1, Rule: "list"}
+		all = append(all, record.Need{Ref: name(image), Origins: []record.Origin{origin}})
 	}
 	return all
 }
@@ -77,8 +79,12 @@ func platforms(specs ...string) (all []record.Platform) {
 	return all
 }
 
-func (tr *trip) writeWith(ctx context.Context, file string, opts mirror.WriteOptions, images ...string) (*mirror.WriteReport, error) {
-	opts.Output, opts.Needs, opts.OnWarn = tr.path(file), append(opts.Needs, needs(images...)...), tr.warn
+func (tr *trip) writeWith(
+	ctx context.Context, file string, opts mirror.WriteOptions, images ...string,
+) (*mirror.WriteReport, error) {
+	opts.Output = tr.path(file)
+	opts.Needs = append(opts.Needs, needs(images...)...)
+	opts.OnWarn = tr.warn
 	return mirror.Write(ctx, newClient(tr.client), opts)
 }
 
@@ -101,18 +107,28 @@ func (tr *trip) verify(files ...string) error {
 	return err
 }
 
-func (tr *trip) loadBundles(site *registrytest.Registry, opts mirror.LoadOptions, bundles ...*mirror.Bundle) (*mirror.LoadReport, error) {
-	client := mirror.ClientOptions{OnWait: tr.warn, Stall: tr.client.Stall, Patience: tr.client.Patience, Jobs: tr.client.Jobs}
+func (tr *trip) loadBundles(
+	site *registrytest.Registry, opts mirror.LoadOptions, bundles ...*mirror.Bundle,
+) (*mirror.LoadReport, error) {
+	client := mirror.ClientOptions{
+		OnWait:   tr.warn,
+		Stall:    tr.client.Stall,
+		Patience: tr.client.Patience,
+		Jobs:     tr.client.Jobs,
+	}
 	if site.AuthFile != "" {
 		client.AuthFiles = []string{site.AuthFile}
 	}
-	if opts.OnWarn = tr.warn; opts.Mapping == nil {
+	opts.OnWarn = tr.warn
+	if opts.Mapping == nil {
 		opts.Mapping = must(ref.NewMapping(site.Host, ""))
 	}
 	return mirror.Load(tr.Context(), newClient(client), bundles, opts)
 }
 
-func (tr *trip) load(site *registrytest.Registry, opts mirror.LoadOptions, files ...string) (*mirror.LoadReport, error) {
+func (tr *trip) load(
+	site *registrytest.Registry, opts mirror.LoadOptions, files ...string,
+) (*mirror.LoadReport, error) {
 	return tr.loadBundles(site, opts, tr.open(files...)...)
 }
 
@@ -121,10 +137,17 @@ func (tr *trip) site(opts ...registrytest.Options) *registrytest.Registry {
 }
 
 // pullable checks that a registry has an image with the given digest, by bundling it from there.
-func (tr *trip) pullable(host, image, want string, only ...string) {
+func (tr *trip) pullable(host, image, want string, specs ...string) {
 	tr.Helper()
-	opts := mirror.WriteOptions{Output: filepath.Join(tr.TempDir(), "pulled.tar"), Needs: needs(image), Platforms: platforms(only...), Sparse: only != nil, NoSignatures: true}
-	report, err := mirror.Write(tr.Context(), newClient(mirror.ClientOptions{SourceMirrors: []string{"*=" + host}}), opts)
+	opts := mirror.WriteOptions{
+		Output:       filepath.Join(tr.TempDir(), "pulled.tar"),
+		Needs:        needs(image),
+		Platforms:    platforms(specs...),
+		Sparse:       specs != nil,
+		NoSignatures: true,
+	}
+	client := newClient(mirror.ClientOptions{SourceMirrors: []string{"*=" + host}})
+	report, err := mirror.Write(tr.Context(), client, opts)
 	check(tr, err)
 	if got := report.Images[0].SourceDigest; got != want {
 		tr.Errorf("%s has the digest %s, want %s", image, got, want)
@@ -140,6 +163,11 @@ func (tr *trip) files() (names []string) {
 		names = append(names, entry.Name())
 	}
 	return names
+}
+
+// only returns the options that bundle some platforms alone.
+func only(specs ...string) mirror.WriteOptions {
+	return mirror.WriteOptions{Platforms: platforms(specs...)}
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {

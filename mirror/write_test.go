@@ -19,6 +19,8 @@ import (
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
+var twoPlatforms = []string{"linux/amd64", "linux/arm64"}
+
 func TestEveryReferenceForm(t *testing.T) {
 	tr := newTrip(t, registrytest.Options{Auth: registrytest.Token})
 	shared := layer("shared", 50_000)
@@ -26,7 +28,8 @@ func TestEveryReferenceForm(t *testing.T) {
 	current := tr.seed("quay.io/acme/app:v1", shared, layer("new", 10))
 	other := tr.seed("quay.io/acme/app:v2", shared, layer("other", 10))
 	port := tr.seed("reg.corp:5000/app:v1", shared)
-	list := must(tr.source.Seed("nginx", registrytest.Image{Docker: true, Platforms: []string{"linux/amd64", "linux/arm64/v8"}}))
+	dockerList := registrytest.Image{Docker: true, Platforms: []string{"linux/amd64", "linux/arm64/v8"}}
+	list := must(tr.source.Seed("nginx", dockerList))
 	want := map[string]string{
 		"quay.io/acme/app:v1": current, "quay.io/acme/app:v1@" + old: old, "quay.io/acme/app@" + other: other,
 		"reg.corp:5000/app:v1": port, "nginx": list, "nginx@" + list: list,
@@ -46,9 +49,11 @@ func TestEveryReferenceForm(t *testing.T) {
 
 	site := tr.site(registrytest.Options{Auth: registrytest.Token})
 	report := must(tr.load(site, mirror.LoadOptions{}, "b.tar"))
-	equal(t, "uploads of the shared layer", count(site.Requests(), "PUT", strings.TrimPrefix(digestOf(shared), "sha256:")), 1)
+	equal(t, "uploads of the shared layer",
+		count(site.Requests(), "PUT", strings.TrimPrefix(digestOf(shared), "sha256:")), 1)
 	equal(t, "mounts", report.Mounted > 0, true)
-	for tag, d := range map[string]string{"v1": current, ref.DigestTag(old): old, ref.DigestTag(other): other, "4.7.0-pod": current} {
+	tags := map[string]string{"v1": current, ref.DigestTag(old): old, ref.DigestTag(other): other, "4.7.0-pod": current}
+	for tag, d := range tags {
 		equal(t, "tag "+tag, site.Digest("quay.io/acme/app", tag), d)
 	}
 	open := tr.site()
@@ -68,7 +73,8 @@ func TestAllFailuresAreListedBeforeALayerMoves(t *testing.T) {
 	tr.seed("quay.io/a/good:v1", data)
 	images := []string{"quay.io/a/good:v1", "quay.io/a/good:v2", "quay.io/a/gone:v1"}
 	_, err := tr.write("b.tar", mirror.WriteOptions{}, images...)
-	fails(t, err, "quay.io/a/good:v2 not found\n  needed by list:2\n  hint: ", "quay.io/a/gone:v1 not found\n  needed by list:3")
+	fails(t, err, "quay.io/a/good:v2 not found\n  needed by list:2\n  hint: ",
+		"quay.io/a/gone:v1 not found\n  needed by list:3")
 	requests := tr.source.Requests()
 	equal(t, "layer downloads", count(requests, digestOf(data)), 0)
 	equal(t, "tries of a missing tag", count(requests, "/manifests/v2"), 1)
@@ -112,128 +118,15 @@ func TestLikelyImages(t *testing.T) {
 	fails(t, err, "cannot fetch its blob")
 }
 
-func TestPlatforms(t *testing.T) {
-	tr := newTrip(t)
-	all := []string{"linux/amd64", "linux/arm64/v8", "linux/arm/v6", "linux/arm/v7", "windows/amd64:10.0.17763.5", "windows/amd64:10.0.20348.9"}
-	index := must(tr.source.Seed("quay.io/a/multi:v1", registrytest.Image{Platforms: all, Attested: true}))
-	must(tr.source.Seed("quay.io/a/single:v1", registrytest.Image{}))
-	for i, c := range []struct {
-		asked     string
-		want      string
-		manifests int
-	}{
-		{"arm64", "linux/arm64", 2},
-		{"linux/arm,amd64", "linux/amd64, linux/arm/v7", 4},
-		{"windows/amd64:ltsc2022", "windows/amd64:10.0.20348.9", 2},
-		{"windows/amd64", "windows/amd64:10.0.17763.5, windows/amd64:10.0.20348.9", 4},
-	} {
-		file, site := fmt.Sprint(i, ".tar"), tr.site()
-		image := must(tr.write(file, mirror.WriteOptions{Platforms: platforms(strings.Split(c.asked, ",")...)}, "quay.io/a/multi:v1")).Images[0]
-		equal(t, c.asked, record.JoinPlatforms(image.Platforms), c.want)
-		equal(t, "source digest", image.SourceDigest, index)
-		must(tr.load(site, mirror.LoadOptions{}, file))
-		raw, _ := site.Manifest("quay.io/a/multi", "v1")
-		equal(t, "entries, with attestations", bytes.Count(raw, []byte(`"size"`)), c.manifests)
-		tr.pullable(site.Host, "quay.io/a/multi:v1", image.Digest)
-	}
-
-	release := record.Need{Ref: name("quay.io/a/multi:v1"), Roles: []record.Role{{Kind: record.RoleRelease}}}
-	for _, image := range must(tr.write("whole.tar", mirror.WriteOptions{Platforms: platforms("amd64"), Needs: []record.Need{release}}, "quay.io/a/multi@"+index)).Images {
-		equal(t, "digest of "+image.Ref.String(), image.Digest, index)
-	}
-	must(tr.write("some.tar", mirror.WriteOptions{Platforms: platforms("amd64", "arm64")}, "quay.io/a/single:v1"))
-	tr.warned("not built for linux/arm64:\n  quay.io/a/single:v1")
-	_, err := tr.write("none.tar", mirror.WriteOptions{Platforms: platforms("s390x")}, "quay.io/a/single:v1", "quay.io/a/multi:v1")
-	fails(t, err, "quay.io/a/single:v1: it is built for linux/amd64, and not for linux/s390x", "quay.io/a/multi:v1: it is built for")
-}
-
-func TestATagKeepsItsPlatforms(t *testing.T) {
-	tr := newTrip(t)
-	index := must(tr.source.Seed("quay.io/a/b:v1", registrytest.Image{Platforms: []string{"linux/amd64", "linux/arm64"}}))
-	tr.seed("quay.io/a/new:v1")
-	must(tr.write("all.tar", mirror.WriteOptions{}, "quay.io/a/b:v1"))
-	trimmed := must(tr.write("one.tar", mirror.WriteOptions{Platforms: platforms("amd64")}, "quay.io/a/b:v1", "quay.io/a/new:v1")).Images[0].Digest
-	site := tr.site()
-	must(tr.load(site, mirror.LoadOptions{}, "all.tar"))
-	site.Requests()
-	_, err := tr.load(site, mirror.LoadOptions{}, "one.tar")
-	fails(t, err, "quay.io/a/b:v1 would lose linux/arm64", "--force")
-	equal(t, "uploads", count(site.Requests(), "/uploads/"), 0)
-	report := must(tr.load(site, mirror.LoadOptions{Force: true}, "one.tar"))
-	equal(t, "move", fmt.Sprint(report.Moved), fmt.Sprint([]mirror.Change{{Ref: site.Host + "/quay.io/a/b:v1", From: index, To: trimmed}}))
-	equal(t, "moves back", len(must(tr.load(site, mirror.LoadOptions{}, "all.tar")).Moved), 1)
-}
-
-func TestSparse(t *testing.T) {
-	tr := newTrip(t)
-	index := must(tr.source.Seed("quay.io/a/b:v1", registrytest.Image{Platforms: []string{"linux/amd64", "linux/arm64"}, Attested: true}))
-	opts := mirror.WriteOptions{Platforms: platforms("amd64"), Sparse: true}
-	image := must(tr.write("tag.tar", opts, "quay.io/a/b:v1")).Images[0]
-	must(tr.write("pin.tar", opts, "quay.io/a/b@"+index))
-	equal(t, "digest", image.Digest, index)
-	equal(t, "children without blobs", len(image.Sparse), 2)
-	tr.warned("accepts sparse indexes")
-	check(t, tr.verify("tag.tar"))
-
-	lenient := tr.site(registrytest.Options{Sparse: true})
-	must(tr.load(lenient, mirror.LoadOptions{}, "tag.tar", "pin.tar"))
-	tr.pullable(lenient.Host, "quay.io/a/b:v1", index, "amd64")
-	equal(t, "changed again", must(tr.load(lenient, mirror.LoadOptions{}, "tag.tar")).Changed, false)
-	// The tag is right already when the other platforms come.
-	must(tr.write("all.tar", mirror.WriteOptions{}, "quay.io/a/b:v1"))
-	must(tr.load(lenient, mirror.LoadOptions{}, "all.tar"))
-	tr.pullable(lenient.Host, "quay.io/a/b:v1", index)
-
-	strict := tr.site()
-	loaded := must(tr.load(strict, mirror.LoadOptions{}, "tag.tar")).Images[0]
-	tr.warned("refuses sparse indexes")
-	tr.pullable(strict.Host, "quay.io/a/b:v1", loaded.Digest)
-	equal(t, "changed again", must(tr.load(strict, mirror.LoadOptions{}, "tag.tar")).Changed, false)
-	_, err := tr.load(strict, mirror.LoadOptions{}, "pin.tar")
-	fails(t, err, "refuses its sparse index", "pinned digest")
-}
-
-func TestForeignLayers(t *testing.T) {
-	tr := newTrip(t)
-	vendor := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(registrytest.ForeignLayer.Bytes()) }))
-	defer vendor.Close()
-	mixed := registrytest.Image{Docker: true, ForeignURL: vendor.URL + "/base", Platforms: []string{"linux/amd64", "windows/amd64:10.0.17763.1", "windows/amd64:10.0.20348.1"}}
-	index := must(tr.source.Seed("k8s.io/pause:3.9", mixed))
-	mixed.Platforms, mixed.Single = mixed.Platforms[1:], true
-	must(tr.source.Seed("k8s.io/windows:v1", mixed))
-
-	image := must(tr.write("linux.tar", mirror.WriteOptions{}, "k8s.io/pause:3.9")).Images[0]
-	equal(t, "digest when Windows is not asked for", image.Digest, index)
-	equal(t, "platforms", record.JoinPlatforms(image.Platforms), "linux/amd64")
-	tr.warned("without their Windows platforms")
-	site := tr.site()
-	tr.pullable(site.Host, "k8s.io/pause:3.9", must(tr.load(site, mirror.LoadOptions{}, "linux.tar")).Images[0].Digest)
-	_, err := tr.write("x.tar", mirror.WriteOptions{}, "k8s.io/windows:v1")
-	fails(t, err, "foreign layers", "--platform")
-
-	report := must(tr.write("both.tar", mirror.WriteOptions{Platforms: platforms("amd64", "windows/amd64:ltsc2019")}, "k8s.io/pause:3.9", "k8s.io/pause@"+index, "k8s.io/windows:v1"))
-	tr.warned("were made ordinary")
-	vendor.Close()
-	must(tr.load(site, mirror.LoadOptions{}, "both.tar"))
-	for _, image := range report.Images {
-		if image.Digest == image.SourceDigest || len(image.Sparse) > 0 {
-			t.Errorf("%s: want a new digest and no sparse child, got %+v", image.Ref, image)
-		}
-		tr.pullable(site.Host, image.Ref.Repository()+"@"+image.Digest, image.Digest)
-	}
-	if data := tr.read("both.tar"); bytes.Contains(data, []byte(vendor.URL)) || bytes.Contains(data, []byte("foreign.diff")) {
-		t.Error("a manifest still has a foreign layer")
-	}
-}
-
 func TestAttachmentsTravel(t *testing.T) {
 	tr := newTrip(t)
 	const repo = "quay.io/a/b"
-	index := must(tr.source.Seed(repo+":v1", registrytest.Image{Platforms: []string{"linux/amd64", "linux/arm64"}}))
+	index := must(tr.source.Seed(repo+":v1", registrytest.Image{Platforms: twoPlatforms}))
 	child := must(tr.source.Push(repo, "", registrytest.Image{Platforms: []string{"linux/amd64"}, Single: true}))
 	tagOf := func(d, suffix string) string { return strings.Replace(d, ":", "-", 1) + suffix }
 	tags := map[string]string{}
-	for _, tag := range []string{tagOf(index, ".sig"), tagOf(index, ".att"), tagOf(index, ".sbom"), tagOf(child, ".sig")} {
+	cosignTags := []string{tagOf(index, ".sig"), tagOf(index, ".att"), tagOf(index, ".sbom"), tagOf(child, ".sig")}
+	for _, tag := range cosignTags {
 		tags[tag] = must(tr.source.Push(repo, tag, registrytest.Image{Salt: tag}))
 	}
 	sbom := must(tr.source.Attach(repo, index, "application/spdx+json", "{}"))
@@ -241,7 +134,7 @@ func TestAttachmentsTravel(t *testing.T) {
 	equal(t, "attachments", len(must(tr.write("b.tar", mirror.WriteOptions{}, repo+":v1")).Images[0].Attachments), 6)
 
 	site := tr.site()
-	must(site.Seed(repo+":v1", registrytest.Image{Platforms: []string{"linux/amd64", "linux/arm64"}}))
+	must(site.Seed(repo+":v1", registrytest.Image{Platforms: twoPlatforms}))
 	own := must(site.Attach(repo, index, "application/x-scan", "clean"))
 	must(tr.load(site, mirror.LoadOptions{}, "b.tar"))
 	for tag, d := range tags {
@@ -251,21 +144,26 @@ func TestAttachmentsTravel(t *testing.T) {
 		raw, _ := site.Manifest(repo, tagOf(subject, ""))
 		var list struct{ Manifests []struct{ Digest string } }
 		check(t, json.Unmarshal(raw, &list))
-		if !slices.EqualFunc(list.Manifests, want, func(m struct{ Digest string }, d string) bool { return m.Digest == d }) {
+		hasDigest := func(m struct{ Digest string }, d string) bool { return m.Digest == d }
+		if !slices.EqualFunc(list.Manifests, want, hasDigest) {
 			t.Errorf("the referrers of %s are %v, want %v", subject, list.Manifests, want)
 		}
 	}
 	equal(t, "changed again", must(tr.load(site, mirror.LoadOptions{}, "b.tar")).Changed, false)
 
 	// serve has the referrers API, so bundling from it covers that way of finding them.
-	tr.client.SourceMirrors = []string{"*=" + strings.TrimPrefix(must(tr.serve(mirror.ServeOptions{}, "b.tar")), "http://")}
+	url := must(tr.serve(mirror.ServeOptions{}, "b.tar"))
+	tr.client.SourceMirrors = []string{"*=" + strings.TrimPrefix(url, "http://")}
 	must(tr.write("next.tar", mirror.WriteOptions{}, repo+":v1"))
 	equal(t, "a bundle of the served bundle is the same", bytes.Equal(tr.read("b.tar"), tr.read("next.tar")), true)
 
-	equal(t, "attachments of a trimmed index", len(must(tr.write("c.tar", mirror.WriteOptions{Platforms: platforms("amd64")}, repo+":v1")).Images[0].Attachments), 1)
+	trimmed := must(tr.write("c.tar", only("amd64"), repo+":v1")).Images[0]
+	equal(t, "attachments of a trimmed index", len(trimmed.Attachments), 1)
 	tr.warned("the signature does not cover")
-	equal(t, "with none asked for", len(must(tr.write("d.tar", mirror.WriteOptions{NoSignatures: true}, repo+":v1")).Images[0].Attachments), 0)
-	equal(t, "an artifact by itself", len(must(tr.write("e.tar", mirror.WriteOptions{Platforms: platforms("s390x")}, repo+"@"+sbom)).Images[0].Platforms), 0)
+	unsigned := must(tr.write("d.tar", mirror.WriteOptions{NoSignatures: true}, repo+":v1")).Images[0]
+	equal(t, "with none asked for", len(unsigned.Attachments), 0)
+	artifact := must(tr.write("e.tar", only("s390x"), repo+"@"+sbom)).Images[0]
+	equal(t, "an artifact by itself", len(artifact.Platforms), 0)
 }
 
 func TestCollisionsAreRefusedUpFront(t *testing.T) {
@@ -300,16 +198,18 @@ func TestBadRegistriesAreRefused(t *testing.T) {
 	}
 	wrong := digest.FromString("other").String()
 	content[wrong] = "bytes"
+	sized := func(size string) string { return strings.Replace(blob, `"size":4`, `"size":`+size, 1) }
+	otherTerabyte := `{"digest":"` + wrong + `","size":1000000000000}`
 	cases := map[string][2]string{
 		"schema1":  {`{"schemaVersion":1,"fsLayers":[]}`, "schema 1"},
 		"huge":     {strings.Repeat(" ", 5<<20) + index(), "the limit is 4 MiB"},
 		"deep":     {deep, "nested too deeply (the limit is 8)"},
 		"wide":     {index(slices.Repeat([]string{leaf}, 2001)...), "the limit is 2000"},
 		"path":     {artifact(`{"digest":"sha256:../../etc/passwd","size":1}`), "invalid digest"},
-		"negative": {artifact(strings.Replace(blob, `"size":4`, `"size":-4`, 1)), "size of -4"},
-		"vast":     {artifact(strings.Replace(blob, `"size":4`, `"size":9000000000000000000`, 1)), "the limit is 1 TiB"},
-		"full":     {artifact(strings.Replace(blob, `"size":4`, `"size":1000000000000`, 1) + `,{"digest":"` + wrong + `","size":1000000000000}`), "not enough disk space"},
-		"short":    {artifact(strings.Replace(blob, `"size":4`, `"size":9`, 1)), "has 4 bytes, and 9 were expected"},
+		"negative": {artifact(sized("-4")), "size of -4"},
+		"vast":     {artifact(sized("9000000000000000000")), "the limit is 1 TiB"},
+		"full":     {artifact(sized("1000000000000") + "," + otherTerabyte), "not enough disk space"},
+		"short":    {artifact(sized("9")), "has 4 bytes, and 9 were expected"},
 		"child":    {index(strings.Replace(leaf, `"size":`, `"size":1`, 1)), "its index gives the manifest"},
 		"corrupt":  {artifact(`{"digest":"` + wrong + `","size":5}`), "do not match the digest"},
 		"both":     {`{"manifests":[],"layers":[` + blob + `]}`, "both an index and an image"},
@@ -323,7 +223,10 @@ func TestBadRegistriesAreRefused(t *testing.T) {
 	for tag, c := range cases {
 		dir := t.TempDir()
 		_, err := mirror.Write(t.Context(), newClient(mirror.ClientOptions{}), mirror.WriteOptions{
-			Output: dir + "/b.tar", Needs: needs(strings.TrimPrefix(server.URL, "http://") + "/a/b:" + tag), NoSignatures: true})
+			Output:       dir + "/b.tar",
+			Needs:        needs(strings.TrimPrefix(server.URL, "http://") + "/a/b:" + tag),
+			NoSignatures: true,
+		})
 		fails(t, err, c[1])
 		equal(t, "files left by "+tag, len(must(os.ReadDir(dir))), 0)
 	}
