@@ -7,6 +7,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -25,7 +26,7 @@ func (s *scan) confirm(
 		return errors.Join(errs...)
 	}
 	after := again.found.Findings
-	return errors.Join(checkNoStrays(after, s.expectedNames(moves), edits), checkMoved(after, moves))
+	return errors.Join(s.checkNoStrays(after, s.expectedNames(moves), edits), checkMoved(after, moves))
 }
 
 // knownSources returns the upstream images of the bundles and of this scan.
@@ -54,7 +55,7 @@ func (s *scan) expectedNames(moves []*source.Move) map[ref.Ref]bool {
 	return expected
 }
 
-func checkNoStrays(after []*source.Finding, expected map[ref.Ref]bool, edits *source.Edits) error {
+func (s *scan) checkNoStrays(after []*source.Finding, expected map[ref.Ref]bool, edits *source.Edits) error {
 	var errs []error
 	for _, finding := range after {
 		// Images with a role, such as kubeadm's, share one setting and so move together.
@@ -62,9 +63,7 @@ func checkNoStrays(after []*source.Finding, expected map[ref.Ref]bool, edits *so
 			continue
 		}
 		if expected[finding.Source] {
-			edits.Notef(source.Warning,
-				"%s: %s moves as well, since it shares a value with images that do", finding.Origin, finding.Source).
-				WithFix("if the site pulls it, put it in the bundle")
+			s.reportMovedAlong(finding, edits)
 			continue
 		}
 		errs = append(errs, hint.Errorf(
@@ -72,6 +71,17 @@ func checkNoStrays(after []*source.Finding, expected map[ref.Ref]bool, edits *so
 			WithFix(editByHand))
 	}
 	return errors.Join(errs...)
+}
+
+// reportMovedAlong is for an image that was to stay, such as an excluded one, and now points to the site too.
+func (s *scan) reportMovedAlong(finding *source.Finding, edits *source.Edits) {
+	const message = "%s moves as well, since it shares a value with images that do"
+	if _, bundled := s.Bundles.Find(finding.Source); bundled {
+		edits.Notef(source.Info, "%s: "+message, finding.Origin, finding.Source)
+		return
+	}
+	edits.Gapf(record.GapNotRepointed, finding.Origin, message, finding.Source).
+		WithFix("if the site pulls it, put it in the bundle, and give that with --bundle")
 }
 
 func checkMoved(after []*source.Finding, moves []*source.Move) error {

@@ -3,8 +3,10 @@ package manifests
 import (
 	"github.com/airgap-tools/airgap/manifests/internal/format/imageset"
 	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
+	"github.com/airgap-tools/airgap/manifests/internal/format/installer"
 	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
 	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
+	"github.com/airgap-tools/airgap/manifests/internal/format/report"
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kustomize"
@@ -19,10 +21,12 @@ func formats(env *source.Env, o Options) []source.Format {
 		helm.Format(env, o.Charts),
 		imageset.Format(env),
 		installconfig.Format(env),
+		installer.Format(),
 		kubeadm.Format(o.Kubernetes, o.Kubeadm),
 		kustomize.Format(),
 		openshift3.Format(env, o.OpenShiftAnsible),
 		pause.Format(env, o.Runtimes),
 		release.Format(env, o.Releases),
+		report.Format(),
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/airgap-tools/airgap/internal/glob"
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
@@ -20,14 +22,42 @@ var versionControl = []string{".git", ".hg", ".svn"}
 type gatherer struct {
 	*scan
 	out  *source.Found
-	skip source.Globs
+	skip glob.Set
+
+	// takeFolder reports whether a folder is dealt with, so that it is not looked into.
+	takeFolder func(folder source.Input, above []string) bool
 
 	given, own, seen map[string]bool
+	prefixes         map[string]string // by argument
 	inputs           []source.Input
 }
 
 // gather returns the files among the inputs, each once, in the order given and then by name.
 func (s *scan) gather(out *source.Found) []source.Input {
+	g := s.newGatherer(out)
+	g.takeFolder = g.offerFolder
+	g.prefixes = prefixesOf(s.Paths)
+	for _, argument := range s.Paths {
+		g.addArgument(argument)
+	}
+	return g.inputs
+}
+
+// survey is source.Env.Survey.
+func (s *scan) survey(folder source.Input, whole func(source.Input) bool) []source.Input {
+	g := s.newGatherer(&source.Found{})
+	g.takeFolder = func(in source.Input, _ []string) bool {
+		if !whole(in) {
+			return false
+		}
+		g.inputs = append(g.inputs, in)
+		return true
+	}
+	g.addFolder(folder, nil)
+	return g.inputs
+}
+
+func (s *scan) newGatherer(out *source.Found) *gatherer {
 	reserved := slices.Clone(s.Rules)
 	for _, format := range s.formats {
 		reserved = append(reserved, format.Reserved...)
@@ -36,18 +66,14 @@ func (s *scan) gather(out *source.Found) []source.Input {
 	for _, pattern := range s.Skip {
 		skip = append(skip, path.Clean(filepath.ToSlash(pattern)))
 	}
-	g := &gatherer{
+	return &gatherer{
 		scan:  s,
 		out:   out,
-		skip:  source.NewGlobs(skip...),
+		skip:  glob.New(skip...),
 		given: identities(s.Paths),
 		own:   identities(s.Own),
 		seen:  identities(reserved),
 	}
-	for _, argument := range s.Paths {
-		g.addArgument(argument)
-	}
-	return g.inputs
 }
 
 func identities(paths []string) map[string]bool {
@@ -60,9 +86,11 @@ func identities(paths []string) map[string]bool {
 
 func (g *gatherer) addArgument(argument string) {
 	if g.offerArgument(argument) {
+		g.inputNames = append(g.inputNames, redact.Address(argument))
 		return
 	}
 	if argument == source.Stdin {
+		g.inputNames = append(g.inputNames, "stdin")
 		g.addFile(source.Input{Path: source.Stdin, Name: "stdin", Out: "stdin.yaml", Given: true})
 		return
 	}
@@ -73,8 +101,9 @@ func (g *gatherer) addArgument(argument string) {
 	}
 	absolute, _ := filepath.Abs(argument) // so that "." has a name too
 	name := filepath.Base(absolute)
-	in := source.Input{Path: filepath.Clean(argument), Name: name, Out: name, Given: true}
+	in := source.Input{Path: filepath.Clean(argument), Name: name, Out: name, Given: true, Prefix: g.prefixes[argument]}
 	if !info.IsDir() {
+		g.inputNames = append(g.inputNames, in.FullName())
 		g.addFile(in)
 		return
 	}
@@ -82,6 +111,7 @@ func (g *gatherer) addArgument(argument string) {
 	if len(g.Paths) == 1 {
 		in.Out = "."
 	}
+	g.inputNames = append(g.inputNames, in.FullName())
 	g.addFolder(in, nil)
 }
 
@@ -94,11 +124,17 @@ func (g *gatherer) offerArgument(argument string) bool {
 	return false
 }
 
-func (g *gatherer) offerFolder(folder source.Input) bool {
+func (g *gatherer) offerFolder(folder source.Input, above []string) bool {
 	for _, format := range g.formats {
-		if format.Folder != nil && format.Folder(folder, g.out) {
-			return true
+		found := &source.Found{}
+		if format.Folder == nil || !format.Folder(folder, found) {
+			continue
 		}
+		g.out.Merge(found)
+		for _, leftover := range found.Leftovers {
+			g.addEntry(leftover, above)
+		}
+		return true
 	}
 	return false
 }
@@ -129,7 +165,8 @@ func (g *gatherer) addFolder(folder source.Input, above []string) {
 			WithFix("name a folder further down")
 		return
 	}
-	if !g.isNew(identity) || g.offerFolder(folder) {
+	above = append(above, identity)
+	if !g.isNew(identity) || g.takeFolder(folder, above) {
 		return
 	}
 	entries, err := os.ReadDir(folder.Path)
@@ -137,14 +174,15 @@ func (g *gatherer) addFolder(folder source.Input, above []string) {
 		g.out.Fail(source.Unreadable(folder.Path, err))
 	}
 	for _, entry := range entries {
-		if !slices.Contains(versionControl, entry.Name()) {
-			g.addEntry(folder.Child(entry.Name()), append(above, identity))
-		}
+		g.addEntry(folder.Child(entry.Name()), above)
 	}
 }
 
 // addEntry takes one thing that lies in a folder.
 func (g *gatherer) addEntry(in source.Input, above []string) {
+	if slices.Contains(versionControl, in.Base()) {
+		return
+	}
 	identity := source.Identity(in.Path)
 	in.Given = len(g.given) > 1 && g.given[identity]
 	info, err := os.Stat(in.Path)
@@ -159,6 +197,8 @@ func (g *gatherer) addEntry(in source.Input, above []string) {
 		g.out.Notef(source.Detail, "skipped %s, as asked", in.Path)
 	case err != nil && !isStrayLink(in, err):
 		g.out.Fail(source.Unreadable(in.Path, err))
+	case err == nil && !in.Given && isStray(in, info):
+		g.out.Notef(source.Detail, "skipped %s: not a kind of input", in.Path)
 	case isFolder:
 		g.addFolder(in, above)
 	case err == nil && info.Mode().IsRegular():

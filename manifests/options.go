@@ -36,8 +36,8 @@ type Options struct {
 	Set, SetString []string // as for helm
 	APIVersions    []string // that the cluster has besides Kubernetes' own
 
-	// KeepGoing warns, rather than fails, where an input calls for images that cannot be listed.
-	KeepGoing bool
+	// AcceptGaps are globs of the gaps to mark as accepted, by their code, their file or CODE:FILE.
+	AcceptGaps []string
 
 	Rules   []string // files of rules about particular products
 	Exclude []string // globs of images to leave out

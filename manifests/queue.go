@@ -164,6 +164,12 @@ func (q *queue) readInput(in source.Input, out *source.Found) {
 	out.Notef(source.Detail, "skipped %s: not a kind of input", in.Label())
 }
 
+func (q *queue) peek(in source.Input) *source.Found {
+	found := &source.Found{}
+	q.readInput(in, found)
+	return found
+}
+
 func (q *queue) offerFile(file *source.File, out *source.Found) bool {
 	for _, format := range q.formats {
 		if format.File != nil && format.File(file, out) {

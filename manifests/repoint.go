@@ -20,6 +20,8 @@ type Plan struct {
 	NodeSelectors map[*Pod]map[string]string
 	// Site, if set, goes into each install-config.
 	Site *Site
+	// Gaps are what the plan has to leave. They join those of the result, and may be accepted like them.
+	Gaps record.Gaps
 }
 
 // Site is what OpenShift's installer must know of the site's registry.
@@ -40,6 +42,8 @@ type Repointed struct {
 	// Files are all the input files, changed or not, and any that are to be added.
 	Files []File
 	Moves []Move
+	// Gaps are those of the scan, and what could not be repointed.
+	Gaps  record.Gaps
 	Notes []Note
 }
 
@@ -84,6 +88,7 @@ func (r *Result) Repoint(ctx context.Context, plan Plan) (*Repointed, error) {
 
 	repointed := &Repointed{
 		Files: r.files(texts, edits.Created),
+		Gaps:  slices.Concat(r.Gaps, r.scan.rewriteGaps(plan.Gaps, edits)),
 		Notes: slices.Concat(rewriteNotes(r.scan.found), scanNotes(&edits.Found)),
 	}
 	for i, move := range moves {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/airgap-tools/airgap/internal/glob"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -13,7 +14,11 @@ import (
 type Result struct {
 	// Findings are in the order of the inputs. Excluded and cluster-internal names are not among them.
 	Findings []*Finding
-	Notes    []Note
+	// Gaps are what the install needs and the scan could not list. A caller must not pass over the open ones.
+	Gaps  record.Gaps
+	Notes []Note
+	// Inputs name what was scanned, for a bundle's record.
+	Inputs []string
 	// Objects are the Kubernetes objects in the inputs, and Pods the pod specs in them.
 	Objects  []*Object
 	Pods     []*Pod
@@ -52,7 +57,7 @@ type Chart struct {
 }
 
 func newResult(s *scan) *Result {
-	r := &Result{Releases: s.found.Releases, scan: s}
+	r := &Result{Releases: s.found.Releases, Inputs: s.recordedInputs(), scan: s}
 	for _, chart := range s.found.Charts {
 		r.Charts = append(r.Charts, Chart{
 			Name:    chart.Name,
@@ -65,7 +70,7 @@ func newResult(s *scan) *Result {
 		r.InstallConfigs = append(r.InstallConfigs, site.Label())
 	}
 	pods := r.addObjectsAndPods(s.found)
-	excluded := source.NewGlobs(s.Exclude...)
+	excluded := glob.New(s.Exclude...)
 	for _, inner := range s.found.Findings {
 		if !s.isWanted(inner, excluded) {
 			continue
@@ -76,6 +81,7 @@ func newResult(s *scan) *Result {
 			pod.Findings = append(pod.Findings, finding)
 		}
 	}
+	r.Gaps = s.scanGaps()
 	r.Notes = scanNotes(s.found)
 	return r
 }
@@ -95,7 +101,7 @@ func newFinding(inner *source.Finding) *Finding {
 }
 
 // isWanted reports whether a finding belongs in the result. It notes those that do not.
-func (s *scan) isWanted(f *source.Finding, excluded source.Globs) bool {
+func (s *scan) isWanted(f *source.Finding, excluded glob.Set) bool {
 	inSite := s.Mapping != nil && s.Mapping.Contains(f.Ref)
 	if f.Source.Internal() && !inSite {
 		s.found.Notef(source.Info, "%s: %s exists only inside a cluster or node, so it is not listed", f.Origin, f.Ref)

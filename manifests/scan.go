@@ -11,6 +11,7 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/fields"
 	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
 	"github.com/airgap-tools/airgap/manifests/internal/format/list"
+	"github.com/airgap-tools/airgap/manifests/internal/format/unread"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -31,6 +32,8 @@ type scan struct {
 	listFormats formatLister
 	formats     []source.Format
 	found       *source.Found
+	// inputNames are those of the Paths, as a bundle records them.
+	inputNames []string
 }
 
 type formatLister func(*source.Env, Options) []source.Format
@@ -39,13 +42,12 @@ type formatLister func(*source.Env, Options) []source.Format
 func newScan(o Options, files *source.Files, known []ref.Ref, listFormats formatLister) *scan {
 	found := &source.Found{}
 	env := &source.Env{
-		Files:     files,
-		Remote:    o.Remote,
-		SoFar:     found,
-		Mapping:   o.Mapping,
-		Bundles:   o.Bundles,
-		Source:    newTracer(o.Mapping, o.Bundles, known).source,
-		KeepGoing: o.KeepGoing,
+		Files:   files,
+		Remote:  o.Remote,
+		SoFar:   found,
+		Mapping: o.Mapping,
+		Bundles: o.Bundles,
+		Source:  newTracer(o.Mapping, o.Bundles, known).source,
 		ChartFlags: source.ChartFlags{
 			Values:      o.Values,
 			Set:         o.Set,
@@ -69,6 +71,8 @@ func (s *scan) run(ctx context.Context) error {
 		return err
 	}
 	work := newQueue(s.env, s.formats)
+	s.env.Survey = s.survey
+	s.env.Peek = work.peek
 	arguments := &source.Found{}
 	inputs := s.gather(arguments)
 	if err := work.run(ctx, inputs, arguments); err != nil {
@@ -93,7 +97,7 @@ func (s *scan) prepareFormats() error {
 	searcher := documents.NewSearcher(finder)
 	s.env.Search = searcher.Search
 	s.env.SearchText = searcher.SearchText
-	s.formats = append(s.listFormats(s.env, s.Options), list.Format(s.Images), searcher.Format())
+	s.formats = append(s.listFormats(s.env, s.Options), unread.Format(), list.Format(s.Images), searcher.Format())
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/mirror/internal/pack"
 	"github.com/airgap-tools/airgap/mirror/internal/registry"
 )
 
@@ -17,6 +18,9 @@ var (
 	ErrNoSuchHost   = registry.ErrNoSuchHost
 	ErrUnreachable  = registry.ErrUnreachable // no answer, or only 5xx and 429, for as long as it was tried
 )
+
+// ErrNothingToBundle is the kind of error for a bundle that would be empty.
+var ErrNothingToBundle = pack.ErrNothingToBundle
 
 // ErrInvalidOptions is the kind of error for options that are malformed or at odds with each other.
 var ErrInvalidOptions = errors.New("invalid options")

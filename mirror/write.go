@@ -18,6 +18,10 @@ type WriteOptions struct {
 	Releases []record.Release
 	Charts   []Chart
 	Files    []File
+	// Gaps and Scanned are those of the scan, for the record. AcceptGaps are globs for any that Write adds.
+	Gaps       record.Gaps
+	Scanned    []string
+	AcceptGaps []string
 	// Inputs are the other files that this run reads. Write refuses to write over one.
 	Inputs []string
 	// Withheld are inputs that must not cross in a carried folder, such as this run's logins.
@@ -37,11 +41,13 @@ type WriteOptions struct {
 	LockFile string        // gets the bundle's lock, unless Locked is set
 
 	KeepGoing bool // record the images and downloads that fail as absent, and bundle the rest
-	Strict    bool // an image that is only likely must exist too
+	Strict    bool // an image that is only likely must exist too, and no gap may be open
 	DryRun    bool
 
 	Progress Progress
 	OnWarn   func(message string)
+	// OnGaps is given all of the bundle's gaps, before any layer moves.
+	OnGaps func(record.Gaps)
 }
 
 // WriteReport says what Write has done, or would do.
@@ -95,6 +101,8 @@ func (o WriteOptions) contents() pack.Contents {
 	contents := pack.Contents{
 		Needs:    o.Needs,
 		Releases: o.Releases,
+		Gaps:     o.Gaps,
+		Scanned:  o.Scanned,
 		Withheld: append(slices.Clone(o.Withheld), o.KeyFile, o.LockFile),
 	}
 	for _, chart := range o.Charts {
@@ -117,6 +125,10 @@ func (o WriteOptions) packOptions() pack.Options {
 		DryRun:    o.DryRun,
 		Progress:  o.Progress,
 		Warn:      o.OnWarn,
+		OnGaps:    o.OnGaps,
+
+		AcceptGaps:     o.AcceptGaps,
+		AcceptedBefore: o.Since.Records().Gaps(),
 	}
 	if o.Since != nil {
 		opts.Base = &o.Since.content

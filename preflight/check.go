@@ -30,6 +30,7 @@ type Options struct {
 	Deep bool
 	// Strict makes a problem of a missing image that is only likely one.
 	Strict bool
+	Gaps   GapPolicy
 	// Verify are open bundles whose every blob is hashed as well. Progress, if set, is told how that goes.
 	Verify   []*mirror.Bundle
 	Progress mirror.Progress
@@ -81,6 +82,7 @@ func (c *checker) run(ctx context.Context, scanned *manifests.Result) error {
 		c.reportPull(p)
 	}
 	c.foldRegistryFault()
+	c.report.addGaps(scanned.Gaps, c.Bundles, c.Gaps)
 	c.noteOutsideHosts(scanned.Findings)
 	c.noteAbsentFiles()
 	return c.verifyBundles(ctx)

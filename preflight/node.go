@@ -24,6 +24,9 @@ type NodeOptions struct {
 	ServiceRange netip.Prefix
 	// Images are further images that the node must be able to pull, named as its pods will name them.
 	Images []record.Need
+	// InputGaps are those of the scan that found the images.
+	InputGaps record.Gaps
+	Gaps      GapPolicy
 	// Mapping and Bundles are optional. With them, the node must be able to reach the site's registry.
 	Mapping *ref.Mapping
 	Bundles record.Set
@@ -62,6 +65,7 @@ func CheckNode(ctx context.Context, options NodeOptions) (Report, error) {
 		c.checkRoute()
 		c.checkNameservers(ctx)
 	}
+	c.report.addGaps(options.InputGaps, options.Bundles, options.Gaps)
 	return c.report, ctx.Err()
 }
 

@@ -26,6 +26,7 @@ const (
 	ClusterNetwork       Code = "cluster-network"
 	BackupFile           Code = "backup-file"
 	RuntimeConfig        Code = "runtime-config"
+	Gap                  Code = "gap"
 )
 
 // Problem is something that stops, or has stopped, an install.
@@ -51,6 +52,8 @@ type Evidence struct {
 // Report is the outcome of an examination.
 type Report struct {
 	Problems []Problem `json:"problems"`
+	// Gaps are those of the inputs and the bundles. Each open one is among the Problems too.
+	Gaps record.Gaps `json:"gaps,omitempty"`
 	// Notes are worth knowing, and stop nothing by themselves.
 	Notes []string `json:"notes,omitempty"`
 	// Checked is the number of images that were looked for.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/airgap-tools/airgap/manifests"
+	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -41,7 +42,9 @@ type Report struct {
 	// Files are the paths of those that change.
 	Files  []string     `json:"files"`
 	Images []MovedImage `json:"images"`
-	Diff   string       `json:"diff,omitempty"`
+	// Gaps are those of the scan, and what could not be repointed.
+	Gaps record.Gaps `json:"gaps,omitempty"`
+	Diff string      `json:"diff,omitempty"`
 	// Content is the new text of File, unless that may hold passwords.
 	Content string `json:"content,omitempty"`
 
@@ -65,15 +68,25 @@ func NewReport() *Report {
 	return &Report{Files: []string{}, Images: []MovedImage{}}
 }
 
-// ApplyInputs is Inputs, followed by writing the files. With an error, the report has only the notes.
+// ApplyInputs is Inputs, followed by writing the files. With an error, the report has only the notes
+// and the gaps.
 func ApplyInputs(ctx context.Context, scanned *manifests.Result, options Options, output Output) (*Report, error) {
 	report := NewReport()
+	report.Gaps = scanned.Gaps
 	repointed, err := Inputs(ctx, scanned, options)
 	if err != nil {
 		return report, err
 	}
 	report.Notes = repointed.Notes
+	report.Gaps = repointed.Gaps
+	if err := report.Gaps.Refuse(); err != nil && options.Strict {
+		return report, err
+	}
 	files := repointed.Files
+	// A gap may be all that there is to the input, and explains why nothing comes out.
+	if len(files) == 0 && len(report.Gaps) > 0 {
+		return report, nil
+	}
 	if output.returnsFile() && len(files) != 1 {
 		return report, &SeveralFilesError{Count: len(files)}
 	}

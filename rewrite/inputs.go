@@ -22,6 +22,8 @@ type Options struct {
 	Pin bool
 	// CertainOnly leaves the findings that are only likely.
 	CertainOnly bool
+	// Strict fails on an open gap, and on a likely image that the bundles lack.
+	Strict bool
 	// SelectOS keeps the workloads whose bundled images are Linux-only on Linux nodes. With it, Mapping
 	// may be nil, and then no name changes.
 	SelectOS bool
@@ -44,6 +46,7 @@ func Inputs(ctx context.Context, scanned *manifests.Result, options Options) (*m
 	if err := errors.Join(p.errs...); err != nil {
 		return nil, err
 	}
+	plan.Gaps = p.gaps
 	repointed, err := scanned.Repoint(ctx, plan)
 	if err != nil {
 		return nil, err
@@ -56,6 +59,7 @@ func Inputs(ctx context.Context, scanned *manifests.Result, options Options) (*m
 type planner struct {
 	Options
 	notes           []manifests.Note
+	gaps            record.Gaps
 	errs            []error
 	reportedMissing map[ref.Ref]bool
 }
@@ -65,6 +69,10 @@ func (p *planner) fail(err error) { p.errs = append(p.errs, err) }
 // warn adds a warning. The fix may be empty.
 func (p *planner) warn(message, fix string) {
 	p.notes = append(p.notes, manifests.Note{Message: message, Fix: fix, Warning: true})
+}
+
+func (p *planner) addGap(code record.GapCode, at record.Origin, message, fix string) {
+	p.gaps = append(p.gaps, record.NewGap(code, at, message, fix))
 }
 
 func (p *planner) isBundled(image ref.Ref) bool {
@@ -116,9 +124,7 @@ func (p *planner) chooseSource(finding *manifests.Finding) (ref.Ref, bool) {
 
 func (p *planner) reportMissing(finding *manifests.Finding) {
 	image := finding.Source
-	if absent, recorded := p.Bundles.Absent(image); recorded && finding.Likely {
-		p.warn(fmt.Sprintf("%s: %s is left alone, since it could not be bundled: %s",
-			finding.Origin, image, absent.Reason), "")
+	if finding.Likely && p.leaveIfRefused(finding) {
 		return
 	}
 	if p.reportedMissing[image] {
@@ -128,6 +134,26 @@ func (p *planner) reportMissing(finding *manifests.Finding) {
 	p.fail(hint.Errorf("the bundle lacks %s", image).
 		WithDetails("needed by "+finding.Origin.String()).
 		WithFix("bundle these inputs again, or leave the image out with --exclude '%s'", image))
+}
+
+// leaveIfRefused reports whether a likely image is missing because its registry refused it, and may be so.
+func (p *planner) leaveIfRefused(finding *manifests.Finding) bool {
+	image := finding.Source
+	absent, recorded := p.Bundles.Absent(image)
+	if !recorded {
+		return false
+	}
+	for _, gap := range p.Bundles.Gaps() {
+		if gap.Code == record.GapNotFetched && gap.IsClosedBy([]ref.Ref{image}) {
+			p.gaps = append(p.gaps, gap)
+			return true
+		}
+	}
+	if p.Strict {
+		return false
+	}
+	p.warn(fmt.Sprintf("%s: %s is left alone, since it could not be bundled: %s", finding.Origin, image, absent.Reason), "")
+	return true
 }
 
 // pin gives target the digest that the site's registry will have, if the place is or is to be pinned.

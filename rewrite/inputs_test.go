@@ -181,10 +181,13 @@ func (c inputCase) run(t *testing.T) {
 	if diff := cmp.Diff(c.wantImages, imageNames(first)); diff != "" {
 		t.Fatalf("scan: %s", diff)
 	}
+	said := fmt.Sprintln(first.Notes)
+	for _, gap := range first.Gaps {
+		said += fmt.Sprintln(gap, gap.Fix)
+	}
 	for _, want := range c.wantNotes {
-		saysIt := func(note manifests.Note) bool { return strings.Contains(note.String(), want) }
-		if !slices.ContainsFunc(first.Notes, saysIt) {
-			t.Errorf("no note says %q: %v", want, first.Notes)
+		if !strings.Contains(said, want) {
+			t.Errorf("no note or gap says %q: %s", want, said)
 		}
 	}
 

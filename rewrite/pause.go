@@ -32,8 +32,9 @@ func (p *planner) choosePause(finding *manifests.Finding, runtime string) (ref.R
 
 	candidates := p.pauseCandidates(finding, runtime)
 	if len(candidates) == 0 {
-		p.warn(finding.Origin.String()+": the bundle has no pause image, "+
-			"so this setting is left alone and no pod will start offline", "bundle this file too")
+		p.addGap(record.GapNotRepointed, finding.Origin,
+			"the bundle has no pause image, so this setting is left alone and no pod will start offline",
+			"bundle this file too")
 		return ref.Ref{}, false
 	}
 	if len(candidates) > 1 {

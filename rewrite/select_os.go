@@ -43,7 +43,8 @@ func (p *planner) decideSelector(found *manifests.Pod, pod *placement.Pod) bool 
 	subject := fmt.Sprintf("%s: %s", found.Origin, pod.Title)
 	const selector = placement.OSLabel + ": linux"
 	if isMeantForWindows(pod) {
-		p.warn(subject+" is meant for Windows, and the bundle has its images only for Linux",
+		p.addGap(record.GapNotFetched, found.Origin,
+			pod.Title+" is meant for Windows, and the bundle has its images only for Linux",
 			"bundle again with the Windows nodes' --platform")
 		return false
 	}

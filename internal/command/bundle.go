@@ -37,7 +37,10 @@ func bundleCommand(t *terminal) *cobra.Command {
 		Long: `Scan the inputs, resolve every image, and write them to one tar file.
 
 Every platform and signature travels, and digests stay as they are. If the run
-is interrupted, the same command goes on where it stopped.`,
+is interrupted, the same command goes on where it stopped.
+
+Exits 3 if the bundle is written with a gap: something that the install pulls,
+or may well pull, and that the bundle lacks.`,
 		Example: `  airgap bundle kubeadm.yaml crio.conf manifests/ -o site.tar
   airgap bundle manifests/ --platform linux/amd64 --dry-run
   airgap bundle manifests/ --since site.tar --split fat32 -o update.tar`,
@@ -56,7 +59,7 @@ func (f *writeFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.signatureStore, "signature-store", "", "`URL` or folder of a release's signatures")
 	flags.BoolVar(&f.opts.DryRun, "dry-run", false, "give the exact size, and write nothing")
 	flags.BoolVar(&f.opts.KeepGoing, "keep-going", false, "bundle what can be had, and record the rest")
-	flags.BoolVar(&f.opts.Strict, "strict", false, "fail on a likely image that does not exist")
+	flags.BoolVar(&f.opts.Strict, "strict", false, "fail on a gap, or a likely image that does not exist")
 	flags.StringArrayVar(&f.since, "since", nil, "omit the blobs of `BASE`, a bundle or inventory")
 	flags.StringVar(&f.split, "split", "", "write volumes of `SIZE`: 4GB, fat32, dvd")
 	flags.StringArrayVar(&f.files, "file", nil, "carry a `PATH` or URL; add @sha256:HEX to check")
@@ -83,6 +86,9 @@ func (f *writeFlags) run(cmd *cobra.Command, t *terminal, args []string) error {
 	client, err := f.scan(cmd.Context(), t, args)
 	if err != nil {
 		return err
+	}
+	if err := f.opts.Gaps.Refuse(); err != nil && f.opts.Strict {
+		return f.from.inputs.gaps.conclude(t, f.opts.Gaps, err)
 	}
 	return f.write(cmd.Context(), t, client)
 }
@@ -169,7 +175,6 @@ func (f *writeFlags) scan(ctx context.Context, t *terminal, args []string) (*mir
 		client.Pin(f.opts.Locked)
 	}
 	f.from.inputs.mayBeEmpty = len(f.opts.Files) > 0
-	f.from.inputs.KeepGoing = f.opts.KeepGoing
 	result, err := f.from.inputs.scan(ctx, t, args, mapping, client, append(f.opts.Since.Records(), records...))
 	if err != nil {
 		return nil, err
@@ -185,6 +190,9 @@ func (f *writeFlags) scan(ctx context.Context, t *terminal, args []string) (*mir
 func (f *writeFlags) addScanned(result *manifests.Result) {
 	f.opts.Needs = result.Needs()
 	f.opts.Releases = result.Releases
+	f.opts.Gaps = result.Gaps
+	f.opts.Scanned = result.Inputs
+	f.opts.AcceptGaps = f.from.inputs.gaps.accept
 	for _, finding := range result.Findings {
 		f.opts.Inputs = append(f.opts.Inputs, finding.Origin.Path)
 	}
@@ -198,13 +206,25 @@ func (f *writeFlags) write(ctx context.Context, t *terminal, client *mirror.Clie
 	progress, stop := t.progress("resolving images", "fetching")
 	f.opts.Progress = progress
 	f.opts.OnWarn = func(message string) { t.warnf("%s", message) }
+	gaps := f.opts.Gaps
+	f.opts.OnGaps = func(all record.Gaps) {
+		gaps = all
+		// A long download may not be worth its time with these open. They are repeated at its end.
+		if !f.opts.DryRun && !f.opts.Strict {
+			printGaps(t, all.Open())
+		}
+	}
 	report, err := mirror.Write(ctx, client, f.opts)
 	stop()
 	if report != nil {
 		t.result(report)
 		printWriteReport(t, report, f.opts)
 	}
-	return invalidOptionsAsUsage(err)
+	if errors.Is(err, mirror.ErrNothingToBundle) && len(gaps.Open()) > 0 && !f.opts.Strict {
+		t.warn(err)
+		err = nil // the gaps say why
+	}
+	return f.from.inputs.gaps.conclude(t, gaps, invalidOptionsAsUsage(err))
 }
 
 // invalidOptionsAsUsage makes a refusal of the options exit as a wrong command line does.

@@ -24,7 +24,7 @@ objects among the inputs, or from --platform.
                   image, and any INPUT's images, by its own rules, CA and
                   login; its config files; its routes and nameservers
 
-Exits 1 if it finds a problem.`
+Exits 1 if it finds a problem. An open gap of the inputs or the bundles is one.`
 
 const checkExample = `  # on the connected host
   airgap check kubeadm.yaml manifests/ --bundle site.tar
@@ -78,7 +78,7 @@ func checkCommand(t *terminal) *cobra.Command {
 	flags.StringVar(&f.root, "root", "/", "with --node, the `DIR` that stands for /")
 	flags.StringVar(&f.serviceRange, "service-cidr", "", "with --node, the cluster's service `RANGE`")
 	f.inputs.add(cmd)
-	f.inputs.addKeepGoing(cmd)
+	f.inputs.gaps.addKeepGoing(cmd)
 	f.registry.add(cmd)
 	return cmd
 }
@@ -108,12 +108,12 @@ func (f *checkFlags) checkImages(cmd *cobra.Command, t *terminal, args []string)
 	if err != nil {
 		return err
 	}
-	return printVerdict(t, report, "no problem found")
+	return f.printVerdict(t, report, "no problem found")
 }
 
 // options returns all that the flags say but the client.
 func (f *checkFlags) options(cmd *cobra.Command) (preflight.Options, error) {
-	options := preflight.Options{Deep: f.deep, Strict: f.strict}
+	options := preflight.Options{Deep: f.deep, Strict: f.strict, Gaps: f.gapPolicy()}
 	if err := f.validate(cmd); err != nil {
 		return options, err
 	}
@@ -131,6 +131,22 @@ func (f *checkFlags) options(cmd *cobra.Command) (preflight.Options, error) {
 	}
 	options.Bundles, err = f.bundles.records()
 	return options, err
+}
+
+func (f *checkFlags) gapPolicy() preflight.GapPolicy {
+	return preflight.GapPolicy{Accept: f.inputs.gaps.accept, OnlyWarn: f.inputs.gaps.keepGoing}
+}
+
+// printGaps shows the open gaps among the problems, where many of one cause count as one.
+func (f *checkFlags) printGaps(t *terminal, gaps record.Gaps) {
+	if f.inputs.gaps.keepGoing {
+		warnOfGaps(t, gaps)
+		return
+	}
+	listGaps(t, gaps)
+	for _, group := range groupGaps(gaps.Open()) {
+		t.printf("%s: %s\n\n", preflight.Gap, group.text(t.verbose))
+	}
 }
 
 func (f *checkFlags) validate(cmd *cobra.Command) error {
@@ -163,8 +179,7 @@ func (f *checkFlags) checkBundleFiles(t *terminal, bundles record.Set) error {
 func (f *checkFlags) scan(
 	ctx context.Context, t *terminal, args []string, options preflight.Options, client *mirror.Client,
 ) (*manifests.Result, error) {
-	hasBundlesAndRegistry := options.Bundles != nil && options.Client != nil
-	if hasBundlesAndRegistry && !f.asksForScan(args) {
+	if options.Bundles != nil && !f.asksForScan(args) {
 		return nil, nil
 	}
 	f.inputs.inSite = true
@@ -178,7 +193,6 @@ func (f *checkFlags) asksForScan(args []string) bool {
 	given.Exclude = nil
 	given.Skip = nil
 	given.Rules = nil
-	given.KeepGoing = false
 	return len(args) > 0 || !reflect.DeepEqual(given, manifests.Options{})
 }
 
@@ -200,9 +214,10 @@ func (f *checkFlags) runCheck(
 }
 
 // printVerdict shows a report with a last line that sums it up.
-func printVerdict(t *terminal, report preflight.Report, success string) error {
+func (f *checkFlags) printVerdict(t *terminal, report preflight.Report, success string) error {
 	t.result(report)
 	printReport(t, report)
+	f.printGaps(t, report.Gaps)
 	if len(report.Problems) > 0 {
 		t.printf("problems found: %d; images checked: %d\n", len(report.Problems), report.Checked)
 		return errProblems

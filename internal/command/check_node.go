@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/airgap-tools/airgap/mirror/record"
+	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/preflight"
 )
 
@@ -19,15 +19,17 @@ func (f *checkFlags) checkNode(cmd *cobra.Command, t *terminal, args []string) e
 	if err != nil {
 		return err
 	}
-	options.Images, err = f.nodeImages(cmd.Context(), t, args)
+	scanned, err := f.scanForNode(cmd.Context(), t, args)
 	if err != nil {
 		return err
 	}
+	options.Images = scanned.Needs()
+	options.InputGaps = scanned.Gaps
 	report, err := preflight.CheckNode(cmd.Context(), options)
 	if err != nil {
 		return err
 	}
-	return printVerdict(t, report, "no problem found on this node")
+	return f.printVerdict(t, report, "no problem found on this node")
 }
 
 func validateNodeFlags(cmd *cobra.Command, t *terminal) error {
@@ -46,7 +48,7 @@ func validateNodeFlags(cmd *cobra.Command, t *terminal) error {
 
 // nodeOptions returns all that the flags say but the images.
 func (f *checkFlags) nodeOptions() (preflight.NodeOptions, error) {
-	options := preflight.NodeOptions{Root: f.root}
+	options := preflight.NodeOptions{Root: f.root, Gaps: f.gapPolicy()}
 	if len(f.inputs.Runtimes) > 1 {
 		return options, usagef("a node has one --runtime")
 	}
@@ -68,20 +70,16 @@ func (f *checkFlags) nodeOptions() (preflight.NodeOptions, error) {
 	return options, err
 }
 
-// nodeImages returns the images of the inputs, if there are any.
-func (f *checkFlags) nodeImages(ctx context.Context, t *terminal, args []string) ([]record.Need, error) {
+// scanForNode reads the inputs, if there are any.
+func (f *checkFlags) scanForNode(ctx context.Context, t *terminal, args []string) (*manifests.Result, error) {
 	f.inputs.Runtimes = nil // here --runtime describes the node, and is no input
 	if !f.asksForScan(args) {
-		return nil, nil
+		return &manifests.Result{}, nil
 	}
 	client, err := f.registry.client(t)
 	if err != nil {
 		return nil, err
 	}
 	// With no mapping, the names stay as they are written, which is how the node will see them.
-	scanned, err := f.inputs.scan(ctx, t, args, nil, client, nil)
-	if err != nil {
-		return nil, err
-	}
-	return scanned.Needs(), nil
+	return f.inputs.scan(ctx, t, args, nil, client, nil)
 }

@@ -15,6 +15,7 @@ import (
 // inputFlags name what to scan besides the arguments. They are the same for every command that takes INPUT….
 type inputFlags struct {
 	manifests.Options
+	gaps gapFlags
 	// mayBeEmpty lets inputs with no image through, for a command that has other work to do.
 	mayBeEmpty bool
 	// rewriting lets an install-config through, which has no image.
@@ -39,11 +40,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Rules, "rules", nil, "`FILE` of rules about where images are named")
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "leave out the images that match `GLOB`")
 	flags.StringArrayVar(&f.Skip, "skip", nil, "in folders, skip the files that match `GLOB`")
-}
-
-// addKeepGoing is for the commands that have no --keep-going of their own.
-func (f *inputFlags) addKeepGoing(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.KeepGoing, "keep-going", false, "only warn of images that cannot be listed")
+	f.gaps.addAccept(cmd)
 }
 
 // sourceFlags are those of a command that wants the inputs' images under their upstream names.
@@ -86,6 +83,7 @@ func (f *inputFlags) scan(
 	o.Mapping = mapping
 	o.Bundles = bundles
 	o.Remote = client
+	o.AcceptGaps = f.gaps.accept
 	if !o.NamesInput() && !f.mayBeEmpty {
 		return nil, usagef("no input").
 			WithFix("name files or folders, - for standard input, or use --image, --kubernetes or --release")
@@ -107,7 +105,7 @@ func (f *inputFlags) scan(
 
 // lacksWork reports whether a scan has left the command with nothing to do.
 func (f *inputFlags) lacksWork(result *manifests.Result) bool {
-	if len(result.Findings) > 0 || f.mayBeEmpty {
+	if len(result.Findings) > 0 || len(result.Gaps) > 0 || f.mayBeEmpty {
 		return false
 	}
 	return !f.rewriting || len(result.InstallConfigs) == 0

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/listing"
 	"github.com/airgap-tools/airgap/internal/units"
 	"github.com/airgap-tools/airgap/mirror"
@@ -34,6 +35,13 @@ func printRecord(t *terminal, rec *record.Record) {
 	}
 	for _, file := range rec.AbsentFiles {
 		t.printf("absent: file %s\n  %s: %s\n", file.Name, file.Source, file.Reason)
+	}
+	for _, gap := range rec.Gaps {
+		state := "gap"
+		if gap.Accepted {
+			state = "accepted gap"
+		}
+		t.printf("%s: %s\n  %s: %s\n", state, gap.Code, gap.Origin(), hint.Format(gap.Message, gap.Fix))
 	}
 }
 

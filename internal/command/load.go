@@ -74,6 +74,7 @@ func (f *loadFlags) run(ctx context.Context, t *terminal, args []string) error {
 	}
 	printLoaded(t, report, words)
 	printLoadTotal(t, report, words, err == nil)
+	repeatGaps(t, bundles)
 	return err
 }
 

@@ -24,13 +24,15 @@ func emptyReport() preflight.Report {
 	return preflight.Report{Problems: []preflight.Problem{}}
 }
 
-// printReport shows the notes and problems of check or doctor.
+// printReport shows the notes and problems of check or doctor, but for the gaps.
 func printReport(t *terminal, report preflight.Report) {
 	for _, note := range report.Notes {
 		t.notef("note: %s", note)
 	}
 	for _, problem := range report.Problems {
-		printProblem(t, problem)
+		if problem.Code != preflight.Gap {
+			printProblem(t, problem)
+		}
 	}
 }
 

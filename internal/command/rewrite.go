@@ -19,7 +19,9 @@ Only the bytes of the references change, and a second run changes nothing. One
 file goes to standard output; several need -o, --in-place or --diff. For a Helm
 chart the result is a values file. OpenShift's install-config.yaml gets the
 mirrors of the release in --bundle, the CA in --ca-file and the login in
---pull-authfile.`
+--pull-authfile.
+
+Exits 3 if there is a gap: something that still points outside.`
 
 const rewriteExample = `  airgap rewrite kubeadm.yaml crio.conf manifests/ \
     --registry reg.site:5000/k8s --bundle site.tar --in-place
@@ -65,7 +67,8 @@ func (f *rewriteFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.pauseImage, "pause-image", "", "the pause image `REF` for the runtime configs")
 	flags.StringVar(&f.options.PullAuthFile, "pull-authfile", "", "`FILE` with the login for an install-config")
 	f.inputs.add(cmd)
-	f.inputs.addKeepGoing(cmd)
+	f.inputs.gaps.addKeepGoing(cmd)
+	flags.BoolVar(&f.inputs.gaps.strict, "strict", false, "fail on a gap, or a likely image that --bundle lacks")
 	f.registry.add(cmd)
 }
 
@@ -84,12 +87,11 @@ func (f *rewriteFlags) run(ctx context.Context, t *terminal, args []string) erro
 	if _, ok := errors.AsType[*rewrite.SeveralFilesError](err); ok {
 		return usagef("%w", err).WithFix("use --in-place, -o DIR or --diff")
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		t.result(report)
+		f.print(t, report)
 	}
-	t.result(report)
-	f.print(t, report)
-	return nil
+	return f.inputs.gaps.conclude(t, report.Gaps, err)
 }
 
 func (f *rewriteFlags) rewriteOptions(args []string) (rewrite.Options, error) {
@@ -112,6 +114,7 @@ func (f *rewriteFlags) rewriteOptions(args []string) (rewrite.Options, error) {
 	options.Mapping = mapping
 	options.PauseImage = pauseImage
 	options.Bundles = bundles
+	options.Strict = f.inputs.gaps.strict
 	options.CAFiles = f.registry.CAFiles
 	return options, nil
 }
@@ -164,7 +167,7 @@ func (f *rewriteFlags) scan(
 	if err != nil {
 		return nil, err
 	}
-	if len(scanned.Findings) == 0 && len(scanned.InstallConfigs) == 0 {
+	if len(scanned.Findings)+len(scanned.InstallConfigs)+len(scanned.Gaps) == 0 {
 		t.warnf("no images found in standard input")
 	}
 	return scanned, nil

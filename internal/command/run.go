@@ -3,6 +3,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 
@@ -14,6 +15,7 @@ const (
 	exitSuccess = 0
 	exitFailure = 1 // or a problem found
 	exitUsage   = 2
+	exitGaps    = 3 // the work is done, and a gap is open
 )
 
 // Run runs the command that args name, and returns its exit code.
@@ -41,6 +43,9 @@ func execute(ctx context.Context, t *terminal, args []string) (int, error) {
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitSuccess, nil
+	}
+	if errors.Is(err, errGaps) {
+		return exitGaps, err
 	}
 	if started && !isUsageError(err) {
 		return exitFailure, err

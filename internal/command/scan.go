@@ -20,7 +20,10 @@ func scanCommand(t *terminal) *cobra.Command {
 
 An input is a file, a folder or - for standard input: manifests, Helm charts,
 kustomizations, kubeadm and runtime configs, or a list of images. Only release
-payloads and remote charts are read from the network.`,
+payloads and remote charts are read from the network.
+
+Exits 3 if there is a gap: something that the install pulls, or may well pull,
+and that could not be listed.`,
 		Example: `  airgap scan kubeadm.yaml crio.conf manifests/
   airgap scan --kubernetes 1.34.3 --runtime containerd@1.7 --why`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -33,13 +36,18 @@ payloads and remote charts are read from the network.`,
 			if err != nil {
 				return err
 			}
+			gaps := &from.inputs.gaps
+			if err := result.Gaps.Refuse(); err != nil && gaps.strict {
+				return gaps.conclude(t, result.Gaps, err)
+			}
 			printScan(t, result, why)
-			return nil
+			return gaps.conclude(t, result.Gaps, nil)
 		},
 	}
 	cmd.Flags().BoolVar(&why, "why", false, "show the file, line and rule behind each image")
 	from.add(cmd)
-	from.inputs.addKeepGoing(cmd)
+	from.inputs.gaps.addKeepGoing(cmd)
+	cmd.Flags().BoolVar(&from.inputs.gaps.strict, "strict", false, "fail, and list nothing, if a gap is open")
 	return cmd
 }
 
@@ -64,7 +72,7 @@ func printScan(t *terminal, result *manifests.Result, why bool) {
 	for _, finding := range result.Findings {
 		findings[finding.Source] = append(findings[finding.Source], finding)
 	}
-	var report scanReport
+	report := scanReport{Images: []scannedImage{}}
 	for _, need := range result.Needs() {
 		report.Images = append(report.Images, scannedImage{need, confidence(need.Likely)})
 		if why {

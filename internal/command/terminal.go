@@ -16,6 +16,7 @@ import (
 	"unicode"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // errProblems makes a command exit 1 when its result has already said what is wrong.
@@ -27,8 +28,9 @@ type terminal struct {
 	json     bool
 	verbose  bool
 
-	report   any   // what --json prints
-	writeErr error // the first failure to write to out
+	report   any         // what --json prints
+	gaps     record.Gaps // what it prints under "gaps", unless that is nil
+	writeErr error       // the first failure to write to out
 
 	mu       sync.Mutex // guards err and the fields below
 	warnings []string
@@ -100,7 +102,7 @@ func (t *terminal) finish(err error) error {
 func errorMessages(err error) []string {
 	var messages []string
 	for _, part := range hint.Split(err) {
-		if errors.Is(part, errProblems) {
+		if errors.Is(part, errProblems) || errors.Is(part, errGaps) {
 			continue
 		}
 		message := hint.Text(part)
@@ -121,6 +123,9 @@ func (t *terminal) printJSON(errs []string) error {
 	object := map[string]any{}
 	for key, value := range fields {
 		object[key] = value
+	}
+	if t.gaps != nil {
+		object["gaps"] = t.gaps
 	}
 	if len(errs) > 0 {
 		object["error"] = strings.Join(errs, "\n")

@@ -55,6 +55,7 @@ func (f *verifyFlags) run(ctx context.Context, t *terminal, args []string) error
 	signed := whole && f.trust.keys != nil
 	t.result(verifyReport{OK: whole, Signed: signed, VerifyReport: report})
 	warnOfAbsent(t, report.Absent)
+	repeatGaps(t, bundles)
 	if !whole {
 		return err
 	}

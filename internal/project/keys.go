@@ -45,6 +45,7 @@ var keys = map[string]key{
 	"apiVersions":      {flag: "api-versions", shape: list},
 	"rules":            {flag: "rules", shape: list, locate: locatePath},
 	"excludes":         {flag: "exclude", shape: list},
+	"acceptGaps":       {flag: "accept-gap", shape: list},
 	"skip":             {flag: "skip", shape: list},
 	"platforms":        {flag: "platform", shape: list, check: parsedBy(record.ParsePlatform)},
 	"sparse":           {flag: "sparse", shape: boolean},

@@ -62,7 +62,7 @@ func TestRead(t *testing.T) {
 func TestMistakes(t *testing.T) {
 	for content, want := range map[string]string{
 		"inputs: [a]\nplatform: amd64":    `:2: unknown key "platform"` + "\n  hint: did you mean platforms?",
-		"insecure: true":                  "the keys are apiVersions, charts",
+		"insecure: true":                  "the keys are acceptGaps, apiVersions",
 		"images: [a]\nimages: [b]":        ":2: images is given twice",
 		"images:\n- a\n- B":               `:3: "B" is not an image reference`,
 		"images:\n- nginx: 1":             ":2: images needs a plain value",

@@ -24,6 +24,10 @@ type Record struct {
 	Files    []File    `json:"files,omitempty"`
 	// AbsentFiles were to be carried, and could not be downloaded.
 	AbsentFiles []AbsentFile `json:"absentFiles,omitempty"`
+	// Gaps are what the install needs and the bundle may lack. Inputs name what was scanned, as an Origin's
+	// File would, which tells whether this bundle supersedes the gaps of an earlier one.
+	Gaps   Gaps     `json:"gaps,omitempty"`
+	Inputs []string `json:"inputs,omitempty"`
 	// Delta is set if the bundle was made against a base. One that repairs a registry may omit nothing.
 	Delta bool `json:"delta,omitempty"`
 	// Omitted are the blobs that a delta leaves out because its base has them.

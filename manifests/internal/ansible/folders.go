@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 const (
@@ -134,7 +135,7 @@ func (r folderReader) read(path string) (*Scope, error) {
 	}
 	r.inventory.Files = append(r.inventory.Files, file)
 	if isEncrypted(file.Text) {
-		r.warnEncrypted(file)
+		r.reportEncrypted(file)
 		return nil, nil
 	}
 	root, err := r.Parser.Parse(file)
@@ -144,7 +145,7 @@ func (r folderReader) read(path string) (*Scope, error) {
 	return yamlScope(file, root), nil
 }
 
-func (r folderReader) warnEncrypted(file *source.File) {
-	r.out.Notef(source.Warning, "%s is encrypted, so its variables are not read", file.Label()).
-		WithFix("if one of them chooses an image or a component, move it to a plain file")
+func (r folderReader) reportEncrypted(file *source.File) {
+	r.out.Gapf(record.GapUnreadFile, file.Whole(), "this file is encrypted, so its variables are not read").
+		WithFix("move any that chooses an image or a component to a plain file, and accept this gap")
 }

@@ -129,8 +129,8 @@ func TestReadFolders(t *testing.T) {
 	if len(out.Errors) > 0 {
 		t.Errorf("got the errors %v", out.Errors)
 	}
-	if len(out.Notes) != 1 || !strings.Contains(out.Notes[0].Message, "is encrypted") {
-		t.Errorf("got the notes %v", out.Notes)
+	if len(out.Gaps) != 1 || !strings.Contains(out.Gaps[0].Message, "is encrypted") {
+		t.Errorf("got the gaps %v", out.Gaps)
 	}
 }
 

@@ -4,7 +4,7 @@ package fields
 func classifyValue(c *candidate) { applyFirst(valueRules, c) }
 
 // valueRules are tried in order, and the first that applies decides. A value that none fits is no image.
-// A rule ends in one of four ways: ignore, a warning, listAsWritten, or a search for the image's other parts.
+// A rule ends in one of four ways: ignore, a gap, listAsWritten, or a search for the image's other parts.
 var valueRules = []searchRule[*candidate]{
 	{
 		name:    "build-output",
@@ -39,21 +39,21 @@ var valueRules = []searchRule[*candidate]{
 		reason:  "The name cannot be known. That matters only where the key promises an image.",
 		when:    (*candidate).awaitsFilling,
 		then:    (*candidate).reportPlaceholder,
-		example: example{input: `image: ${SHOP_IMAGE}`, warning: `"${SHOP_IMAGE}" is a placeholder`},
+		example: example{input: `image: ${SHOP_IMAGE}`, gap: `"${SHOP_IMAGE}" is a placeholder`},
 	},
 	{
 		name:    "mistyped-image",
 		reason:  "The key promises an image and the value tries to be one, so silence would hide a fault.",
 		when:    (*candidate).isMistypedImage,
-		then:    func(c *candidate) { c.warnInvalid(c.piece, c.parseError()) },
-		example: example{input: `image: acme/Shop:1.2`, warning: "so it is not listed"},
+		then:    func(c *candidate) { c.gapInvalid(c.piece, c.parseError()) },
+		example: example{input: `image: acme/Shop:1.2`, gap: "so it is not listed"},
 	},
 	{
 		name:    "tag-without-repository",
 		reason:  "These values choose the tag of an image that only the chart or operator can name.",
 		when:    (*candidate).isTagWithoutRepository,
-		then:    func(c *candidate) { c.warnNoRepository(c.piece) },
-		example: example{input: `image: {tag: "1.2"}`, warning: "a tag and no repository"},
+		then:    func(c *candidate) { c.gapNoRepository(c.piece) },
+		example: example{input: `image: {tag: "1.2"}`, gap: "a tag and no repository"},
 	},
 	{
 		name:    "start-of-name",
@@ -159,8 +159,8 @@ var valueRules = []searchRule[*candidate]{
 		name:    "untagged-under-other-key",
 		reason:  "It may be an image, a prefix or a chart, so the user is told and nothing is guessed.",
 		when:    func(c *candidate) bool { return c.isUntaggedOnRegistry() && !isForeign(c.name) },
-		then:    func(c *candidate) { c.warnUnconfirmedName(c.piece, c.value) },
-		example: example{input: `proxy: quay.io/acme/proxy`, warning: "looks like an image with no tag"},
+		then:    func(c *candidate) { c.gapUnconfirmedName(c.piece, c.value) },
+		example: example{input: `proxy: quay.io/acme/proxy`, gap: "looks like an image with no tag"},
 	},
 }
 
@@ -174,6 +174,6 @@ func (c *candidate) listURL() {
 
 func (c *candidate) reportPlaceholder() {
 	if c.expectsImage() {
-		c.warnPlaceholder(c.piece, c.text)
+		c.gapPlaceholder(c.piece, c.text)
 	}
 }

@@ -202,10 +202,10 @@ func (m visitedMap) readImageOverride() {
 		r.pieces = append(r.pieces, afterSeparator("@", wholeValue(digest))...)
 	}
 	if spelling := spell(r.pieces); !hasVersion(spelling) {
-		m.warnNoTag(name, spelling)
+		m.gapNoTag(name, spelling)
 		return
 	}
-	m.addOrWarnPlaceholder(r, origin{at: name, rule: "image-override"})
+	m.addUnlessPlaceholder(r, origin{at: name, rule: "image-override"})
 }
 
 // skipTriggeredContainers passes over the containers of a DeploymentConfig whose image comes from an image stream.

@@ -44,6 +44,9 @@ func summarize(found *source.Found) result {
 	for _, finding := range found.Findings {
 		r.images = append(r.images, describeImage(finding.Ref.String(), !finding.Likely))
 	}
+	for _, gap := range found.Gaps {
+		r.warnings = append(r.warnings, hint.Format(gap.String(), gap.Fix))
+	}
 	for _, note := range found.Notes {
 		if note.Level == source.Warning {
 			r.warnings = append(r.warnings, hint.Format(note.Message, note.Fix))
@@ -84,7 +87,7 @@ func TestWhereTheSearchGoes(t *testing.T) {
 		"list of images": {input: `["shop:blue"]`, image: "docker.io/library/shop:blue"},
 		"nested JSON":    {input: `config: '{"image": "quay.io/acme/shop:1"}'`, image: shop},
 		"comment":        {input: `script: "true\n# pull quay.io/acme/shop:1"`},
-		"template":       {input: `image: {{ x }}`, warning: `"{{ … }}" is a placeholder`},
+		"template":       {input: `image: {{ x }}`, gap: `"{{ … }}" is a placeholder`},
 		"--set":          {input: `args: [--set=image=acme/shop]`, image: "docker.io/acme/shop:latest"},
 		"JSON patch": {
 			input: `[{op: replace, path: /spec/image, value: acme/shop}]`,
@@ -121,8 +124,8 @@ func TestParameters(t *testing.T) {
 			image: shop,
 		},
 		"only $() takes a variable": {
-			input:   `{env: [{name: V, value: "1"}], x: {image: "acme/shop:${V}"}}`,
-			warning: "is a placeholder",
+			input: `{env: [{name: V, value: "1"}], x: {image: "acme/shop:${V}"}}`,
+			gap:   "is a placeholder",
 		},
 	})
 }

@@ -37,10 +37,10 @@ func (w *walker) addFinding(r *reference, from origin) (*source.Finding, error) 
 	return finding, nil
 }
 
-// addOrWarnPlaceholder is addFinding for values that are meant as an image, so that only a placeholder can spoil it.
-func (w *walker) addOrWarnPlaceholder(r *reference, from origin) {
+// addUnlessPlaceholder is addFinding for values that are meant as an image, so that only a placeholder can spoil it.
+func (w *walker) addUnlessPlaceholder(r *reference, from origin) {
 	if _, err := w.addFinding(r, from); err != nil {
-		w.warnPlaceholder(piece{node: from.at.node}, spell(r.pieces))
+		w.gapPlaceholder(piece{node: from.at.node}, spell(r.pieces))
 	}
 }
 
@@ -65,7 +65,7 @@ func (w *walker) addDeclared(n *yamldoc.Node, from origin, level strictness) {
 	pieces, filled := w.fillParameters(value)
 	spelling := spell(pieces)
 	if !filled || spelling == injectedImage {
-		w.warnPlaceholder(value, value.text)
+		w.gapPlaceholder(value, value.text)
 		return
 	}
 	from.at = value
@@ -76,11 +76,11 @@ func (w *walker) addDeclared(n *yamldoc.Node, from origin, level strictness) {
 	}
 	switch {
 	case isPlaceholder(spelling):
-		w.warnPlaceholder(value, value.text)
+		w.gapPlaceholder(value, value.text)
 	case level == strict:
 		w.failInvalidImage(n, from.detail, err)
 	default:
-		w.warnInvalid(value, err)
+		w.gapInvalid(value, err)
 	}
 }
 
@@ -99,9 +99,9 @@ func (c *candidate) list(pieces []piece) {
 	case err == nil:
 		c.guesses[finding] = c.node
 	case isPlaceholder(spelling):
-		c.warnPlaceholder(c.piece, spelling)
+		c.gapPlaceholder(c.piece, spelling)
 	default:
-		c.warnInvalid(c.piece, err)
+		c.gapInvalid(c.piece, err)
 	}
 }
 

@@ -35,7 +35,7 @@ func (a *assembly) hasVersionOnly() bool { return a.version[len(a.version)-1].no
 
 func (a *assembly) listName()        { a.list(a.image) }
 func (a *assembly) listWithVersion() { a.list(slices.Concat(a.image, a.version)) }
-func (a *assembly) reportNoTag()     { a.warnNoTag(a.piece, a.spelling()) }
+func (a *assembly) reportNoTag()     { a.gapNoTag(a.piece, a.spelling()) }
 
 func assembleAroundName(c *candidate) {
 	a := &assembly{candidate: c, image: c.pieces}
@@ -119,8 +119,8 @@ var nameResultRules = []searchRule[*assembly]{
 		name:    "unconfirmed-word",
 		reason:  "A single word may be a machine image or a picture. It is not listed, and the user is told.",
 		when:    func(a *assembly) bool { return !a.isCredible() && a.promisesOneImage() },
-		then:    func(a *assembly) { a.warnUnconfirmedWord(a.piece, a.value) },
-		example: example{input: `image: shop`, warning: "nothing shows that it is a container image"},
+		then:    func(a *assembly) { a.gapUnconfirmedWord(a.piece, a.value) },
+		example: example{input: `image: shop`, gap: "nothing shows that it is a container image"},
 	},
 	{
 		name:    "other-word",
@@ -134,14 +134,14 @@ var nameResultRules = []searchRule[*assembly]{
 		reason:  "A chart fills an empty tag with its own version, so latest would be wrong.",
 		when:    func(a *assembly) bool { return a.hasTagField },
 		then:    (*assembly).reportNoTag,
-		example: example{input: `{image: acme/shop, tag: ""}`, warning: "acme/shop has no tag here"},
+		example: example{input: `{image: acme/shop, tag: ""}`, gap: "acme/shop has no tag here"},
 	},
 	{
 		name:    "base-image",
 		reason:  "An operator adds the tag to a base image in its resource, or in a flag that sets its default.",
 		when:    (*assembly).isOperatorsBaseImage,
 		then:    (*assembly).reportNoTag,
-		example: example{input: `baseImage: acme/db`, warning: "acme/db has no tag here"},
+		example: example{input: `baseImage: acme/db`, gap: "acme/db has no tag here"},
 	},
 	{
 		name:   "shared-start",
@@ -149,8 +149,8 @@ var nameResultRules = []searchRule[*assembly]{
 		when:   func(a *assembly) bool { return a.startsShared() && a.hasGrown() },
 		then:   (*assembly).reportNoTag,
 		example: example{
-			input:   `{hub: quay.io/acme, proxy: {image: proxy}}`,
-			warning: "quay.io/acme/proxy has no tag here",
+			input: `{hub: quay.io/acme, proxy: {image: proxy}}`,
+			gap:   "quay.io/acme/proxy has no tag here",
 		},
 	},
 	{

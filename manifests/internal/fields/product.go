@@ -113,10 +113,10 @@ func (p productImage) recordNamed(n *yamldoc.Node) {
 		return
 	}
 	if p.version == nil {
-		p.warnNoTag(name, name.text)
+		p.gapNoTag(name, name.text)
 		return
 	}
-	p.addOrWarnPlaceholder(&reference{pieces: p.version.after(name)}, from)
+	p.addUnlessPlaceholder(&reference{pieces: p.version.after(name)}, from)
 }
 
 // isStaleOverride recognises what an earlier rewrite leaves once the version has been raised: the default image,
@@ -132,7 +132,7 @@ func (p productImage) isStaleOverride(name string) bool {
 func (p productImage) recordDefault() {
 	name := fillPaths(p.Default, p.resource)
 	if p.version == nil && !hasVersion(name) {
-		p.warnOperatorChoosesTag(p.resource, name, p.fieldsThatFixTag())
+		p.gapOperatorChoosesTag(p.resource, name, p.fieldsThatFixTag())
 		return
 	}
 	r := &reference{
@@ -144,7 +144,7 @@ func (p productImage) recordDefault() {
 		r.pieces = p.version.after(piece{text: withoutVersion(name)})
 		from.at = p.version.value
 	}
-	p.addOrWarnPlaceholder(r, from)
+	p.addUnlessPlaceholder(r, from)
 }
 
 // fieldsThatFixTag returns what to suggest to the user: the last tag field, which is the usual one, and the image's.
@@ -155,33 +155,34 @@ func (p productImage) fieldsThatFixTag() []string {
 	return []string{p.Tag[len(p.Tag)-1], p.fieldPath()}
 }
 
-// giveProductWarnings gives the warnings of the rules that matched an object. They depend on what was found in it.
-func (w *walker) giveProductWarnings(rules []*rule, object *yamldoc.Node, findings []*source.Finding) {
+// reportProductGaps reports the gaps of the rules that matched an object. They depend on what was found in it.
+func (w *walker) reportProductGaps(rules []*rule, object *yamldoc.Node, findings []*source.Finding) {
 	isObject := w.object != nil && w.object.Node == object
 	if !isObject || w.nesting > 0 {
 		return
 	}
 	for _, r := range rules {
 		if r.Warn != "" {
-			w.giveProductWarning(r, findings)
+			w.reportProductGap(r, findings)
 		}
 	}
 }
 
-func (w *walker) giveProductWarning(r *rule, findings []*source.Finding) {
+func (w *walker) reportProductGap(r *rule, findings []*source.Finding) {
 	object := w.object.Node
-	warning := fillPaths(r.Warn, object)
+	tag := ""
 	if r.Runs != nil {
 		container := w.findContainer(findings, r.Runs)
 		if container == nil {
 			return
 		}
-		warning = strings.ReplaceAll(warning, "{tag}", container.Ref.Tag)
+		tag = container.Ref.Tag
 	}
 	if r.Lacks != "" && mentions(object, r.Lacks) {
 		return
 	}
-	w.warnOfProduct(object, warning)
+	fill := func(text string) string { return strings.ReplaceAll(fillPaths(text, object), "{tag}", tag) }
+	w.gapOfProduct(object, r, fill)
 }
 
 // findContainer returns the first image of the current object's own containers whose repository matches, or nil.

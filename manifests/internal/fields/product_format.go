@@ -13,8 +13,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/airgap-tools/airgap/internal/glob"
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 //go:embed rules.yaml
@@ -31,11 +33,14 @@ type rule struct {
 	// Ignore holds the paths that are not searched.
 	Ignore []string `yaml:"ignore"`
 
-	// Warn is a warning, and may go on with fixMarker and a fix.
-	Warn string `yaml:"warn"`
-	// Runs limits the warning to objects with a container of such a repository.
+	// Warn is the message of a gap, and may go on with fixMarker and a fix. Code is its kind, if not the usual one.
+	Warn string         `yaml:"warn"`
+	Code record.GapCode `yaml:"code"`
+	// Unless holds globs of the images that close the gap.
+	Unless []string `yaml:"unless"`
+	// Runs limits the gap to objects with a container of such a repository.
 	Runs globs `yaml:"runs"`
-	// Lacks limits the warning to objects that nowhere hold this text.
+	// Lacks limits the gap to objects that nowhere hold this text.
 	Lacks string `yaml:"lacks"`
 }
 
@@ -57,7 +62,7 @@ type imageRule struct {
 func (r imageRule) fieldPath() string { return r.Field + r.Repository }
 
 // globs is one pattern or a list of them.
-type globs []func(string) bool
+type globs glob.Set
 
 func (g *globs) UnmarshalYAML(n *yaml.Node) error {
 	patterns := []string{n.Value}
@@ -66,20 +71,11 @@ func (g *globs) UnmarshalYAML(n *yaml.Node) error {
 			return err
 		}
 	}
-	for _, pattern := range patterns {
-		*g = append(*g, source.Glob(pattern))
-	}
+	*g = globs(glob.New(patterns...))
 	return nil
 }
 
-func (g globs) match(s string) bool {
-	for _, matches := range g {
-		if matches(s) {
-			return true
-		}
-	}
-	return false
-}
+func (g globs) match(s string) bool { return glob.Set(g).Match(s) }
 
 // loadProductRules returns the rules of the last file first, and the built-in ones last.
 func loadProductRules(files []*source.File) ([]*rule, error) {

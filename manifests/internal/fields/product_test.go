@@ -39,18 +39,18 @@ func TestProductRules(t *testing.T) {
 			image:   "docker.io/library/mine:latest",
 			certain: true,
 		},
-		"no version": {input: `kind: Queue`, warning: "hint: set spec.release or spec.broker"},
+		"no version": {input: `kind: Queue`, gap: "hint: set spec.release or spec.broker"},
 		"stale override": {
 			input:   `{kind: Queue, spec: {release: "1.2", broker: "reg.site/quay.io/acme/broker:1.1"}}`,
 			image:   "reg.site/quay.io/acme/broker:1.1",
 			certain: true,
-			warning: "spec.broker holds the image at another version than 1.2",
+			gap:     "spec.broker holds the image at another version than 1.2",
 		},
 		"runs": {
 			input:   `{metadata: {name: q}, containers: [{image: "acme/queue-operator:2"}]}`,
 			image:   "docker.io/acme/queue-operator:2",
 			certain: true,
-			warning: "q pulls an agent\n  hint: add agent:2",
+			gap:     "q pulls an agent\n  hint: add agent:2",
 		},
 		"lacks": {
 			input:   `{metadata: {name: q}, containers: [{image: "acme/queue-operator:2", args: [--agent-image]}]}`,

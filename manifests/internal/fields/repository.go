@@ -162,8 +162,8 @@ var repositoryResultRules = []searchRule[*assembly]{
 		when:   (*assembly).isUntaggedPlaceholder,
 		then:   (*assembly).listName,
 		example: example{
-			input:   `image: {registry: "${REGISTRY}", repository: acme/shop}`,
-			warning: `"${REGISTRY}/acme/shop" is a placeholder`,
+			input: `image: {registry: "${REGISTRY}", repository: acme/shop}`,
+			gap:   `"${REGISTRY}/acme/shop" is a placeholder`,
 		},
 	},
 	{
@@ -171,7 +171,7 @@ var repositoryResultRules = []searchRule[*assembly]{
 		reason:  "A chart gives a repository with no tag its own version, so latest would be wrong.",
 		when:    (*assembly).isUntaggedRepository,
 		then:    (*assembly).reportNoTag,
-		example: example{input: `image: {repository: acme/shop}`, warning: "acme/shop has no tag here"},
+		example: example{input: `image: {repository: acme/shop}`, gap: "acme/shop has no tag here"},
 	},
 }
 

@@ -27,8 +27,8 @@ type example struct {
 	image string
 	// certain is the confidence in that image. Otherwise it is likely.
 	certain bool
-	// warning is a part of the one warning that is given, or "" for none.
-	warning string
+	// gap is a part of the one gap that is given, or "" for none.
+	gap string
 }
 
 // applyFirst applies the first rule that fits the subject, and reports whether there was one.

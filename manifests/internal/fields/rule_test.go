@@ -121,8 +121,8 @@ func (r result) fits(e example) bool {
 	if !slices.Equal(r.images, images) || len(r.errors) > 0 {
 		return false
 	}
-	if e.warning == "" {
+	if e.gap == "" {
 		return len(r.warnings) == 0
 	}
-	return len(r.warnings) == 1 && strings.Contains(r.warnings[0], e.warning)
+	return len(r.warnings) == 1 && strings.Contains(r.warnings[0], e.gap)
 }

@@ -153,7 +153,7 @@ func (w *walker) searchObject(n *yamldoc.Node) {
 	if !w.done[n] {
 		w.searchMap(n)
 	}
-	w.giveProductWarnings(matched, n, w.out.Findings[firstFinding:])
+	w.reportProductGaps(matched, n, w.out.Findings[firstFinding:])
 	w.object = outer
 }
 
@@ -211,7 +211,7 @@ func (w *walker) searchField(field step, value *yamldoc.Node) {
 	case field.name == "annotations":
 		w.withDoubt(func() { w.searchBelow(field, value) })
 	case isUnquotedTemplate(value) && w.keyOf(field.name).role == imageRole:
-		w.warnPlaceholder(piece{node: value}, "{{ … }}")
+		w.gapPlaceholder(piece{node: value}, "{{ … }}")
 	default:
 		w.searchBelow(field, value)
 	}

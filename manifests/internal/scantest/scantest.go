@@ -10,6 +10,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests"
+	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -73,6 +74,30 @@ func (r Result) WantImages(want ...string) {
 func (r Result) WantNote(text string) {
 	r.t.Helper()
 	wantNote(r.t, r.Notes, text)
+}
+
+// WantGap checks that some open gap has a code, and a text in its place, its message or its fix.
+func (r Result) WantGap(code record.GapCode, text string) {
+	r.t.Helper()
+	wantGap(r.t, r.Gaps, code, text)
+}
+
+// WantNoGap checks that no gap is open.
+func (r Result) WantNoGap() {
+	r.t.Helper()
+	if open := r.Gaps.Open(); len(open) > 0 {
+		r.t.Errorf("got the gaps %q", open)
+	}
+}
+
+func wantGap(t *testing.T, gaps record.Gaps, code record.GapCode, text string) {
+	t.Helper()
+	for _, gap := range gaps.Open() {
+		if gap.Code == code && strings.Contains(hint.Format(gap.String(), gap.Fix), text) {
+			return
+		}
+	}
+	t.Errorf("no gap of the code %s has %q: %q", code, text, gaps)
 }
 
 func wantNote(t *testing.T, notes []manifests.Note, text string) {
@@ -142,4 +167,10 @@ func (r Rewritten) WantText(path, text string) {
 func (r Rewritten) WantNote(text string) {
 	r.t.Helper()
 	wantNote(r.t, r.Notes, text)
+}
+
+// WantGap checks that the rewrite has an open gap with a code and a text.
+func (r Rewritten) WantGap(code record.GapCode, text string) {
+	r.t.Helper()
+	wantGap(r.t, r.Gaps, code, text)
 }

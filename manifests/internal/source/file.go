@@ -22,6 +22,10 @@ type Input struct {
 	Out  string // where it goes under an output folder
 	// Given is set for what the user named, as against what lay in a folder.
 	Given bool
+	// Prefix goes before Name in an origin, where the names of several inputs could be the same.
+	Prefix string
+	// InChart is set for what lies in a chart's folder and is no part of the chart.
+	InChart bool
 }
 
 // Alone returns the input at a path that is named by its last part, as one in no input folder is.
@@ -37,9 +41,11 @@ func (in Input) Relative(target string) Input {
 		return Alone(target)
 	}
 	return Input{
-		Path: target,
-		Name: path.Join(in.Name, filepath.ToSlash(relative)),
-		Out:  filepath.Join(in.Out, relative),
+		Path:    target,
+		Name:    path.Join(in.Name, filepath.ToSlash(relative)),
+		Out:     filepath.Join(in.Out, relative),
+		Prefix:  in.Prefix,
+		InChart: in.InChart,
 	}
 }
 
@@ -57,6 +63,17 @@ func (in Input) Label() string {
 	return in.Path
 }
 
+// FullName returns the name by which a bundle records the input.
+func (in Input) FullName() string {
+	if in.Prefix == "" {
+		return in.Name
+	}
+	return path.Join(in.Prefix, in.Name)
+}
+
+// Whole returns the input as a place with no line.
+func (in Input) Whole() record.Origin { return record.Origin{File: in.FullName(), Path: in.Label()} }
+
 // Base returns the last part of the path.
 func (in Input) Base() string { return filepath.Base(in.Path) }
 
@@ -66,6 +83,13 @@ func (in Input) Ext() string { return strings.ToLower(filepath.Ext(in.Path)) }
 // NamedAsDocument reports whether the name promises YAML or JSON.
 func (in Input) NamedAsDocument() bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, in.Ext())
+}
+
+var listEndings = []string{"", ".txt", ".list", ".lst", ".csv", ".tsv", ".md"}
+
+// NamedAsImageList reports whether the name promises a list of images.
+func (in Input) NamedAsImageList() bool {
+	return strings.Contains(strings.ToLower(in.Base()), "image") && slices.Contains(listEndings, in.Ext())
 }
 
 // File is an input file, or text that was derived from some. A derived file knows how an edit gets back.
@@ -93,23 +117,11 @@ func (f *File) Origin(line int, rule, detail string) record.Origin {
 	if f.Rendered() {
 		line = 0 // the user has no file with these lines
 	}
-	return record.Origin{File: f.Name, Path: f.Label(), Line: line, Rule: rule, Detail: detail}
+	return record.Origin{File: f.FullName(), Path: f.Label(), Line: line, Rule: rule, Detail: detail}
 }
 
 // At returns file:line, for messages.
 func (f *File) At(line int) string { return f.Origin(line, "", "").String() }
-
-// Documentation and programs often quote manifests without being any.
-var proseEndings = strings.Fields(`.md .markdown .mdx .rst .adoc .html .htm .svg .log .patch .diff
-	.go .py .rb .js .ts .java .rs .c .h .sh .bash .ps1 .bats .tf`)
-
-// MayBeInput reports false for a file in a folder whose name shows it to be documentation or a program.
-func (f *File) MayBeInput() bool {
-	if f.Binary {
-		return false
-	}
-	return f.Given || !slices.Contains(proseEndings, f.Ext())
-}
 
 // Identity returns one name for all the paths that lead to a file.
 func Identity(path string) string {

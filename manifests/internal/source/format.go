@@ -49,10 +49,14 @@ type Env struct {
 	// SearchText finds the images in any other text.
 	SearchText func(file *File, out *Found)
 
+	// Survey returns the files in a folder that a scan would read, had no format taken the folder. It returns
+	// a folder in place of its files if whole says so.
+	Survey func(folder Input, whole func(Input) bool) []Input
+	// Peek returns what a file holds, with no effect on the scan.
+	Peek func(in Input) *Found
+
 	// Rereading is set for the scan that checks a rewrite, which need not repeat what no edit touches.
 	Rereading bool
-	// KeepGoing turns what Unsupported reports into warnings.
-	KeepGoing bool
 }
 
 // ChartFlags hold for every chart, whichever format asks for it.
@@ -60,15 +64,6 @@ type ChartFlags struct {
 	Values         []string // [CHART=]FILE
 	Set, SetString []string
 	APIVersions    []string
-}
-
-// Unsupported reports that an input is valid, and calls for images that cannot be listed.
-func (e *Env) Unsupported(out *Found, problem, fix string) {
-	if e.KeepGoing {
-		out.Notef(Warning, "%s", problem).WithFix("%s", fix)
-		return
-	}
-	out.Errorf("%s", problem).WithFix("%s; --keep-going goes on without it", fix)
 }
 
 // Remote reads what inputs name and do not hold. Its errors match oci.ErrNotFound for what a server lacks,

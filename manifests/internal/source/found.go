@@ -10,9 +10,12 @@ import (
 // Found collects the results of one file or request, and then of all of them.
 type Found struct {
 	Findings []*Finding
+	Gaps     []*Gap
 	Notes    []*Note
 	Errors   []error
 
+	// Leftovers are what lies in a folder that a format has taken, and is to be gathered all the same.
+	Leftovers []Input
 	// Files were rendered, fetched or decoded, and are to be read like any input.
 	Files    []*File
 	Requests []Request
@@ -61,6 +64,7 @@ func (f *Found) Notef(level Level, format string, args ...any) *Note {
 // Merge appends other to f.
 func (f *Found) Merge(other *Found) {
 	f.Findings = append(f.Findings, other.Findings...)
+	f.Gaps = append(f.Gaps, other.Gaps...)
 	f.Notes = append(f.Notes, other.Notes...)
 	f.Errors = append(f.Errors, other.Errors...)
 	f.Files = append(f.Files, other.Files...)
@@ -84,10 +88,10 @@ type Level int
 const (
 	Detail  Level = iota // shown with -v
 	Info                 // always shown
-	Warning              // an image may be missing
+	Warning              // something to look at; what may cost an image is a Gap
 	// Untraced is a warning that a name under the site's registry has no known source.
 	Untraced
-	// Unmoved is a warning that only a rewrite shows: something that it has no way to change.
+	// Unmoved is a warning that only a rewrite shows: something that mirror rules must cover.
 	Unmoved
 )
 

@@ -29,20 +29,6 @@ func TestRespellAddsNoImpliedTag(t *testing.T) {
 	}
 }
 
-func TestGlobs(t *testing.T) {
-	globs := NewGlobs("quay.io/*:v?", "a.[b]")
-	for name, want := range map[string]bool{
-		"quay.io/acme/api:v3":  true,
-		"quay.io/acme/api:v30": false,
-		"a.[b]":                true,
-		"axb":                  false,
-	} {
-		if got := globs.Match(name); got != want {
-			t.Errorf("%s: got %t", name, got)
-		}
-	}
-}
-
 func TestTextIsToldFromBinary(t *testing.T) {
 	for content, binary := range map[string]bool{
 		"kind: Pod\n":             false,

@@ -1,6 +1,6 @@
 package pack
 
-// This file decides what a failure costs: a warning, an entry among the bundle's absent things, or the run.
+// This file decides what a failure costs: a warning, a gap, an entry among the bundle's absent things, or the run.
 
 import (
 	"errors"
@@ -34,7 +34,10 @@ func (p *packer) dropImage(image *resolution) error {
 	need := image.Need
 	if reason := p.skipReason(image); reason != "" {
 		p.absent = append(p.absent, record.Absent{Need: need, Reason: reason})
-		p.warn(skipWarning(need, reason, image.err))
+		if !leavesDoubt(reason) {
+			message := fmt.Sprintf("left out %s, which only looks like an image: %s", need.Ref, reason)
+			p.warn(hint.Format(message, "", failure.NeededBy(need)...))
+		}
 		return nil
 	}
 
@@ -58,7 +61,7 @@ func (p *packer) dropImage(image *resolution) error {
 // skipReason returns why an image that is only likely may be left out, in words that are the same on every run.
 // It returns "" if the failure counts.
 func (p *packer) skipReason(image *resolution) string {
-	if p.opts.Strict || p.opts.Lock != nil {
+	if p.opts.Lock != nil {
 		return ""
 	}
 	// What has a manifest is an image, whatever fails after that.
@@ -66,21 +69,16 @@ func (p *packer) skipReason(image *resolution) string {
 	if !image.Likely || hasManifest {
 		return ""
 	}
-	for _, kind := range []error{oci.ErrNotFound, oci.ErrUnauthorized, registry.ErrNoSuchHost} {
+	if errors.Is(image.err, oci.ErrNotFound) && !p.opts.Strict {
+		return oci.ErrNotFound.Error()
+	}
+	// These become gaps, which Strict refuses unless they are accepted.
+	for _, kind := range []error{oci.ErrUnauthorized, registry.ErrNoSuchHost} {
 		if errors.Is(image.err, kind) {
 			return kind.Error()
 		}
 	}
 	return ""
-}
-
-func skipWarning(need record.Need, reason string, cause error) string {
-	message := fmt.Sprintf("left out %s, which only looks like an image: %s", need.Ref, reason)
-	fix := ""
-	if errors.Is(cause, oci.ErrUnauthorized) {
-		fix = "if it is a private image, check the login for " + need.Ref.Host + "; --strict makes this an error"
-	}
-	return hint.Format(message, fix, failure.NeededBy(need)...)
 }
 
 func fixForImage(need record.Need, cause error) string {

@@ -28,6 +28,9 @@ type Contents struct {
 	Files    []File
 	// Withheld are the files that a carried folder leaves out.
 	Withheld []string
+	// Gaps and Scanned are for the record.
+	Gaps    record.Gaps
+	Scanned []string
 }
 
 // Selection says how much of each image to take.
@@ -47,12 +50,16 @@ type Options struct {
 	Lock   *Lock         // build what this records, and refuse anything else; may be nil
 
 	KeepGoing bool // record the images and downloads that fail as absent, and bundle the rest
-	Strict    bool // an image that is only likely must exist too
+	Strict    bool // an image that is only likely must exist too, and no gap may be open
 	DryRun    bool
+	// AcceptGaps are globs for the gaps that turn up while images are resolved. So are those in AcceptedBefore.
+	AcceptGaps     []string
+	AcceptedBefore record.Gaps
 
 	// These may be nil.
 	Progress progress.Func
 	Warn     func(message string)
+	OnGaps   func(record.Gaps) // called once, before any layer moves
 }
 
 // Result is the bundle that has been written, or in a dry run would be.
@@ -71,7 +78,7 @@ type Result struct {
 func Write(
 	ctx context.Context, source oci.Source, client *registry.Client, contents Contents, opts Options,
 ) (*Result, error) {
-	p := &packer{source: source, client: client, opts: opts}
+	p := &packer{source: source, client: client, opts: opts, scanGaps: contents.Gaps, scanned: contents.Scanned}
 	if opts.DryRun {
 		return p.run(ctx, contents)
 	}
@@ -105,6 +112,8 @@ type packer struct {
 	files       []carriedFile
 	absent      []record.Absent
 	absentFiles []record.AbsentFile
+	scanGaps    record.Gaps
+	scanned     []string
 
 	// tolerated are the failures that have not stopped the run.
 	tolerated []error
@@ -158,15 +167,18 @@ func (p *packer) planAndWrite(ctx context.Context) (*Result, error) {
 	return result, p.write(ctx, plan)
 }
 
-// review describes a plan, and refuses one that is empty or that departs from the lock.
+// review describes a plan, and refuses one that is empty, has a gap that is not allowed, or departs from the lock.
 func (p *packer) review(plan *plan) (*Result, error) {
-	if len(p.images)+len(p.charts)+len(p.files) == 0 {
-		return nil, p.stop(hint.Errorf("there is nothing to bundle").
-			WithFix("name inputs that use images, or give --image or --file"))
-	}
 	if !p.warned {
 		p.warned = true
 		p.warnOfImages()
+		p.reportGaps(plan.record.Gaps)
+	}
+	if err := p.refuseEmpty(plan.record); err != nil {
+		return nil, p.stop(err)
+	}
+	if err := plan.record.Gaps.Refuse(); err != nil && p.opts.Strict {
+		return nil, p.stop(err)
 	}
 	names, err := archive.Names(p.opts.Output, plan.layout.Size, p.opts.Split)
 	if err != nil {

@@ -86,6 +86,8 @@ func (p *packer) newRecord() *record.Record {
 		Absent:      p.absent,
 		AbsentFiles: p.absentFiles,
 		Releases:    p.releases,
+		Gaps:        p.gaps(),
+		Inputs:      p.scanned,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/glob"
 	"github.com/airgap-tools/airgap/internal/tomldoc"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
@@ -14,11 +15,13 @@ import (
 
 var (
 	objectLine    = regexp.MustCompile(`(?m)^(?:- |[ \t]*\{?[ \t]*")?(?:apiVersion|kind)"?[ \t]*:`)
+	manifestLine  = regexp.MustCompile(`(?m)^(?:- |\{?[ \t]{0,4}")?apiVersion"?[ \t]*:`)
 	imageLine     = regexp.MustCompile(`(?mi)^[ \t{"-]*[\w./-]*(?:images?|repository)"?:(?:\s|")`)
 	imageSetting  = regexp.MustCompile(`(?mi)^[ \t]*(?:export +)?[\w."-]*image[\w."-]*[ \t]*=`)
 	mentionsImage = regexp.MustCompile(`(?i)image|repository`)
 	jsonComment   = regexp.MustCompile(`(?m)^\s*(?://|/\*)`)
 
+	buildFiles      = glob.New("*makefile*", "*justfile", "*.just", "jenkinsfile*", "tiltfile", "earthfile", "vagrantfile")
 	settingsEndings = []string{".toml", ".env", ".properties", ".ini"}
 )
 
@@ -26,14 +29,13 @@ var (
 func (s Searcher) Format() source.Format { return source.Format{File: s.read} }
 
 func (s Searcher) read(file *source.File, out *source.Found) bool {
-	if !file.MayBeInput() {
+	if file.Binary || isChartsOwn(file) {
 		return false
 	}
 	if mustBeDocument(file) {
-		s.Search(file, out)
-		return true
+		return s.searchPromised(file, out)
 	}
-	if !file.Given && !mentionsImage.MatchString(file.Text) {
+	if !file.Given && !file.NamedAsImageList() && !mentionsImage.MatchString(file.Text) {
 		return false
 	}
 	if roots, ok := file.Documents(); ok {
@@ -41,10 +43,15 @@ func (s Searcher) read(file *source.File, out *source.Found) bool {
 		return true
 	}
 	if isBrokenDocument(file) {
-		s.Search(file, out) // for the error
-		return true
+		return s.searchPromised(file, out)
 	}
 	return s.readSettings(file, out)
+}
+
+// isChartsOwn reports whether a file beside a chart is no manifest. Such values and tests name images that
+// the install does not use.
+func isChartsOwn(file *source.File) bool {
+	return file.InChart && !file.Given && !manifestLine.MatchString(file.Text)
 }
 
 // mustBeDocument reports whether the name or a line promises YAML or JSON, so that anything else is an error.
@@ -52,7 +59,8 @@ func mustBeDocument(file *source.File) bool {
 	if file.NamedAsDocument() && !isEditorSettings(file) {
 		return true
 	}
-	return objectLine.MatchString(file.Text)
+	isScript := strings.HasPrefix(file.Text, "#!") && !file.Given
+	return !isScript && objectLine.MatchString(file.Text)
 }
 
 // isEditorSettings recognises the JSON with comments that editors and compilers keep.
@@ -62,9 +70,9 @@ func isEditorSettings(file *source.File) bool {
 
 // isBrokenDocument reports whether a file that does not parse names an image as YAML would.
 func isBrokenDocument(file *source.File) bool {
-	// A rule for the target "image" looks the same.
-	isMakefile := strings.EqualFold(file.Base(), "Makefile")
-	return !isMakefile && !isNamedAsSettings(file) && imageLine.MatchString(file.Text)
+	// A script, and a rule for the target "image", can look the same.
+	isProgram := strings.HasPrefix(file.Text, "#!") || buildFiles.Match(strings.ToLower(file.Base()))
+	return !isProgram && !isNamedAsSettings(file) && imageLine.MatchString(file.Text)
 }
 
 func isNamedAsSettings(file *source.File) bool { return slices.Contains(settingsEndings, file.Ext()) }

@@ -18,6 +18,36 @@ func NewSearcher(finder *fields.Finder) Searcher { return Searcher{finder} }
 
 // Search finds the images in a file that must be YAML or JSON.
 func (s Searcher) Search(file *source.File, out *source.Found) {
+	if fault := s.search(file, out); fault != nil {
+		reportInvalid(file, fault, out)
+	}
+}
+
+// searchPromised is Search for a file that has only promised to be YAML or JSON. In a folder, it may turn out
+// to be a template, or another program's settings. It reports whether the file is an input.
+func (s Searcher) searchPromised(file *source.File, out *source.Found) bool {
+	fault := s.search(file, out)
+	switch {
+	case fault == nil:
+		return true
+	case file.Given || fault.Limit:
+		reportInvalid(file, fault, out)
+	case isTemplate(file):
+		return reportTemplate(file, out)
+	case file.Ext() == ".json" && !mayCallForImage(file):
+		return false // compilers and editors allow a comma too many
+	default:
+		reportInvalid(file, fault, out)
+	}
+	return true
+}
+
+func reportInvalid(file *source.File, fault *yamldoc.Error, out *source.Found) {
+	out.Errorf("%s: not valid YAML or JSON: %s", file.At(fault.Line), fault.Message).
+		WithFix("%s", fixFor(file, fault))
+}
+
+func (s Searcher) search(file *source.File, out *source.Found) *yamldoc.Error {
 	parse := yamldoc.Parse
 	if isJSONObject(file) {
 		// JSON with a comma missing is often valid YAML that means something else.
@@ -25,11 +55,10 @@ func (s Searcher) Search(file *source.File, out *source.Found) {
 	}
 	roots, err := parse(file.ValidUTF8())
 	if fault, ok := errors.AsType[*yamldoc.Error](err); ok {
-		out.Errorf("%s: not valid YAML or JSON: %s", file.At(fault.Line), fault.Message).
-			WithFix("%s", fixFor(file, fault))
-		return
+		return fault
 	}
 	s.finder.Search(file, roots, out)
+	return nil
 }
 
 func isJSONObject(file *source.File) bool {
@@ -58,7 +87,7 @@ func likeliestFix(file *source.File, fault *yamldoc.Error) string {
 		return "replace the no-break spaces, which web pages leave in copied text, with ordinary ones"
 	case strings.Contains(file.Text, "\n\t") && file.Ext() != ".json":
 		return "indent with spaces, since YAML allows no tabs there"
-	case strings.Contains(file.Text, "{{") || strings.Contains(file.Text, "{%"):
+	case isTemplate(file):
 		return "this looks like a template: name its chart, or render it first"
 	}
 	return "correct the file"

@@ -34,7 +34,7 @@ func (r *reader) origin(f field) record.Origin { return r.file.Origin(f.Line(), 
 
 // unsupported reports something that the file asks for and that would be missing at the site.
 func (r *reader) unsupported(f field, why, fix string) {
-	r.env.Unsupported(r.out, fmt.Sprintf("%s: %s %s", r.at(f), f.path, why), fix)
+	r.out.Gapf(record.GapUnsupported, r.origin(f), "%s %s", f.path, why).WithFix("%s", fix)
 }
 
 // checkKeys reports the keys of a map that are not known, since a misspelt one would lose images.

@@ -52,9 +52,8 @@ func (r *reader) readLocalChart(chart field) {
 func (r *reader) askForChart(chart field, address string) {
 	r.checkKeys(chart, "name", "version", "path", "imagePaths")
 	if paths := chart.child("imagePaths"); !paths.Empty() {
-		r.out.Notef(source.Warning,
-			"%s: %s is not read; the whole of the rendered chart is searched instead", r.at(paths), paths.path).
-			WithFix("check that 'airgap scan' lists those images")
+		r.unsupported(paths, "is not read; the whole of the rendered chart is searched instead",
+			"see that 'airgap scan' lists those images, and then remove it")
 	}
 	r.out.Ask(helm.Request(address, chart.Text("version")))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/manifests/internal/scantest"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 const header = "-- imageset.yaml --\napiVersion: mirror.openshift.io/v2alpha1\nkind: ImageSetConfiguration\nmirror:\n"
@@ -34,6 +35,5 @@ spec: {containers: [{name: web, image: "quay.io/acme/shop:v1"}]}
 func TestMisspeltKeyIsNotPassedOver(t *testing.T) {
 	scantest.Files(t, header+"  additionalImage: [{name: quay.io/acme/api:v3}]\n")
 	const problem = "imageset.yaml:4: mirror.additionalImage is not a field that airgap knows"
-	scantest.WantError(t, manifests.Options{}, problem)
-	scantest.Scan(t, manifests.Options{KeepGoing: true}).WantNote(problem)
+	scantest.Scan(t, manifests.Options{}).WantGap(record.GapUnsupported, problem)
 }

@@ -1,4 +1,5 @@
-// Package list reads plain lists of references, one a line, such as scan prints.
+// Package list reads lists of images as people keep them: one a line, with headings, bullets and counts, several
+// on a line, or as a column of a table.
 package list
 
 import (
@@ -6,15 +7,18 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
+
+const writeOneALine = "give one image, such as quay.io/acme/api:v3, on each line or to each --image"
 
 // Format reads the files that are lists, and the references given with --image.
 func Format(images []string) source.Format {
 	addFlags := func(out *source.Found) {
 		for _, image := range images {
 			name := strings.TrimPrefix(image, source.Transport)
-			add(source.Flag("--image"), item{text: name}, "flag", nil, out)
+			add(&source.Finding{Spelling: name, Origin: source.Flag("--image").Origin(0, "flag", "")}, out)
 		}
 	}
 	return source.Format{
@@ -24,60 +28,105 @@ func Format(images []string) source.Format {
 }
 
 func read(file *source.File, out *source.Found) bool {
-	if !file.MayBeInput() || !isList(file) {
+	if isGarbled(file) {
+		out.Gapf(record.GapUnreadFile, file.Whole(), "this list is not text in one encoding, so it is not read").
+			WithFix("save it again as UTF-8; PowerShell's >> adds UTF-16 to any file")
+		return true
+	}
+	if file.Binary || !isList(file) {
 		return false
 	}
-	for _, item := range split(file.Text, math.MaxInt) {
-		place := &source.Span{File: file, Start: item.start, End: item.start + len(item.text)}
-		add(file, item, "list", place, out)
+	lines := splitLines(file.Text, math.MaxInt)
+	r := &reader{file: file, out: out, lines: lines, table: guessTable(lines)}
+	for i := range lines {
+		r.readLine(i)
 	}
 	return true
 }
 
-func add(file *source.File, item item, rule string, place source.Place, out *source.Found) {
-	image, err := ref.Parse(item.text)
+func isGarbled(file *source.File) bool {
+	return file.NamedAsImageList() && (file.Binary || strings.Contains(file.Text, "\x00"))
+}
+
+// add completes a finding from its spelling.
+func add(finding *source.Finding, out *source.Found) {
+	image, err := ref.Parse(finding.Spelling)
 	if err != nil {
-		out.Errorf("%s: %w", file.At(item.line), err).
-			WithFix("give one image, such as quay.io/acme/api:v3, on each line or to each --image")
+		out.Errorf("%s: %w", finding.Origin, err).WithFix(writeOneALine)
 		return
 	}
-	out.Add(&source.Finding{Ref: image, Spelling: item.text, Origin: file.Origin(item.line, rule, ""), Place: place})
+	finding.Ref = image
+	out.Add(finding)
 }
 
-// item is what a line holds, without its comment, white space, quotes and transport.
-type item struct {
-	text  string
-	start int // the offset of text in the file
-	line  int
+// reader goes through the lines of one list.
+type reader struct {
+	file  *source.File
+	out   *source.Found
+	lines []line
+	table *table // nil outside one
 }
 
-// padding is what editors, web pages and spreadsheets leave around a name.
-const padding = " \t\u00a0\u200b\x1a\"',;"
-
-// split returns the items of the first lines that have one.
-func split(content string, most int) []item {
-	var items []item
-	start := 0
-	for number := 1; start < len(content) && len(items) < most; number++ {
-		line, length := firstLine(content[start:])
-		line, _, _ = strings.Cut(line, "#")
-		name := strings.TrimPrefix(strings.Trim(line, padding), source.Transport)
-		if name != "" {
-			items = append(items, item{text: name, start: start + strings.LastIndex(line, name), line: number})
-		}
-		start += length
+func (r *reader) readLine(i int) {
+	current := r.lines[i]
+	if header := readHeader(current); header != nil {
+		r.table = header
+		return
 	}
-	return items
+	if r.table != nil && r.table.hasRow(current) {
+		r.readRow(current)
+		return
+	}
+	if r.isHeading(i) {
+		return
+	}
+	names, isClear := current.names()
+	if !isClear {
+		r.failUnclear(current)
+		return
+	}
+	for _, name := range names {
+		r.addWord(current, name)
+	}
 }
 
-// firstLine returns a line, and its length with the line end, which may be of any kind.
-func firstLine(content string) (line string, length int) {
-	end := strings.IndexAny(content, "\r\n")
-	if end < 0 {
-		return content, len(content)
+// isHeading reports whether a line is a title for people. It says so where the words could be names too.
+func (r *reader) isHeading(i int) bool {
+	current := r.lines[i]
+	if current.countImages() > 0 || strings.Contains(current.text, "/") && len(current.words) <= 2 {
+		return false
 	}
-	if strings.HasPrefix(content[end:], "\r\n") {
-		return content[:end], end + 2
+	if strings.HasSuffix(current.text, ":") || current.isUnderlined {
+		return true
 	}
-	return content[:end], end + 1
+	if current.isBullet || !current.startsParagraph {
+		return false
+	}
+	if !current.couldBeNames() {
+		return true
+	}
+	// Several words in lower case are a title on top of the list, and a doubt further down.
+	isTitle := i == 0 && len(current.words) > 1 && len(r.lines) > 1
+	if isTitle {
+		r.out.Notef(source.Info, "%s: %q is taken for a title", r.file.At(current.number), current.text)
+	}
+	return isTitle
+}
+
+func (r *reader) failUnclear(current line) {
+	if _, err := ref.Parse(current.text); err != nil && current.countImages() == 0 {
+		r.out.Errorf("%s: %w", r.file.At(current.number), err).
+			WithFix("%s; start any other line with #", writeOneALine)
+		return
+	}
+	r.out.Errorf("%s: cannot tell which words of %q are images", r.file.At(current.number), current.text).
+		WithFix("%s; put # before a remark", writeOneALine)
+}
+
+func (r *reader) addWord(in line, name word) {
+	add(&source.Finding{
+		Spelling: name.text,
+		Origin:   r.file.Origin(in.number, "list", ""),
+		Place:    &source.Span{File: r.file, Start: name.start, End: name.start + len(name.text)},
+	}, r.out)
 }

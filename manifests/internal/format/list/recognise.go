@@ -1,79 +1,112 @@
 package list
 
 import (
-	"slices"
+	"regexp"
 	"strings"
 
-	"github.com/airgap-tools/airgap/manifests/internal/fields"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
 // sampleSize is how many lines tell a list from any other file.
 const sampleSize = 50
 
-var listEndings = []string{"", ".txt", ".list", ".lst"}
-
-// sample counts the kinds of line at the start of a file.
+// sample counts the kinds of line at the start of a file. Headings are left out.
 type sample struct {
 	lines  int
-	yaml   int
-	images int
-	words  int // lines of one word, the images among them
+	code   int // lines of YAML, JSON or settings
+	images int // lines with an image, and rows of a table of them
+	words  int // lines of one word
 }
 
-func takeSample(items []item) sample {
-	s := sample{lines: len(items)}
-	for _, item := range items {
+var codeLine = regexp.MustCompile(`^[{\[]|^(?:export )?[^ ,;]+ *=|^[^ ]+: `)
+
+func takeSample(lines []line) sample {
+	var s sample
+	var header *table
+	for _, current := range lines {
+		if found := readHeader(current); found != nil {
+			header = found
+			continue
+		}
+		if strings.HasSuffix(current.text, ":") {
+			continue
+		}
+		s.lines++
 		switch {
-		case looksLikeYAML(item.text):
-			s.yaml++
-		case fields.LooksLikeImage(item.text):
+		case codeLine.MatchString(current.text):
+			s.code++
+		case holdsImages(current), header != nil && header.hasRow(current):
 			s.images++
-			s.words++
-		case !strings.ContainsAny(item.text, " \t="):
+		case len(current.words) == 1:
 			s.words++
 		}
 	}
 	return s
 }
 
-func looksLikeYAML(line string) bool {
-	hasKey := strings.Contains(line, ": ") || strings.HasSuffix(line, ":")
-	return hasKey || strings.ContainsAny(line[:1], "-{[")
+// holdsImages tells a line of a list from a sentence or a command that mentions an image.
+func holdsImages(current line) bool {
+	_, isClear := current.names()
+	isRow := newTable(current).cell != wholeLine
+	return current.countImages() > 0 && (isClear || isRow)
 }
 
 // isList reports whether a file is meant as a list, so that a bad line in it is an error rather than
 // a reason to skip it.
 func isList(file *source.File) bool {
-	items := split(file.Text, sampleSize)
-	if len(items) == 0 {
+	lines := splitLines(file.Text, sampleSize)
+	s := takeSample(lines)
+	if s.lines == 0 || isDocument(file, s, lines) {
 		return false
 	}
-	s := takeSample(items)
-	if isYAML(file, s, items[0].text) {
-		return false
-	}
-	mostlyImages := 2*s.images >= s.lines
-	onlyWords := s.words == s.lines
-	if mostlyImages {
+	onlyNames := s.images+s.words == s.lines
+	if 2*s.images >= s.lines || onlyNames && s.images > 0 {
 		return true
 	}
-	if file.Given || isNamedAsList(file) {
-		return onlyWords || s.images > 0
+	// A page of documentation about images is a list only if it is little else.
+	isProse := file.Ext() == ".md" && !file.Given
+	if isProse || !file.Given && !file.NamedAsImageList() {
+		return false
 	}
-	return onlyWords && s.images > 0
+	return onlyNames || mentionsImage(lines)
 }
 
-// isYAML allows one line of YAML among images, which is a slip such as a space after the colon.
-func isYAML(file *source.File, s sample, firstLine string) bool {
-	if s.yaml != 1 {
-		return s.yaml > 1
+func mentionsImage(lines []line) bool {
+	for _, current := range lines {
+		if current.countImages() > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// isDocument allows one line of code among images, which is a slip such as a space after the colon.
+func isDocument(file *source.File, s sample, lines []line) bool {
+	if s.code > 1 || s.code == 1 && s.images == 0 {
+		return true
+	}
+	for _, current := range lines {
+		isYAML := current.isBullet || strings.HasSuffix(current.text, ":") || codeLine.MatchString(current.text)
+		if isYAML && file.NamedAsDocument() {
+			return true
+		}
+	}
+	// Nothing but its content says what a pipe holds.
+	if file.Ext() == "" && !file.NamedAsImageList() && hasOtherSequence(lines) {
+		return true
 	}
 	// A YAML file may hold a list in a string.
-	opensString := strings.ContainsAny(firstLine, "[|>")
-	return s.images == 0 || opensString || file.NamedAsDocument()
+	return s.code == 1 && strings.ContainsAny(lines[0].text, "[|>")
 }
 
-func isNamedAsList(file *source.File) bool {
-	return strings.Contains(strings.ToLower(file.Base()), "image") && slices.Contains(listEndings, file.Ext())
+// hasOtherSequence reports whether the lines are YAML with a sequence of other things than images, such as arguments.
+func hasOtherSequence(lines []line) bool {
+	hasKey := false
+	for _, current := range lines {
+		hasKey = hasKey || strings.HasSuffix(current.text, ":")
+		if hasKey && current.isBullet && !current.couldBeNames() {
+			return true
+		}
+	}
+	return false
 }

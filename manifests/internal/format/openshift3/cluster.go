@@ -120,7 +120,7 @@ func (c *cluster) findDeploymentType(master view) (deploymentType string, known 
 		if strings.Contains(master.lookup(patternVariable).Text(), componentPrefixes[enterprise]) {
 			guess = enterprise
 		}
-		c.warnGuessedType(guess)
+		c.reportGuessedType(guess)
 		return guess, true
 	}
 	value, err := master.render(variable)

@@ -49,7 +49,7 @@ func (r *reader) classify(file *source.File) part {
 	if inVarsFolder && r.hasInventory(base) {
 		return part{file: file, form: folderVariables, base: base}
 	}
-	if !file.MayBeInput() {
+	if file.Binary {
 		return part{form: notInventory}
 	}
 	folder := filepath.Dir(file.Path)

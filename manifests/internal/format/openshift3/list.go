@@ -100,7 +100,7 @@ func (c *cluster) listInstances(common use, instances *ansible.Variable) {
 	for _, own := range instances.Fields("images") {
 		instance := common
 		if own == nil {
-			c.warnInstanceWithoutImage(instances)
+			c.reportInstanceWithoutImage(instances)
 		} else if !refersTo(own, common.component.Variables[0]) {
 			instance.override = own
 		}
@@ -209,7 +209,7 @@ func (c *cluster) listUnknownVariable(variable *ansible.Variable, v view) {
 	}
 	value, err := v.render(variable)
 	if err != nil {
-		c.warnUnreadableVariable(err)
+		c.reportUnresolved(err)
 		return
 	}
 	image, err := ref.Parse(value)
@@ -240,7 +240,7 @@ func (c *cluster) addClusterTags() {
 		if c.deploymentType == origin && tag == releaseTag {
 			finding.Tags = []string{originBinaries}
 		} else if c.differsFromBinaries(tag) {
-			c.warnClusterUsesOtherTag(tag)
+			c.reportClusterUsesOtherTag(tag)
 		}
 	}
 }
@@ -261,7 +261,7 @@ func (c *cluster) giveRemarks() {
 	master := c.viewOf(c.master)
 	for _, r := range table().Unlisted {
 		if master.counts(r.row) {
-			c.warnUnlistedAddOn(r)
+			c.reportUnlistedAddOn(r)
 		}
 	}
 	for _, r := range table().Remaining {

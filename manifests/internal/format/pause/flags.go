@@ -8,6 +8,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -55,7 +56,7 @@ func readFlagFile(env *source.Env, file *source.File, out *source.Found) bool {
 }
 
 func mayHoldFlags(file *source.File) bool {
-	if !file.MayBeInput() || file.NamedAsDocument() {
+	if file.Binary || file.NamedAsDocument() {
 		return false
 	}
 	// Most files stop here, before any regular expression runs.
@@ -103,8 +104,9 @@ func (f flagFile) addPause(flag string, span *source.Span, out *source.Found) {
 	value := f.code[span.Start:span.End]
 	line := text.Line(f.code, span.Start)
 	if strings.ContainsAny(value, "${%") {
-		out.Notef(source.Warning, "%s: the pause image %q is a placeholder, so it is not listed", f.At(line), value).
-			WithFix("add the image with --image")
+		out.Gapf(record.GapPlaceholder, f.Origin(line, "", ""),
+			"the pause image %q is a placeholder, so it is not listed", value).
+			WithFix("write its name out")
 		return
 	}
 	image, err := ref.Parse(value)

@@ -28,7 +28,7 @@ func fetch(ctx context.Context, env *source.Env, address, version string) (*load
 			WithDefaultFix("a chart is oci://HOST/PATH:VERSION, REPO_URL/NAME@VERSION, or the URL of a .tgz; " +
 				"download any other input first")
 	}
-	loaded, err := loadArchive(source.Input{Path: shown, Name: shown}, data)
+	loaded, err := loadArchive(source.Input{Path: shown, Name: shown, Given: true}, data)
 	if err != nil {
 		return nil, err
 	}

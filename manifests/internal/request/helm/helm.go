@@ -42,6 +42,7 @@ func readFolder(folder source.Input, out *source.Found) bool {
 		return false
 	}
 	out.Ask(localRequest{folder})
+	out.Leftovers = besideChart(folder)
 	return true
 }
 

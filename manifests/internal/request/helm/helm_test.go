@@ -5,6 +5,7 @@ import (
 
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/manifests/internal/scantest"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 const shop = `
@@ -54,7 +55,8 @@ func TestImageThatNoValueReaches(t *testing.T) {
 kind: Pod
 spec: {containers: [{name: once, image: "quay.io/acme/fixed:v1"}]}
 `)
-	scantest.Scan(t, manifests.Options{}).Rewrite().WantNote("no value of the chart moves quay.io/acme/fixed:v1")
+	scantest.Scan(t, manifests.Options{}).Rewrite().
+		WantGap(record.GapNotRepointed, "no value of the chart moves quay.io/acme/fixed:v1")
 }
 
 func TestWhatOnlyAnUpgradeRendersCounts(t *testing.T) {
@@ -84,4 +86,50 @@ func TestMissingSubchart(t *testing.T) {
 {apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{name: redis, version: 1.0.0}]}
 `)
 	scantest.WantError(t, manifests.Options{}, "not in its charts folder: redis")
+}
+
+func TestChartInAFolderThatIsNotReadyIsAGap(t *testing.T) {
+	scantest.Files(t, `
+-- unbuilt/Chart.yaml --
+{apiVersion: v2, name: unbuilt, version: 1.0.0, dependencies: [{name: redis, version: 1.0.0}]}
+-- needy/Chart.yaml --
+{apiVersion: v2, name: needy, version: 1.0.0}
+-- needy/templates/pod.yaml --
+{{ required "say which" .Values.image }}
+-- idle/Chart.yaml --
+{apiVersion: v2, name: idle, version: 1.0.0}
+-- idle/templates/pod.yaml --
+{{- range .Values.images }}
+image: {{ . }}
+{{- end }}
+-- crds/Chart.yaml --
+{apiVersion: v2, name: crds, version: 1.0.0}
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantGap(record.GapSourceMissing, "unbuilt/Chart.yaml: the chart needs subcharts")
+	result.WantGap(record.GapChartValues, "say which")
+	result.WantGap(record.GapChartValues, "the chart idle renders no image")
+	if len(result.Gaps) != 3 {
+		t.Errorf("got the gaps %q", result.Gaps)
+	}
+}
+
+func TestManifestsBesideAChartCount(t *testing.T) {
+	scantest.Files(t, shop+`-- shop/manifests/db.yaml --
+apiVersion: v1
+kind: Pod
+spec: {containers: [{name: db, image: "quay.io/acme/db:16"}]}
+-- shop/images.txt --
+quay.io/acme/tools:2
+-- shop/ci/test-values.yaml --
+image: quay.io/acme/only-in-tests:1
+-- shop/files/job.yaml --
+apiVersion: v1
+image: {{ .Values.never }}
+-- shop/templates/_files.tpl --
+{{ define "job" }}{{ .Files.Get "files/job.yaml" }}{{ end }}
+`)
+	result := scantest.Scan(t, manifests.Options{Paths: []string{"shop"}})
+	result.WantImages(nginx, "quay.io/acme/db:16", "quay.io/acme/tools:2")
+	result.WantNoGap()
 }

@@ -83,7 +83,12 @@ func checkDependencies(in source.Input, parsed *chart.Chart) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	return hint.Errorf(
-		"%s: the chart needs subcharts that are not in its charts folder: %s", in.Path, strings.Join(missing, ", ")).
-		WithFix("run 'helm dependency build %s'", in.Path)
+	return hint.Errorf("%s: %w", in.Path, missingSubcharts(missing)).WithFix("run 'helm dependency build %s'", in.Path)
+}
+
+// missingSubcharts is the error for the dependencies of a chart that have not been fetched.
+type missingSubcharts []string
+
+func (m missingSubcharts) Error() string {
+	return "the chart needs subcharts that are not in its charts folder: " + strings.Join(m, ", ")
 }

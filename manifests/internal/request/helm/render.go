@@ -58,7 +58,7 @@ func (r *release) renderFirst(ctx context.Context) ([]*source.File, error) {
 		return nil, err
 	}
 	installed, err := r.template(ctx, r.values.all, installing)
-	if err != nil || !mentionsUpgrade(r.Chart) {
+	if err != nil || !anyTemplateMatches(r.Chart, upgradeTest) {
 		return installed, err
 	}
 	// Many charts refuse to render an upgrade with no cluster to look into, and then add nothing.
@@ -69,13 +69,14 @@ func (r *release) renderFirst(ctx context.Context) ([]*source.File, error) {
 
 var upgradeTest = regexp.MustCompile(`\.Is(?:Upgrade|Install)\b`)
 
-func mentionsUpgrade(c *chart.Chart) bool {
+// anyTemplateMatches looks into the subcharts too.
+func anyTemplateMatches(c *chart.Chart, pattern *regexp.Regexp) bool {
 	for _, template := range c.Templates {
-		if upgradeTest.Match(template.Data) {
+		if pattern.Match(template.Data) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(c.Dependencies(), mentionsUpgrade)
+	return slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return anyTemplateMatches(sub, pattern) })
 }
 
 // filesWithNewImages returns the paths of those among files that name an image which none of known does.
@@ -179,7 +180,7 @@ var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
 // renderedFile takes a template's name as Helm gives it: CHART/templates/FILE.
 func (r *release) renderedFile(name, content string) *source.File {
 	_, within, _ := strings.Cut(name, "/")
-	in := source.Input{Path: r.input.Path + "/" + within, Name: r.input.Name + "/" + within}
+	in := source.Input{Path: r.input.Path + "/" + within, Name: r.input.Name + "/" + within, Prefix: r.input.Prefix}
 	if r.input.Name == "." {
 		in.Name = path.Clean(in.Name)
 	}

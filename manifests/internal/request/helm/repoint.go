@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -50,9 +51,9 @@ func (r *release) Repoint(ctx context.Context, moves []*source.Move, edits *sour
 func settle(move *source.Move, rendered ref.Ref, edits *source.Edits) {
 	switch {
 	case rendered.Repository() != move.To.Repository():
-		edits.Notef(source.Warning, "%s: no value of the chart moves %s", move.Origin, move.Ref).
+		edits.Gapf(record.GapNotRepointed, move.Origin, "no value of the chart moves %s", move.Ref).
 			WithFix("install with 'airgap rewrite -' as the post-renderer, " +
-				"or point the nodes at the mirror with 'airgap config'")
+				"or point the nodes at the mirror with 'airgap config'; then accept this gap")
 		move.To = move.Ref
 	case rendered.Digest != move.To.Digest:
 		move.Unpinned(edits)

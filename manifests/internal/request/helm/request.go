@@ -3,6 +3,7 @@ package helm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,13 +11,16 @@ import (
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // Request returns the request for the chart at a path, oci://HOST/PATH[:VERSION], the URL of an archive,
 // REPO_URL/NAME[@VERSION] or ALIAS/NAME[@VERSION]. version serves where the address has none; "" is the newest.
 func Request(address, version string) source.Request {
 	if source.Exists(address) {
-		return localRequest{source.Alone(address)}
+		named := source.Alone(address)
+		named.Given = true
+		return localRequest{named}
 	}
 	return remoteRequest{address: address, version: version}
 }
@@ -33,6 +37,11 @@ func (r localRequest) Resolve(ctx context.Context, env *source.Env, out *source.
 		return nil // a release checks its own rewrite
 	}
 	chart, err := loadLocal(r.Input)
+	if missing, ok := errors.AsType[missingSubcharts](err); ok && !r.Given {
+		out.Gapf(record.GapSourceMissing, r.Child(chartFile).Whole(), "%s; none of its images are listed", missing).
+			WithFix("run 'helm dependency build' in the chart's folder")
+		return nil
+	}
 	if err != nil {
 		return err
 	}
@@ -69,8 +78,7 @@ func install(ctx context.Context, env *source.Env, chart *loadedChart, out *sour
 	r := &release{loadedChart: chart, env: env, values: values, kubeVersion: newestKubernetes(env.SoFar.Clusters)}
 	out.Files, err = r.renderFirst(ctx)
 	if err != nil {
-		return hint.Errorf("%s: the chart does not render: %w", chart.input.Path, err).
-			WithFix("give the values that it needs with --values or --set")
+		return r.reportFailure(err, out)
 	}
 	out.Charts = append(out.Charts, source.Chart{
 		Name:    chart.Name(),
@@ -94,23 +102,29 @@ func newestKubernetes(clusters []source.Cluster) string {
 	return newest.String()
 }
 
-var startsAsObject = regexp.MustCompile(`\A(?:#.*\n|---\s*|\s)*(?:apiVersion|kind):`)
+// reportFailure takes a chart that was only found in a folder, and has no values, to be waiting for them.
+func (r *release) reportFailure(err error, out *source.Found) error {
+	const fix = "give the values that it needs with --values or --set"
+	if r.input.Given || len(r.values.all) > 0 {
+		return hint.Errorf("%s: the chart does not render: %w", r.input.Path, err).WithFix(fix)
+	}
+	cause := strings.Join(strings.Fields(err.Error()), " ")
+	out.Gapf(record.GapChartValues, r.input.Whole(), "the chart %s does not render: %s", r.Name(), cause).WithFix(fix)
+	return nil
+}
 
-// review warns of the images that a chart may have and did not show.
+// review tells a chart that has no image from one that is waiting for values.
 func (r *release) review(out *source.Found) {
-	if r.failed {
+	if r.failed || len(r.findings) > 0 {
 		return
 	}
-	if len(r.findings) == 0 {
-		out.Notef(source.Warning, "%s: the chart renders no image with these values", r.input.Path).
-			WithFix("give the values that you install it with, by --values")
+	const fix = "give the values that you install it with, by --values"
+	if len(r.values.all) == 0 && anyTemplateMatches(r.Chart, imageField) {
+		out.Gapf(record.GapChartValues, r.input.Whole(), "the chart %s renders no image with its own values", r.Name()).
+			WithFix(fix)
+		return
 	}
-	for _, file := range r.Files {
-		besideChartFile := !strings.Contains(file.Name, "/")
-		if besideChartFile && startsAsObject.Match(file.Data) {
-			out.Notef(source.Warning,
-				"%s/%s is not a template of the chart, so any images in it are not listed", r.input.Path, file.Name).
-				WithFix("if you apply it, name it as an input")
-		}
-	}
+	out.Notef(source.Info, "%s: the chart renders no image with these values", r.input.Path)
 }
+
+var imageField = regexp.MustCompile(`(?m)^[ \t-]*image: *\S`)

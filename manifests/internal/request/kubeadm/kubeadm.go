@@ -44,10 +44,9 @@ func (r *reader) readObject(file *source.File, object *yamldoc.Node, out *source
 		return false
 	}
 	if !slices.Contains(knownAPIs, api) {
-		out.Notef(source.Warning,
-			"%s: kubeadm's API %s is not one that this airgap knows, and is read as if it were v1beta4",
-			file.At(object.Line()), api).
-			WithFix("compare the result with 'kubeadm config images list --config'")
+		out.Gapf(record.GapUnknownVersion, file.Origin(object.Line(), "", ""),
+			"kubeadm's API %s is not one that this airgap knows, and is read as if it were v1beta4", api).
+			WithFix("add the output of 'kubeadm config images list --config' as an input, and accept this gap")
 	}
 	switch object.Text("kind") {
 	case "ClusterConfiguration", "MasterConfiguration":

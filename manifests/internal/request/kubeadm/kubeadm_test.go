@@ -5,6 +5,7 @@ import (
 
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/manifests/internal/scantest"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 const header = "-- kubeadm.yaml --\napiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n"
@@ -53,5 +54,5 @@ kubernetesVersion: v1.34.3
 `)
 	result := scantest.Scan(t, manifests.Options{Exclude: []string{"*/kube-*", "*/etcd", "*/coredns"}})
 	result.WantImages("registry.k8s.io/pause:3.10.1")
-	result.Rewrite().WantNote("this config is rendered, so kubeadm still pulls from the internet")
+	result.Rewrite().WantGap(record.GapNotRepointed, "this config is rendered, so kubeadm still pulls from the internet")
 }

@@ -3,11 +3,13 @@ package kubeadm
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 const giveBinary = "pass the kubeadm binary that the site will use, with --kubeadm PATH"
@@ -44,15 +46,16 @@ func (r *request) Resolve(ctx context.Context, env *source.Env, out *source.Foun
 func (r *request) withoutConfig(out *source.Found) []config {
 	flag := r.versionFlag()
 	if flag != "" {
-		out.Notef(source.Unmoved,
+		out.Gapf(record.GapNotRepointed, source.Flag(flag).Whole(),
 			"there is no ClusterConfiguration among the inputs, so kubeadm still pulls from the internet").
 			WithFix("add one, from 'kubeadm config print init-defaults'")
 		return []config{{file: source.Flag(flag)}}
 	}
 	if len(r.nodes) > 0 {
-		out.Notef(source.Warning,
-			"%s: there is no ClusterConfiguration, so kubeadm's own images are not listed", r.nodes[0]).
-			WithFix("add the cluster's config, or --kubernetes VERSION")
+		out.Gapf(record.GapSourceMissing, r.nodes[0],
+			"there is no ClusterConfiguration, so kubeadm's own images are not listed").
+			WithFix("add the cluster's config, or --kubernetes VERSION").
+			Unless("*/kube-apiserver")
 	}
 	return nil
 }
@@ -86,7 +89,7 @@ func (r *reader) list(ctx context.Context, env *source.Env, c config, out *sourc
 		out.Notef(source.Info, "%s: kubernetesVersion is %s; taking it for %s", c.origin(""), c.versionLabel(), p.pin)
 	}
 	if c.file.Rendered() {
-		out.Notef(source.Unmoved, "%s: this config is rendered, so kubeadm still pulls from the internet", c.origin("")).
+		out.Gapf(record.GapNotRepointed, c.origin(""), "this config is rendered, so kubeadm still pulls from the internet").
 			WithFix("set its imageRepository where it is rendered from")
 	}
 	for _, v := range versions {
@@ -95,11 +98,18 @@ func (r *reader) list(ctx context.Context, env *source.Env, c config, out *sourc
 			out.Errorf("%s: %w", c.origin(""), err).WithFix(giveBinary)
 			continue
 		}
-		if built.doubt != "" {
-			out.Notef(source.Warning, "%s: %s", c.origin(""), built.doubt).WithFix(giveBinary)
+		if built.doubt != "" && !isSettled(v, built.doubt, env.Bundles) {
+			out.Gapf(record.GapUnknownVersion, c.origin(""), "%s", built.doubt).WithFix(giveBinary)
 		}
 		install{config: c, version: v, release: built}.list(env, p, out)
 	}
+}
+
+// isSettled reports whether the bundles have a version's images with no doubt, since kubeadm itself was asked.
+func isSettled(v kubeVersion, doubt string, bundles record.Set) bool {
+	isItsServer := func(image ref.Ref) bool { return path.Base(image.Path) == "kube-apiserver" && image.Tag == v.tag() }
+	isDoubt := func(gap record.Gap) bool { return gap.Message == doubt }
+	return slices.ContainsFunc(bundles.Refs(), isItsServer) && !slices.ContainsFunc(bundles.Gaps(), isDoubt)
 }
 
 // versionsOf returns the config's own version if it is exact, and those of --kubernetes; or else the binary's.

@@ -18,6 +18,7 @@ type build struct {
 	files       []*source.File // those that it read, its kustomization first
 	isComponent bool
 	output      *source.File
+	skipped     source.Found // a gap for each thing that it was built without
 	err         error
 }
 
@@ -71,13 +72,14 @@ func (d *disk) ReadFile(path string) ([]byte, error) {
 	if !slices.Contains(d.build.files, file) {
 		d.build.files = append(d.build.files, file)
 	}
-	if isKustomization(path) {
-		if err := d.examine(file); err != nil {
-			d.build.err = err // Kustomize would bury it in words of its own
-			return nil, err
-		}
+	if !isKustomization(path) {
+		return []byte(file.Text), nil
 	}
-	return []byte(file.Text), nil
+	local, err := d.localPart(file)
+	if err != nil {
+		d.build.err = err // Kustomize would bury it in words of its own
+	}
+	return local, err
 }
 
 // inputAt names a file from the kustomization's folder, as the user would.

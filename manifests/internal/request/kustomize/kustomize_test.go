@@ -6,6 +6,7 @@ import (
 
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/manifests/internal/scantest"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 const baseAndOverlay = `
@@ -82,7 +83,35 @@ mirror:
 	result.Rewrite().WantNote("is left as it is, since it says what to mirror")
 }
 
-func TestRemoteResourceIsRefused(t *testing.T) {
-	scantest.Files(t, "-- kustomization.yaml --\nresources:\n  - https://git.invalid/acme/base\n")
-	scantest.WantError(t, manifests.Options{}, "kustomization.yaml:2: https://git.invalid/acme/base is remote")
+func TestRemoteResourceIsAGapAndTheRestIsBuilt(t *testing.T) {
+	scantest.Files(t, baseAndOverlay+`
+-- kustomization.yaml --
+resources:
+  - https://user:secret@git.invalid/acme/base
+  - prod
+helmCharts:
+  - {name: redis, repo: "https://charts.invalid"}
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantImages("quay.io/acme/agent:v1", "quay.io/acme/api:v3")
+	result.WantGap(record.GapSourceMissing, "kustomization.yaml:2: https://git.invalid/acme/base is remote")
+	result.WantGap(record.GapSourceMissing, "kustomization.yaml:5: the chart redis is not rendered")
+	result.Rewrite().WantText("kustomization.yaml", "newName: reg.site/m/quay.io/acme/api")
+}
+
+func TestUnusedFileIsAGapOnlyIfItCallsForAnImage(t *testing.T) {
+	scantest.Files(t, baseAndOverlay+`
+-- prod/service.yaml --
+{apiVersion: v1, kind: Service, metadata: {name: api}}
+-- prod/extra/job.yaml --
+kind: Pod
+spec: {containers: [{name: once, image: "quay.io/acme/once:v1"}]}
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantGap(record.GapUnusedFile, "prod/extra/job.yaml: no kustomization uses this")
+	if len(result.Gaps) != 1 {
+		t.Errorf("got the gaps %q", result.Gaps)
+	}
+	scantest.Scan(t, manifests.Options{Paths: []string{".", "prod/extra"}}).WantNoGap()
+	scantest.Scan(t, manifests.Options{Skip: []string{"extra"}}).WantNoGap()
 }

@@ -93,9 +93,7 @@ var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
 // differences tests each value before it replaces it, so that the build fails if the base moves on.
 func differences(before, after *yamldoc.Node, pointer string) []operation {
 	if before == nil || before.Kind != after.Kind {
-		var value any
-		_ = after.Decode(&value) // any takes every value
-		return []operation{{Op: "add", Path: pointer, Value: value}}
+		return []operation{{Op: "add", Path: pointer, Value: decoded(after)}}
 	}
 	if before.Value != after.Value {
 		return []operation{

@@ -2,13 +2,10 @@ package kustomize
 
 import (
 	"context"
-	"io/fs"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // request builds kustomizations. It is a batch, since one that another uses counts only as a part of that.
@@ -16,6 +13,8 @@ type request struct {
 	kustomizations []*kustomization
 	// usedBy gives a kustomization whose build reads a file, by the file's identity.
 	usedBy map[string]*kustomization
+	// read holds the identities of all that the scan has read, once that is asked for.
+	read map[string]bool
 }
 
 func ask(k *kustomization, out *source.Found) {
@@ -69,18 +68,25 @@ func (r *request) list(k *kustomization, out *source.Found) {
 	default:
 		out.Files = append(out.Files, k.built.output)
 		out.Read = append(out.Read, k.built.files...)
-		r.warnOfUnused(k, out)
+		out.Gaps = append(out.Gaps, k.built.skipped.Gaps...)
+		r.askAboutUnused(k, out)
 	}
 }
 
 // reportFailure still reads a kustomization that the user named, which may have been copied out of its folder.
 func (k *kustomization) reportFailure(out *source.Found) {
 	err := k.built.err
+	// What was left out may be what the rest builds on.
+	if skipped := k.built.skipped.Gaps; len(skipped) > 0 {
+		out.Gaps = append(out.Gaps, skipped...)
+		out.Notef(source.Info, "%s does not build without what is remote, so none of its images are listed", k.file.Path)
+		return
+	}
 	if k.named == nil || !isDocument(k.named) {
 		out.Fail(err)
 		return
 	}
-	out.Notef(source.Warning, "only the images in %s itself are listed, since %s", k.named.Path, err).
+	out.Gapf(record.GapSourceMissing, k.named.Whole(), "only the images in this file itself are listed, since %s", err).
 		WithFix("%s", hint.Fix(err))
 	k.env.Search(k.named, out)
 }
@@ -88,37 +94,4 @@ func (k *kustomization) reportFailure(out *source.Found) {
 func isDocument(file *source.File) bool {
 	_, ok := file.Documents()
 	return ok
-}
-
-// inputEndings are those of the files that a scan would have read, had their folder no kustomization.
-var inputEndings = []string{".yaml", ".yml", ".json", ".toml", ".conf", ".txt", ".list", ".env", ".tgz"}
-
-// warnOfUnused names the files in a kustomization's folder that no build reads.
-func (r *request) warnOfUnused(k *kustomization, out *source.Found) {
-	const shown = 3
-	unused := r.unusedIn(k.folder.Path)
-	if len(unused) == 0 {
-		return
-	}
-	list := strings.Join(unused[:min(len(unused), shown)], ", ")
-	if len(unused) > shown {
-		list += " and more"
-	}
-	out.Notef(source.Warning, "%s does not use %s, so any images there are not listed", k.file.Path, list).
-		WithFix("name as inputs those that you apply in another way")
-}
-
-func (r *request) unusedIn(folder string) []string {
-	var unused []string
-	// A folder that cannot be listed has failed the build already, if it matters.
-	_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
-		if filepath.Base(path) == ".git" {
-			return fs.SkipDir
-		}
-		if slices.Contains(inputEndings, filepath.Ext(path)) && r.usedBy[source.Identity(path)] == nil {
-			unused = append(unused, path)
-		}
-		return nil
-	})
-	return unused
 }

@@ -46,9 +46,10 @@ func list(releases []*release, out *source.Found) {
 		if r.hasPayload() {
 			r.listPayload(out)
 		} else if !slices.ContainsFunc(sameVersion, (*release).hasPayload) {
-			out.Notef(source.Warning,
-				"%s names the members of %s, but not the payload image, which an install needs too", r.origin, r.version).
-				WithFix("add it with --release")
+			out.Gapf(record.GapSourceMissing, r.origin,
+				"this names the members of %s, but not the payload image, which an install needs too", r.version).
+				WithFix("add it with --release").
+				Unless("*release:" + r.version + "*")
 		}
 		for _, m := range r.members {
 			out.Add(r.memberFinding(m, sameVersion))
@@ -81,8 +82,9 @@ func (r *release) listPayload(out *source.Found) {
 
 	isBootImage := func(m member) bool { return m.name == kubeVirtMember }
 	if r.kubeVirt && !slices.ContainsFunc(r.members, isBootImage) {
-		out.Notef(source.Warning,
-			"%s: release %s names no KubeVirt boot image for %s", r.origin, r.version, r.architecture)
+		out.Gapf(record.GapUnsupported, r.origin,
+			"release %s names no KubeVirt boot image for %s", r.version, r.architecture).
+			WithFix("remove kubeVirtContainer, and add the boot image that you use to additionalImages")
 	}
 	isThis := func(listed record.Release) bool { return listed.Ref == r.payload }
 	if !slices.ContainsFunc(out.Releases, isThis) {

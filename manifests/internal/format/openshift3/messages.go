@@ -3,11 +3,12 @@ package openshift3
 // This file has everything that an inventory's reader tells the user, one function for each cause.
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 
 	"github.com/airgap-tools/airgap/manifests/internal/ansible"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // at returns where a variable is defined or, for nil, the inventory's name.
@@ -22,14 +23,29 @@ func (c *cluster) warn(format string, args ...any) *source.Note {
 	return c.out.Notef(source.Warning, format, args...)
 }
 
+// gap records a gap where a variable is defined or, for nil, in the inventory as a whole.
+func (c *cluster) gap(code record.GapCode, variable *ansible.Variable, format string, args ...any) *source.Gap {
+	at := c.file.Whole()
+	if variable != nil {
+		at = variable.File.Origin(variable.Line, "", "")
+	}
+	return c.out.Gapf(code, at, format, args...)
+}
+
 func (c *cluster) reportUnresolved(err error) {
-	c.env.Unsupported(c.out, err.Error(), "write the value out")
+	const fix = "write the value out"
+	if unresolved, ok := errors.AsType[*variableError](err); ok {
+		variable := unresolved.variable
+		c.gap(record.GapPlaceholder, variable, "cannot work out %s: %s", variable.Name, unresolved.cause).WithFix(fix)
+		return
+	}
+	c.gap(record.GapPlaceholder, nil, "%s", err).WithFix(fix)
 }
 
 func (c *cluster) reportOtherRelease(variable *ansible.Variable, version string) {
-	problem := fmt.Sprintf("%s: this inventory is for %s, and airgap knows only the images of %s",
-		c.at(variable), version, release)
-	c.env.Unsupported(c.out, problem, "give that release's images as a list")
+	c.gap(record.GapUnknownVersion, variable,
+		"this inventory is for %s, and airgap knows only the images of %s", version, release).
+		WithFix("give that release's images as a list, in place of the inventory")
 }
 
 func (c *cluster) failUnknownType(variable *ansible.Variable, value string) {
@@ -55,8 +71,8 @@ func (c *cluster) failInvalidName(cause *ansible.Variable, name string, err erro
 	c.out.Errorf("%s: %w", c.at(cause), err).WithFix("%s", fix)
 }
 
-func (c *cluster) warnGuessedType(guess string) {
-	c.warn("%s does not set %s; taking it for %s", c.file.Label(), typeVariable, guess).
+func (c *cluster) reportGuessedType(guess string) {
+	c.gap(record.GapUnknownVersion, nil, "this inventory does not set %s; taking it for %s", typeVariable, guess).
 		WithFix("set it in the inventory, even if the command line does")
 }
 
@@ -71,13 +87,9 @@ func (c *cluster) warnCommentInSwitch(definition *ansible.Variable, name string)
 	).WithFix("move the comment to a line of its own")
 }
 
-func (c *cluster) warnUnreadableVariable(err error) {
-	c.warn("%s", err).WithFix("if it is an image, add that with --image")
-}
-
-func (c *cluster) warnInstanceWithoutImage(instances *ansible.Variable) {
-	c.warn("%s: an item of %s has no images, so oc takes its own default on the internet",
-		c.at(instances), instances.Name,
+func (c *cluster) reportInstanceWithoutImage(instances *ansible.Variable) {
+	c.gap(record.GapIncompleteName, instances,
+		"an item of %s has no images, so oc takes its own default on the internet", instances.Name,
 	).WithFix("give it 'images', with the value of %s", patternVariable)
 }
 
@@ -93,16 +105,16 @@ func (c *cluster) warnImageMayNotExist(u *use) {
 	).WithFix("set %s", u.component.variableToAdd())
 }
 
-func (c *cluster) warnClusterUsesOtherTag(tag string) {
-	c.warn("%s: nodes pull pod, deployer and docker-builder with the exact version of their RPMs as the tag, not %s",
-		c.file.Label(), tag,
+func (c *cluster) reportClusterUsesOtherTag(tag string) {
+	c.gap(record.GapUnknownVersion, nil,
+		"nodes pull pod, deployer and docker-builder with the exact version of their RPMs as the tag, not %s", tag,
 	).WithFix("set %s to that version, or write the tag in place of %s in %s",
 		tagVariable, versionMark, patternVariable)
 }
 
-func (c *cluster) warnUnlistedAddOn(r remark) {
-	c.warn("%s installs %s", c.file.Label(), r.Text).
-		WithFix("add those images with --image, and give the nodes mirror rules for them")
+func (c *cluster) reportUnlistedAddOn(r remark) {
+	c.gap(record.GapUnsupported, nil, "this inventory installs %s", r.Text).
+		WithFix("add those images with --image, give the nodes mirror rules for them, and accept this gap")
 }
 
 func (c *cluster) noteRemainingWork(r remark) {

@@ -1,0 +1,79 @@
+package installer_test
+
+import (
+	"testing"
+
+	"github.com/airgap-tools/airgap/manifests"
+	"github.com/airgap-tools/airgap/manifests/internal/scantest"
+	"github.com/airgap-tools/airgap/mirror/record"
+	"github.com/airgap-tools/airgap/mirror/ref"
+)
+
+const chart = `
+-- elsewhere/web/Chart.yaml --
+{apiVersion: v2, name: web, version: 1.0.0}
+`
+
+// installers each install the chart web.
+var installers = map[string]string{
+	"flux.yaml": `
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: shop}
+spec: {chart: {spec: {chart: web, sourceRef: {name: acme}}}}`,
+	"chartref.yaml": `
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: shop}
+spec: {chartRef: {kind: OCIRepository, name: acme}}
+---
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: OCIRepository
+metadata: {name: acme}
+spec: {url: "oci://ghcr.io/acme/charts/web"}`,
+	"argo.yaml": `
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: shop}
+spec:
+  sources:
+    - {repoURL: "https://charts.invalid", chart: web}
+    - {repoURL: "https://git.invalid/values", ref: values}`,
+	"k3s.yaml": `
+apiVersion: helm.cattle.io/v1
+kind: HelmChart
+metadata: {name: shop}
+spec: {chart: "https://charts.invalid/web-1.0.0.tgz"}`,
+	"helmfile.yaml": `releases: [{name: shop, chart: acme/web}, {name: old, chart: acme/old, installed: false}]`,
+	"fleet.yaml":    `helm: {repo: "https://charts.invalid", chart: web}`,
+}
+
+func TestChartIsAGapUntilItIsAnInput(t *testing.T) {
+	for name, content := range installers {
+		t.Run(name, func(t *testing.T) {
+			scantest.Files(t, "-- "+name+" --\n"+content+chart)
+			alone := scantest.Scan(t, manifests.Options{Paths: []string{name}})
+			alone.WantGap(record.GapSourceMissing, "installs the chart web, which is not among the inputs")
+
+			site, _ := ref.NewMapping(scantest.Site, ref.LayoutHost)
+			together := scantest.Scan(t, manifests.Options{Mapping: site})
+			together.WantNoGap()
+			together.Rewrite().WantGap(record.GapNotRepointed, "still gets the chart web from outside")
+		})
+	}
+}
+
+func TestFolderIsAGapUntilItIsAnInput(t *testing.T) {
+	scantest.Files(t, `
+-- clusters/apps.yaml --
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: apps}
+spec: {path: ./apps/prod, sourceRef: {kind: GitRepository, name: flux-system}}
+-- apps/prod/service.yaml --
+{apiVersion: v1, kind: Service, metadata: {name: web}}
+`)
+	part := scantest.Scan(t, manifests.Options{Paths: []string{"clusters"}})
+	part.WantGap(record.GapSourceMissing, "Kustomization apps installs the folder ./apps/prod")
+	scantest.Scan(t, manifests.Options{}).WantNoGap()
+}

@@ -1,0 +1,70 @@
+package record
+
+import (
+	"slices"
+	"strings"
+)
+
+// Gaps returns the gaps of all the bundles, but for those that a later bundle has closed or has recorded again.
+func (s Set) Gaps() Gaps {
+	var gaps Gaps
+	for i, earlier := range s {
+		later := s[i+1:]
+		laterImages := later.Refs()
+		for _, gap := range earlier.Gaps {
+			supersedes := func(r *Record) bool { return r.supersedes(earlier, gap) }
+			if !gap.IsClosedBy(laterImages) && !slices.ContainsFunc(later, supersedes) {
+				gaps = append(gaps, gap)
+			}
+		}
+	}
+	return gaps
+}
+
+// supersedes reports whether r would have an earlier bundle's gap if it were still there. A bundle of other
+// inputs, such as one of a single --image, says nothing of it.
+func (r *Record) supersedes(earlier *Record, gap Gap) bool {
+	if slices.ContainsFunc(r.Gaps, func(own Gap) bool { return own.Repeats(gap) }) {
+		return true
+	}
+	if slices.Contains(r.Inputs, gap.File) {
+		return true
+	}
+	// Every lone folder is recorded as ".", so only the files in it show whether it is the same one.
+	return r.readFolderOf(gap.File) && r.sharesFileWith(earlier)
+}
+
+func (r *Record) readFolderOf(file string) bool {
+	return slices.ContainsFunc(r.Inputs, func(input string) bool {
+		return input == "." || strings.HasPrefix(file, input+"/")
+	})
+}
+
+func (r *Record) sharesFileWith(other *Record) bool {
+	own := r.sourceFiles()
+	for file := range other.sourceFiles() {
+		if own[file] {
+			return true
+		}
+	}
+	return false
+}
+
+// sourceFiles returns the files that call for the record's images, or have its gaps.
+func (r *Record) sourceFiles() map[string]bool {
+	files := map[string]bool{}
+	for _, image := range r.Images {
+		for _, origin := range image.Origins {
+			files[origin.File] = true
+		}
+	}
+	for _, gap := range r.Gaps {
+		files[gap.File] = true
+	}
+	for file := range files {
+		if isFlag := strings.HasPrefix(file, "--"); isFlag {
+			delete(files, file)
+		}
+	}
+	return files
+}
