@@ -48,6 +48,11 @@ argument_specs:
         type: str
         default: ""
         description: An auth file with a login that may only pull. Nodes get its entries for the registry and no others.
+      airgap_accept_gaps:
+        type: list
+        elements: str
+        default: []
+        description: Globs of the bundles' gaps to accept, as for --accept-gap. Any other open gap fails the play.
       airgap_load:
         type: bool
         default: true

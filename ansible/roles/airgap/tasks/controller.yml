@@ -14,6 +14,10 @@
       register: _airgap_records
       changed_when: false
 
+    - name: See that no gap is open
+      ansible.builtin.import_tasks: gaps.yml
+      when: _airgap_records.results | map(attribute='stdout') | map('from_json') | selectattr('gaps', 'defined') | list | length > 0
+
     - name: Load the bundles into the registry
       ansible.builtin.command:
         argv: >-

@@ -79,7 +79,7 @@
         argv: >-
           {{ [_airgap_program, 'check', '--node', '--root=' ~ airgap_root,
               '--runtime=' ~ (airgap_runtime if '@' in airgap_runtime else _airgap_config.runtime)]
-             + _airgap_mapping_flags + _airgap_record_flags
+             + _airgap_mapping_flags + _airgap_record_flags + _airgap_gap_flags
              + (['--service-cidr=' ~ airgap_service_cidr] if airgap_service_cidr else []) }}
       when:
         - airgap_check | bool
