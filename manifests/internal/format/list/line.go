@@ -13,7 +13,8 @@ import (
 // line is one that says something, without its comment, its bullet and the space around it.
 type line struct {
 	text   string
-	start  int // the offset of text in the file
+	start  int    // the offset of text in the file
+	indent string // what stands before text, if it has no bullet
 	number int
 	words  []word
 
@@ -30,7 +31,7 @@ type word struct {
 
 const (
 	// blanks has what editors and web pages leave in copied text, and the mark of a second file that was joined on.
-	blanks = " \t\u00a0\u200b\ufeff\x1a"
+	blanks = " \t\r\n\u00a0\u200b\ufeff\x1a"
 	quotes = "\"'`*"
 )
 
@@ -50,10 +51,12 @@ func splitLines(content string, most int) []line {
 	var lines []line
 	startsParagraph := true
 	start := 0
-	for number := 1; start < len(content) && len(lines) < most; number++ {
-		end := lineEnd.FindStringIndex(content[start:])
-		current := newLine(content[start:start+end[0]], start, number)
-		start += end[1]
+	number := 1
+	for start < len(content) && len(lines) < most {
+		raw := content[start : start+rowLength(content[start:])]
+		current := newLine(raw, start, number)
+		start += len(raw) + len(lineEnd.FindString(content[start+len(raw):]))
+		number += 1 + strings.Count(raw, "\n")
 		if len(current.words) > 0 && !decoration.MatchString(current.text) {
 			current.startsParagraph = startsParagraph
 			startsParagraph = false
@@ -69,7 +72,7 @@ func splitLines(content string, most int) []line {
 }
 
 func newLine(raw string, start, number int) line {
-	raw, _, _ = strings.Cut(raw, "#")
+	raw = withoutComment(raw)
 	rest := strings.TrimLeft(raw, blanks)
 	mark := bullet.FindString(rest)
 	rest = rest[len(mark):]
@@ -79,12 +82,25 @@ func newLine(raw string, start, number int) line {
 		number:   number,
 		isBullet: mark != "",
 	}
+	if !l.isBullet {
+		l.indent = raw[:len(raw)-len(rest)]
+	}
 	for _, span := range wordOrRemark.FindAllStringIndex(l.text, -1) {
 		if found := l.wordAt(span[0], span[1]); found.text != "" && !strings.HasPrefix(found.text, "(") {
 			l.words = append(l.words, found)
 		}
 	}
 	return l
+}
+
+// beforeComment matches up to a # that is not in quotes.
+var beforeComment = regexp.MustCompile(`^(?:"[^"]*"|[^#])*`)
+
+func withoutComment(raw string) string {
+	if !strings.Contains(raw, "#") {
+		return raw
+	}
+	return beforeComment.FindString(raw)
 }
 
 func (l line) wordAt(start, end int) word {

@@ -47,7 +47,7 @@ func takeSample(lines []line) sample {
 // holdsImages tells a line of a list from a sentence or a command that mentions an image.
 func holdsImages(current line) bool {
 	_, isClear := current.names()
-	isRow := newTable(current).cell != wholeLine
+	isRow := separatorIn(current) != noSeparator
 	return current.countImages() > 0 && (isClear || isRow)
 }
 

@@ -10,7 +10,7 @@ import (
 
 // table says how the rows of a list are cut into cells, and which cells make up an image.
 type table struct {
-	cell *regexp.Regexp
+	separator separator
 	// images are the columns that have names. A table may also have a column of registries, and one of tags.
 	images        []int
 	registry, tag int
@@ -21,39 +21,8 @@ const noColumn = -1
 // noName is what docker lists for an image that has lost its name or its tag.
 const noName = "<none>"
 
-// cellPatterns find the cells of a row, for each sign that may stand between them. Quotes may hide that sign.
-var cellPatterns = []struct {
-	separator string
-	cell      *regexp.Regexp
-}{
-	{"\t", regexp.MustCompile(`(?:^|\t)((?:"[^"]*"|[^\t])*)`)},
-	{"|", regexp.MustCompile(`(?:^|\|)([^|]*)`)},
-	{";", regexp.MustCompile(`(?:^|;)((?:"[^"]*"|[^;])*)`)},
-	{",", regexp.MustCompile(`(?:^|,)((?:"[^"]*"|[^,])*)`)},
-	// Columns that are lined up with spaces, as kubectl and docker print them.
-	{"  ", regexp.MustCompile(`(\S+(?: \S+)*)`)},
-}
-
-var wholeLine = regexp.MustCompile(`(.+)`)
-
 func newTable(row line) *table {
-	t := &table{cell: wholeLine, registry: noColumn, tag: noColumn}
-	for _, pattern := range cellPatterns {
-		if strings.Contains(row.text, pattern.separator) {
-			t.cell = pattern.cell
-			break
-		}
-	}
-	return t
-}
-
-// cells returns a row's cells, of which some may be empty.
-func (t *table) cells(row line) []line {
-	var cells []line
-	for _, span := range t.cell.FindAllStringSubmatchIndex(row.text, -1) {
-		cells = append(cells, newLine(row.text[span[2]:span[3]], row.start+span[2], row.number))
-	}
-	return cells
+	return &table{separator: separatorIn(row), registry: noColumn, tag: noColumn}
 }
 
 var imageTitle = regexp.MustCompile(`^(?:(?:container|docker|source)[ _-]?)?` +
@@ -66,7 +35,7 @@ func readHeader(header line) *table {
 	}
 	t := newTable(header)
 	nameColumn := noColumn
-	for i, cell := range t.cells(header) {
+	for i, cell := range t.separator.cells(header) {
 		switch title := strings.ToLower(strings.Trim(cell.text, quotes)); {
 		case imageTitle.MatchString(title):
 			t.images = append(t.images, i)
@@ -95,12 +64,12 @@ func guessTable(lines []line) *table {
 		return nil
 	}
 	t := newTable(rows[0])
-	column := slices.IndexFunc(t.cells(rows[0]), isWholeImage)
-	if t.cell == wholeLine || column == noColumn {
+	column := slices.IndexFunc(t.separator.cells(rows[0]), isWholeImage)
+	if t.separator == noSeparator || column == noColumn {
 		return nil
 	}
 	for _, row := range rows {
-		cells := t.cells(row)
+		cells := t.separator.cells(row)
 		if len(cells) <= max(column, 1) || !isWholeImage(cells[column]) || row.countImages() > 1 {
 			return nil
 		}
@@ -115,8 +84,8 @@ func isWholeImage(cell line) bool {
 
 // hasRow reports false for a line that is not part of the table, such as a heading or a header of other words.
 func (t *table) hasRow(row line) bool {
-	cells := t.cells(row)
-	if t.cell == wholeLine || len(cells) <= max(slices.Max(t.images), 1) {
+	cells := t.separator.cells(row)
+	if t.separator == noSeparator || len(cells) <= max(slices.Max(t.images), 1) {
 		return false
 	}
 	name := cells[t.images[0]]
@@ -124,7 +93,7 @@ func (t *table) hasRow(row line) bool {
 }
 
 func (r *reader) readRow(row line) {
-	cells := r.table.cells(row)
+	cells := r.table.separator.cells(row)
 	textAt := func(column int) string {
 		if column == noColumn || column >= len(cells) || len(cells[column].words) == 0 {
 			return ""
