@@ -49,7 +49,8 @@ func anyOf(patterns ...string) string { return `(?:` + strings.Join(patterns, "|
 // Recognise returns CRIO or Containerd if content is meant as a configuration file or drop-in of that runtime,
 // and otherwise "". It does not parse the text, so that a damaged file is recognised and then reported.
 func Recognise(content string) string {
-	content += "\n" // the patterns for comments need their line end
+	// The patterns know one line end, and those for comments need the last line to have it.
+	content = strings.ReplaceAll(content, "\r", "\n") + "\n"
 	switch {
 	case !looksLikeTOML(content):
 		return ""
