@@ -3,7 +3,6 @@ package mirror
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/internal/pack"
@@ -64,5 +63,5 @@ func (b *Base) Records() record.Set {
 	if b == nil {
 		return nil
 	}
-	return slices.Clone(b.content.Records)
+	return record.NewSet(b.content.Records...)
 }

@@ -29,7 +29,7 @@ type Changes struct {
 // Compare returns what rec changes. Against an inventory, names that the record lacks are given as the site has them.
 func (b *Base) Compare(rec *record.Record) (*Changes, error) {
 	before := map[string]string{}
-	for _, old := range b.content.Records {
+	for _, old := range b.Records() {
 		maps.Copy(before, pack.DigestsByName(old))
 	}
 	for _, inventory := range b.inventories {
@@ -40,6 +40,26 @@ func (b *Base) Compare(rec *record.Record) (*Changes, error) {
 		maps.Copy(before, inventory.digestsByName(mapping, rec))
 	}
 	return compareDigests(before, pack.DigestsByName(rec)), nil
+}
+
+// predecessors returns what a delta against the base follows.
+func (b *Base) predecessors(delta *record.Record) ([]string, error) {
+	var follows []string
+	for _, earlier := range b.content.Records {
+		follows = append(follows, earlier.ID())
+		follows = append(follows, earlier.Follows...)
+	}
+	// An inventory does not say which bundles have filled the registry, but it has the digests that they brought.
+	site := &Base{inventories: b.inventories}
+	changes, err := site.Compare(delta)
+	if err != nil {
+		return nil, err
+	}
+	for _, move := range changes.Moved {
+		follows = append(follows, record.Version(move.Ref, move.From))
+	}
+	slices.Sort(follows)
+	return slices.Compact(follows), nil
 }
 
 func compareDigests(before, after map[string]string) *Changes {

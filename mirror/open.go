@@ -75,7 +75,7 @@ type OpenOptions struct {
 }
 
 // OpenAll opens each bundle once, although a shell's site.tar.* names one many times. If any cannot be opened or
-// is not trusted, it reports them all, and leaves none open.
+// is not trusted, it reports them all, and leaves none open. They come in the order of record.Order.
 func OpenAll(paths []string, opts OpenOptions) ([]*Bundle, error) {
 	var keys []crypto.PublicKey
 	for _, file := range opts.KeyFiles {
@@ -103,7 +103,7 @@ func OpenAll(paths []string, opts OpenOptions) ([]*Bundle, error) {
 		}
 	}
 	if len(errs) == 0 {
-		return bundles, nil
+		return inOrder(bundles), nil
 	}
 	for _, bundle := range bundles {
 		_ = bundle.Close() // it was only read
@@ -169,10 +169,14 @@ func parseRecord(path string, data []byte) (*record.Record, error) {
 	return rec, nil
 }
 
+func inOrder(bundles []*Bundle) []*Bundle {
+	return record.Order(bundles, func(b *Bundle) *record.Record { return b.Record })
+}
+
 // setOf returns the bundles as one store.
 func setOf(bundles []*Bundle) store.Set {
 	var set store.Set
-	for _, bundle := range bundles {
+	for _, bundle := range inOrder(bundles) {
 		set = append(set, bundle.archive)
 	}
 	return set

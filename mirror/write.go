@@ -132,6 +132,7 @@ func (o WriteOptions) packOptions() pack.Options {
 	}
 	if o.Since != nil {
 		opts.Base = &o.Since.content
+		opts.Follows = o.Since.predecessors
 	}
 	if o.Locked != nil {
 		opts.Lock = &o.Locked.file

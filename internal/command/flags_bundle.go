@@ -27,7 +27,7 @@ func (f *bundleFlags) records() (record.Set, error) {
 		}
 		set = append(set, rec)
 	}
-	return set, nil
+	return record.NewSet(set...), nil
 }
 
 // sameFile reports whether two paths lead to one file, so that a command does not write over a --bundle.

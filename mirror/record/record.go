@@ -30,6 +30,9 @@ type Record struct {
 	Inputs []string `json:"inputs,omitempty"`
 	// Delta is set if the bundle was made against a base. One that repairs a registry may omit nothing.
 	Delta bool `json:"delta,omitempty"`
+	// Follows is what a delta comes after: the ID of each bundle in its chain, and the Version of each image that
+	// an inventory had and that the delta replaces. Order goes by it.
+	Follows []string `json:"follows,omitempty"`
 	// Omitted are the blobs that a delta leaves out because its base has them.
 	Omitted []Omitted `json:"omitted,omitempty"`
 }
@@ -101,6 +104,8 @@ type File struct {
 	Digest     string `json:"digest"`
 	Size       int64  `json:"size"`
 	Executable bool   `json:"executable,omitempty"`
+	// Private is set if not everyone could read the file. Only its owner can once it is extracted.
+	Private bool `json:"private,omitempty"`
 }
 
 // Omitted is a blob that the site should have already, and a place where it should be.

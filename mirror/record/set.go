@@ -6,7 +6,7 @@ import (
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// Set is the records of the bundles that a site has, oldest first.
+// Set is the records of the bundles that a site has, oldest first. NewSet puts them in that order.
 type Set []*Record
 
 // Find returns the bundled image that a pull of the source name r would get once the bundles are loaded.

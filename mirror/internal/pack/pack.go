@@ -48,6 +48,8 @@ type Options struct {
 	Key    crypto.Signer // may be nil
 	Base   *Base         // makes a delta; may be nil
 	Lock   *Lock         // build what this records, and refuse anything else; may be nil
+	// Follows returns what a delta comes after, for its record. It may be nil.
+	Follows func(delta *record.Record) ([]string, error)
 
 	KeepGoing bool // record the images and downloads that fail as absent, and bundle the rest
 	Strict    bool // an image that is only likely must exist too, and no gap may be open

@@ -67,6 +67,9 @@ func (p *packer) plan() (*plan, error) {
 	if p.opts.Base != nil {
 		plan.omitBlobsOf(p.opts.Base)
 	}
+	if err := p.noteFollows(plan.record); err != nil {
+		return nil, err
+	}
 	plan.record.Requires = requiredFeatures(plan.record)
 
 	recordJSON, err := encodeRecord(plan.record)
@@ -215,6 +218,13 @@ func (p *plan) omitBlobsOf(base *Base) {
 			delete(p.blobs, blob)
 		}
 	}
+}
+
+func (p *packer) noteFollows(rec *record.Record) (err error) {
+	if p.opts.Follows != nil {
+		rec.Follows, err = p.opts.Follows(rec)
+	}
+	return err
 }
 
 func requiredFeatures(rec *record.Record) []string {
