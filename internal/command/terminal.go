@@ -3,7 +3,8 @@ package command
 // This file owns the terminal. Results go to stdout, and everything else to stderr. With --json, stdout
 // gets exactly one object, on failure too. An error's first line says what is wrong, in lower case;
 // indented lines say where, and the last of them, the hint, says what to do next. Errors joined with
-// errors.Join are printed one by one. Text from files and registries cannot send control codes.
+// errors.Join are printed one by one. Text from files and registries cannot send control codes,
+// and no message shows the login of an address.
 
 import (
 	"context"
@@ -16,6 +17,7 @@ import (
 	"unicode"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
@@ -55,7 +57,7 @@ func (t *terminal) write(data []byte) {
 
 // warnf prints a warning, and keeps it for --json.
 func (t *terminal) warnf(format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
+	message := redact.Message(fmt.Sprintf(format, args...))
 	t.mu.Lock()
 	t.warnings = append(t.warnings, message)
 	t.mu.Unlock()
@@ -105,7 +107,7 @@ func errorMessages(err error) []string {
 		if errors.Is(part, errProblems) || errors.Is(part, errGaps) {
 			continue
 		}
-		message := hint.Text(part)
+		message := redact.Message(hint.Text(part))
 		if part == context.Canceled { //nolint:errorlint // a wrapped cancellation says more than this
 			message = "interrupted"
 		}
@@ -150,7 +152,7 @@ func jsonFields(report any) (map[string]json.RawMessage, error) {
 	return fields, err
 }
 
-// printable replaces the control codes in text, but for line breaks and tabs.
+// printable hides the logins in text, and replaces its control codes but for line breaks and tabs.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		isLayout := r == '\n' || r == '\t'
@@ -158,5 +160,5 @@ func printable(text string) string {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, text)
+	}, redact.Message(text))
 }

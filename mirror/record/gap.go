@@ -9,6 +9,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/glob"
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -49,6 +50,7 @@ const (
 
 // NewGap returns a gap at the place of an origin.
 func NewGap(code GapCode, at Origin, message, fix string) Gap {
+	message, fix = redact.Message(message), redact.Message(fix)
 	return Gap{Code: code, File: at.File, Path: at.Path, Line: at.Line, Message: message, Fix: fix}
 }
 

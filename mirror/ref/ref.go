@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/distribution/reference"
+
+	"github.com/airgap-tools/airgap/internal/redact"
 )
 
 // Ref is an image reference in the runtimes' normal form. It has a tag, a digest or both.
@@ -25,7 +27,7 @@ type Ref struct {
 func Parse(s string) (Ref, error) {
 	named, err := reference.ParseNormalizedNamed(s)
 	if err != nil {
-		return Ref{}, fmt.Errorf("%q is not an image reference: %s", s, whyInvalid(s, err))
+		return Ref{}, fmt.Errorf("%q is not an image reference: %s", redact.Message(s), whyInvalid(s, err))
 	}
 	r := Ref{Host: reference.Domain(named), Path: reference.Path(named)}
 	if tagged, ok := named.(reference.Tagged); ok {
@@ -47,6 +49,8 @@ func whyInvalid(s string, err error) string {
 		return "it is empty"
 	case strings.Contains(s, "://"):
 		return "a reference has no URL scheme"
+	case redact.HasLogin(s):
+		return "a reference has no login"
 	case strings.ContainsAny(s, " \t\r\n"):
 		return "it contains white space"
 	case strings.Contains(err.Error(), "lowercase"): // the parser tells this only in its message

@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
@@ -19,7 +20,7 @@ func (f *Found) Gapf(code record.GapCode, at record.Origin, format string, args 
 
 // WithFix sets what the user can do to close the gap. It returns g.
 func (g *Gap) WithFix(format string, args ...any) *Gap {
-	g.Fix = fmt.Sprintf(format, args...)
+	g.Fix = redact.Message(fmt.Sprintf(format, args...))
 	return g
 }
 
