@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/airgap-tools/airgap/internal/withheld"
 	"github.com/airgap-tools/airgap/mirror/internal/pack"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -24,7 +25,8 @@ type WriteOptions struct {
 	AcceptGaps []string
 	// Inputs are the other files that this run reads. Write refuses to write over one.
 	Inputs []string
-	// Withheld are inputs that must not cross in a carried folder, such as this run's logins.
+	// Withheld are inputs that must not cross in a carried folder, such as this run's logins. The user's usual
+	// logins and the credentials of a Git repository never do.
 	Withheld []string
 	// Mapping, if it is set, makes Write refuse images whose names would collide in the site's registry.
 	Mapping *ref.Mapping
@@ -103,7 +105,11 @@ func (o WriteOptions) contents() pack.Contents {
 		Releases: o.Releases,
 		Gaps:     o.Gaps,
 		Scanned:  o.Scanned,
-		Withheld: append(slices.Clone(o.Withheld), o.KeyFile, o.LockFile),
+		Withheld: withheld.New(withheld.Files{
+			Secrets: append(slices.Clone(o.Withheld), o.KeyFile),
+			Locks:   []string{o.LockFile},
+			Bundles: []string{o.Output},
+		}),
 	}
 	for _, chart := range o.Charts {
 		contents.Charts = append(contents.Charts, pack.Chart(chart))

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/airgap-tools/airgap/mirror/internal/pack"
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -29,7 +29,7 @@ func (o WriteOptions) Check() error {
 
 func (o WriteOptions) refuseCarriedKey() error {
 	for _, file := range o.Files {
-		if pack.SameFile(file.Source, o.KeyFile) {
+		if safefile.Same(file.Source, o.KeyFile) {
 			return optionsErrorf("--file %s is the private key of --sign-key, which must not cross", file.Source).
 				WithFix("the site needs only the public key, and should get it by another way")
 		}
@@ -54,12 +54,12 @@ func (o WriteOptions) refuseOverwrite() error {
 }
 
 func (o WriteOptions) wouldWrite(path string) bool {
-	isOutput := path == o.Output || pack.SameFile(path, o.Output)
-	if isOutput || pack.SameFile(path, o.LockFile) {
+	isOutput := path == o.Output || safefile.Same(path, o.Output)
+	if isOutput || safefile.Same(path, o.LockFile) {
 		return true
 	}
 	extension := filepath.Ext(path)
-	return volumeExtension.MatchString(extension) && pack.SameFile(path, o.Output+extension)
+	return volumeExtension.MatchString(extension) && safefile.Same(path, o.Output+extension)
 }
 
 func (o WriteOptions) refuseCollisions() error {

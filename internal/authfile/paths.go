@@ -2,8 +2,10 @@ package authfile
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 )
 
@@ -35,4 +37,38 @@ func under(dir, path string) string {
 		return ""
 	}
 	return filepath.Join(dir, path)
+}
+
+// UsualCertDirs returns the folders in which Podman and Docker keep a folder of certificates for each host.
+func UsualCertDirs() []string {
+	var dirs []string
+	if home, err := os.UserHomeDir(); err == nil {
+		dirs = append(dirs, under(home, ".config/containers/certs.d"), under(home, ".docker/certs.d"))
+	}
+	return append(dirs, "/etc/containers/certs.d", "/etc/docker/certs.d")
+}
+
+// Findable returns the user's files that hold a login or a client's key: the usual ones, and those that would be
+// searched if no variable pointed elsewhere. They need not exist.
+func Findable() []string {
+	home, _ := os.UserHomeDir() // a service may have no home
+	paths := append(UsualPaths(),
+		under(home, ".config/containers/auth.json"),
+		under(home, ".docker/config.json"),
+		under(home, ".config/helm/registry/config.json"),
+		// Helm keeps the logins of chart repositories in its list of them.
+		os.Getenv("HELM_REPOSITORY_CONFIG"),
+		under(os.Getenv("HELM_CONFIG_HOME"), "repositories.yaml"),
+		under(os.Getenv("XDG_CONFIG_HOME"), "helm/repositories.yaml"),
+		under(home, ".config/helm/repositories.yaml"),
+		under(home, "Library/Preferences/helm/repositories.yaml"),
+		under(os.Getenv("APPDATA"), "helm/repositories.yaml"),
+	)
+	for _, dir := range UsualCertDirs() {
+		keys, _ := fs.Glob(os.DirFS(dir), "*/*.key") // the pattern is sound
+		for _, key := range keys {
+			paths = append(paths, under(dir, key))
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }

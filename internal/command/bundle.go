@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -77,7 +76,7 @@ func (f *writeFlags) run(cmd *cobra.Command, t *terminal, args []string) error {
 	if err := f.check(cmd); err != nil {
 		return err
 	}
-	if err := f.parse(args); err != nil {
+	if err := f.parse(cmd.Context(), args); err != nil {
 		return err
 	}
 	if err := f.readFiles(); err != nil {
@@ -114,7 +113,7 @@ func (f *writeFlags) check(cmd *cobra.Command) error {
 }
 
 // parse turns the flags into options.
-func (f *writeFlags) parse(args []string) error {
+func (f *writeFlags) parse(ctx context.Context, args []string) error {
 	if f.opts.Output == "" {
 		f.opts.Output = "bundle.tar" // of a dry run
 	}
@@ -140,7 +139,7 @@ func (f *writeFlags) parse(args []string) error {
 
 	registry := f.from.registry
 	f.opts.Inputs = slices.Concat(args, registry.CAFiles, f.from.inputs.Rules, f.from.inputs.Values, f.since)
-	f.opts.Withheld = slices.Concat(registry.AuthFiles, []string{os.Getenv("REGISTRY_AUTH_FILE"), registry.KeyFile})
+	f.opts.Withheld = withheldFrom(ctx).Secrets()
 	return invalidOptionsAsUsage(f.opts.Check())
 }
 

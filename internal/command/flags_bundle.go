@@ -1,8 +1,6 @@
 package command
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"github.com/airgap-tools/airgap/mirror"
@@ -28,14 +26,4 @@ func (f *bundleFlags) records() (record.Set, error) {
 		set = append(set, rec)
 	}
 	return record.NewSet(set...), nil
-}
-
-// sameFile reports whether two paths lead to one file, so that a command does not write over a --bundle.
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
 }

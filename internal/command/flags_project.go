@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airgap-tools/airgap/internal/project"
+	"github.com/airgap-tools/airgap/internal/withheld"
 )
 
 // noFile is the value of --config or --lock that turns the file off.
@@ -65,6 +66,7 @@ func (p *projectFlags) load(t *terminal) error {
 			return err
 		}
 	}
+	p.cmd.SetContext(context.WithValue(p.cmd.Context(), withheldFiles{}, withheld.New(namedFiles(p.cmd, settings))))
 	// Neither a file that nobody named nor a list that is dropped may go unnoticed.
 	if p.unnamed && len(p.used) > 0 {
 		t.notef("note: using %s for %s", p.file, strings.Join(p.used, ", "))

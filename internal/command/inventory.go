@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/internal/units"
 	"github.com/airgap-tools/airgap/mirror"
 )
@@ -100,7 +101,7 @@ func (f *inventoryFlags) checkOutput() error {
 
 func (f *inventoryFlags) outputIsInput() bool {
 	for _, input := range f.bundles.files {
-		if sameFile(input, f.output) {
+		if safefile.Same(input, f.output) {
 			return true
 		}
 	}

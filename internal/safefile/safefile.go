@@ -1,7 +1,7 @@
 // Package safefile writes files so that nobody finds half of one, even after a crash.
 //
 // Write and WriteIn are for files that airgap makes. Apply is for files that belong to someone else: it changes
-// several at once, and keeps their owners, modes and links.
+// several at once, and keeps their owners, modes and links. Output.Check says whether a file may be replaced at all.
 package safefile
 
 import (
@@ -16,18 +16,24 @@ import (
 // partialSuffix is the same in each run, so that a run takes over what a killed one has left.
 const partialSuffix = ".partial"
 
-// Write makes or replaces a file in one step. The umask applies to perm.
+// Write makes or replaces a file in one step. A new file gets perm, less the umask, and one that is replaced keeps its
+// mode. A symbolic link stays, and its target changes. A device or a pipe is refused.
 func Write(path string, data []byte, perm fs.FileMode) error {
-	temp, err := os.OpenFile(path+partialSuffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, perm)
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("cannot write %s: it is not a plain file", path)
+	}
+	target := Target(path)
+	temp, err := os.OpenFile(target+partialSuffix, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, perm)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, Cause(err))
 	}
+	KeepAccess(temp, target)
 	err = fillAndClose(temp, func() error {
 		_, err := temp.Write(data)
 		return err
 	})
 	if err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = os.Rename(temp.Name(), target)
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())

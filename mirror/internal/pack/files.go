@@ -13,6 +13,7 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/withheld"
 	"github.com/airgap-tools/airgap/mirror/internal/failure"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
@@ -33,13 +34,13 @@ type carriedFile struct {
 }
 
 // addFiles finds each file's digest and size, which the head of the bundle needs before any blob is written.
-func (p *packer) addFiles(ctx context.Context, files []File, withheld []string) error {
+func (p *packer) addFiles(ctx context.Context, files []File, own *withheld.Set) error {
 	var errs []error
 	for _, file := range files {
 		if strings.Contains(file.Source, "://") {
 			errs = append(errs, p.addDownload(ctx, file))
 		} else {
-			errs = append(errs, failure.About(file.Source, p.addPath(ctx, file, withheld)))
+			errs = append(errs, failure.About(file.Source, p.addPath(ctx, file, own)))
 		}
 	}
 	slices.SortStableFunc(p.files, func(a, b carriedFile) int { return cmp.Compare(a.Name, b.Name) })

@@ -7,25 +7,22 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/withheld"
 )
 
 // OwnerExecutes is the one bit of a file's mode that a bundle keeps.
 const OwnerExecutes = 0o100
 
-// outputSuffix is what the volumes, the checksums and the working files of a bundle add to its name.
-var outputSuffix = regexp.MustCompile(`^(\.(\d{3,4}|sha256|partial|resume))*$`)
-
 // addPath adds a file on this host, or every file under a folder.
-func (p *packer) addPath(ctx context.Context, file File, withheld []string) error {
+func (p *packer) addPath(ctx context.Context, file File, own *withheld.Set) error {
 	want, err := file.wantedDigest()
 	if err != nil {
 		return err
 	}
-	walk := &fileWalk{given: file.Source, output: p.opts.Output, withheld: withheld, warn: p.warn}
+	walk := &fileWalk{given: file.Source, own: own, warn: p.warn}
 	err = walk.run(ctx, file.Name)
 	// Even after a failure, the names that were found are checked against the others.
 	p.files = append(p.files, walk.found...)
@@ -43,10 +40,9 @@ func (p *packer) addPath(ctx context.Context, file File, withheld []string) erro
 
 // fileWalk measures the files at or under one path.
 type fileWalk struct {
-	given    string // the path as the user wrote it
-	output   string
-	withheld []string
-	warn     func(message string)
+	given string // the path as the user wrote it
+	own   *withheld.Set
+	warn  func(message string)
 
 	root  string // the given path, absolute and with its links followed
 	name  string // of the root, in the bundle
@@ -79,9 +75,9 @@ func (w *fileWalk) run(ctx context.Context, name string) error {
 
 func (w *fileWalk) visit(path string) error {
 	below := strings.TrimPrefix(path, w.root)
+	origin := filepath.Join(w.given, below)
 	// A file that the user has named is carried whatever it is.
-	isInFolder := below != ""
-	if isInFolder && belongsToOutput(path, w.output) {
+	if isInFolder := below != ""; isInFolder && w.leavesOut(path, origin) {
 		return nil
 	}
 	info, err := os.Stat(path) // a link to a file is carried as the file
@@ -90,12 +86,6 @@ func (w *fileWalk) visit(path string) error {
 	}
 	if !info.Mode().IsRegular() {
 		return hint.Errorf("%s is not a plain file", path).WithFix("carry it in a tar file")
-	}
-	origin := filepath.Join(w.given, below)
-	if isInFolder && w.isWithheld(info) {
-		w.warn(origin + " is this run's login, key or lock, so it is not carried; " +
-			"name a login or lock with --file if it must cross")
-		return nil
 	}
 
 	content, err := os.Open(path)
@@ -111,30 +101,10 @@ func (w *fileWalk) visit(path string) error {
 	return err
 }
 
-func (w *fileWalk) isWithheld(file fs.FileInfo) bool {
-	for _, path := range w.withheld {
-		if withheld, err := os.Stat(path); err == nil && os.SameFile(file, withheld) {
-			return true
-		}
+func (w *fileWalk) leavesOut(path, origin string) bool {
+	reason := w.own.Reason(path)
+	if reason != "" && reason != withheld.Bundle {
+		w.warn(origin + " " + reason + ", so it is not carried; name it with --file if it must cross")
 	}
-	return false
-}
-
-// belongsToOutput reports whether a file is the bundle being written, or one of its volumes or working files.
-func belongsToOutput(path, output string) bool {
-	suffix, hasName := strings.CutPrefix(filepath.Base(path), filepath.Base(output))
-	if !hasName || !outputSuffix.MatchString(suffix) {
-		return false
-	}
-	return SameFile(filepath.Dir(path), filepath.Dir(output))
-}
-
-// SameFile reports whether two paths lead to one file or folder that exists.
-func SameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
+	return reason != ""
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/units"
+	"github.com/airgap-tools/airgap/internal/withheld"
 	"github.com/airgap-tools/airgap/mirror/internal/archive"
 	"github.com/airgap-tools/airgap/mirror/internal/failure"
 	"github.com/airgap-tools/airgap/mirror/internal/progress"
@@ -27,7 +28,7 @@ type Contents struct {
 	Charts   []Chart
 	Files    []File
 	// Withheld are the files that a carried folder leaves out.
-	Withheld []string
+	Withheld *withheld.Set
 	// Gaps and Scanned are for the record.
 	Gaps    record.Gaps
 	Scanned []string

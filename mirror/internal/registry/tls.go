@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/authfile"
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/text"
 )
@@ -77,19 +78,13 @@ func (c *Client) certFiles(hostName string) []string {
 	return files
 }
 
-// certDirs returns the folders in which Podman and Docker keep a folder of certificates for each host.
+// certDirs returns the folders that have a folder of certificates for each host.
 func (c *Client) certDirs() []string {
 	dirs := slices.Clone(c.opts.CertDirs)
 	if c.opts.Isolated {
 		return dirs
 	}
-	if home, err := os.UserHomeDir(); err == nil {
-		dirs = append(dirs,
-			filepath.Join(home, ".config", "containers", "certs.d"),
-			filepath.Join(home, ".docker", "certs.d"),
-		)
-	}
-	return append(dirs, "/etc/containers/certs.d", "/etc/docker/certs.d")
+	return append(dirs, authfile.UsualCertDirs()...)
 }
 
 // systemPoolWith returns nil if there is nothing to add, which crypto/tls takes for the system's pool.
