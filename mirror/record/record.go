@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -13,6 +14,7 @@ import (
 const Format = 1
 
 // Record is the table of contents of a bundle. `airgap inspect --json` prints it.
+// Once a Set has searched it, its images may be added to, and must not be renamed or moved.
 type Record struct {
 	Format int `json:"format"`
 	// Requires names the features that a reader must have; one that lacks any of them refuses the bundle.
@@ -35,6 +37,8 @@ type Record struct {
 	Follows []string `json:"follows,omitempty"`
 	// Omitted are the blobs that a delta leaves out because its base has them.
 	Omitted []Omitted `json:"omitted,omitempty"`
+
+	builtIndex atomic.Value // an *index
 }
 
 // Carried returns the files and the charts, as the files that extract writes.

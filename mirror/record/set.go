@@ -12,33 +12,17 @@ type Set []*Record
 // Find returns the bundled image that a pull of the source name r would get once the bundles are loaded.
 // An image with that very name goes before one that only has its tag or digest, and then the newer goes first.
 func (s Set) Find(r ref.Ref) (Image, bool) {
-	var fallback *Image
 	for _, rec := range slices.Backward(s) {
-		for i := range rec.Images {
-			image := &rec.Images[i]
-			if image.Ref == r {
-				return *image, true
-			}
-			if fallback == nil && image.answers(r) {
-				fallback = image
-			}
+		if i, found := rec.index().named[r]; found {
+			return rec.Images[i], true
 		}
 	}
-	if fallback == nil {
-		return Image{}, false
+	for _, rec := range slices.Backward(s) {
+		if i, found := rec.index().answering[asRequested(r)]; found {
+			return rec.Images[i], true
+		}
 	}
-	return *fallback, true
-}
-
-// answers reports whether a registry that has the image would give it for r.
-func (i *Image) answers(r ref.Ref) bool {
-	if i.Ref.Host != r.Host || i.Ref.Path != r.Path {
-		return false
-	}
-	if r.Digest != "" {
-		return r.Digest == i.Digest
-	}
-	return r.Tag == i.Ref.Tag || slices.Contains(i.Tags, r.Tag)
+	return Image{}, false
 }
 
 // Absent returns why r was wanted and is in none of the bundles.
@@ -47,10 +31,8 @@ func (s Set) Absent(r ref.Ref) (Absent, bool) {
 		return Absent{}, false
 	}
 	for _, rec := range slices.Backward(s) {
-		for _, absent := range rec.Absent {
-			if absent.Ref == r {
-				return absent, true
-			}
+		if i, found := rec.index().absent[r]; found {
+			return rec.Absent[i], true
 		}
 	}
 	return Absent{}, false
