@@ -48,11 +48,23 @@ linters:
             - "${base-path}/mirror/record/**"
             - "${base-path}/mirror/ref/**"
             - "!${base-path}/internal/command/**"
+            - "!${base-path}/internal/placement/**"
             - "!$test"
           deny:
+            - pkg: github.com/airgap-tools/airgap/internal/placement
             - pkg: github.com/airgap-tools/airgap/manifests
             - pkg: github.com/airgap-tools/airgap/mirror$
             - pkg: github.com/airgap-tools/airgap/mirror/internal
+            - pkg: github.com/airgap-tools/airgap/preflight
+            - pkg: github.com/airgap-tools/airgap/rewrite
+        # placement reads a scan for preflight and rewrite.
+        placement:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/placement/**"
+            - "!$test"
+          deny:
+            - pkg: github.com/airgap-tools/airgap/mirror$
             - pkg: github.com/airgap-tools/airgap/preflight
             - pkg: github.com/airgap-tools/airgap/rewrite
         # preflight may import manifests and mirror.

@@ -41,30 +41,14 @@ func (p *pull) isDemandedAs(platform record.Platform) bool {
 
 // readCluster collects what the scanned objects say about where pods go, and adds a node for each platform.
 func readCluster(scanned *manifests.Result, platforms []record.Platform) (*placement.Cluster, error) {
-	cluster := placement.NewCluster()
-	for _, object := range scanned.Objects {
-		if err := cluster.Add(placementObject(object)); err != nil {
-			return nil, err
-		}
+	cluster, err := placement.ReadCluster(scanned)
+	if err != nil {
+		return nil, err
 	}
 	for _, platform := range platforms {
 		cluster.Nodes = append(cluster.Nodes, placement.AnyNode(platform))
 	}
 	return cluster, nil
-}
-
-func placementObject(object *manifests.Object) *placement.Object {
-	if object == nil {
-		return nil
-	}
-	return &placement.Object{
-		APIVersion: object.APIVersion,
-		Kind:       object.Kind,
-		Namespace:  object.Namespace,
-		Name:       object.Name,
-		Origin:     object.Origin,
-		Decode:     object.Decode,
-	}
 }
 
 // placeFindings returns the demand of each finding: by its pod's constraints, or else by its roles.
@@ -89,11 +73,7 @@ func (c *checker) placeFindings(scanned *manifests.Result, cluster *placement.Cl
 func (c *checker) placePods(pods []*manifests.Pod, cluster *placement.Cluster) map[*manifests.Finding]demand {
 	demands := map[*manifests.Finding]demand{}
 	for _, found := range pods {
-		pod, err := cluster.Pod(placement.Workload{
-			Object:     placementObject(found.Object),
-			Origin:     found.Origin,
-			DecodeSpec: found.Decode,
-		})
+		pod, err := cluster.Pod(placement.WorkloadOf(found))
 		if err != nil {
 			c.report.notef("%s", err)
 			continue

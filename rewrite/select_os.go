@@ -16,7 +16,7 @@ var nodeArchitectures = []string{"amd64", "arm64", "ppc64le", "s390x"}
 // nodeSelectors returns a Linux selector for each pod that could land on Windows and has an image that the
 // bundles hold only for Linux.
 func (p *planner) nodeSelectors(scanned *manifests.Result) map[*manifests.Pod]map[string]string {
-	cluster, err := readCluster(scanned)
+	cluster, err := placement.ReadCluster(scanned)
 	if err != nil {
 		p.fail(err)
 		return nil
@@ -26,7 +26,7 @@ func (p *planner) nodeSelectors(scanned *manifests.Result) map[*manifests.Pod]ma
 		if !p.isLinuxOnly(found) {
 			continue
 		}
-		pod, err := cluster.Pod(workload(found))
+		pod, err := cluster.Pod(placement.WorkloadOf(found))
 		if err != nil {
 			p.warn(err.Error(), hint.Fix(err))
 			continue
