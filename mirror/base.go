@@ -27,16 +27,12 @@ func ReadBase(paths ...string) (*Base, error) {
 }
 
 func (b *Base) add(path string) error {
-	data, err := readJSON(path)
+	bundle, data, err := openBundleOrJSON(path)
 	if err != nil {
 		return err
 	}
-	if data != nil {
+	if bundle == nil {
 		return b.addInventory(path, data)
-	}
-	bundle, err := Open(path)
-	if err != nil {
-		return err
 	}
 	defer bundle.Close()
 	return b.content.AddBundle(context.Background(), bundle.archive)

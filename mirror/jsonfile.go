@@ -32,10 +32,54 @@ func readJSON(path string) ([]byte, error) {
 	defer file.Close()
 
 	content := bufio.NewReaderSize(file, sniffLength)
-	start, _ := content.Peek(sniffLength) // a shorter file gives what it has
-	if !bytes.HasPrefix(bytes.TrimLeft(start, beforeJSON), []byte("{")) {
+	if !startsAsJSON(content) {
 		return nil, nil
 	}
+	return readAllJSON(path, content)
+}
+
+// openBundleOrJSON returns the text of a file that begins as a JSON object, and opens any other as a bundle.
+// It opens a pipe only once, since what has been read of one is gone.
+func openBundleOrJSON(path string) (*Bundle, []byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		bundle, err := Open(path) // it may be the name of a set of volumes
+		return bundle, nil, err
+	}
+	content := bufio.NewReaderSize(file, sniffLength)
+	if startsAsJSON(content) {
+		defer file.Close()
+		data, err := readAllJSON(path, content)
+		return nil, data, err
+	}
+	if !isPipe(file) {
+		defer file.Close()
+		bundle, err := Open(path)
+		return bundle, nil, err
+	}
+	bundle, err := OpenStream(path, content)
+	if err != nil {
+		_ = file.Close() // it was only read
+		return nil, nil, err
+	}
+	bundle.pipe = file
+	return bundle, nil, nil
+}
+
+func startsAsJSON(content *bufio.Reader) bool {
+	start, _ := content.Peek(sniffLength) // a shorter file gives what it has
+	return bytes.HasPrefix(bytes.TrimLeft(start, beforeJSON), []byte("{"))
+}
+
+func isPipe(file *os.File) bool {
+	info, err := file.Stat()
+	if err != nil {
+		return false
+	}
+	return !info.Mode().IsRegular() && !info.IsDir()
+}
+
+func readAllJSON(path string, content io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(content, maxJSON+1))
 	if err != nil {
 		return nil, failure.About(path, err)

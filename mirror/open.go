@@ -23,6 +23,7 @@ type Bundle struct {
 	Volumes []string
 
 	archive *archive.Reader
+	pipe    io.Closer // that the archive reads from, if it is the bundle's to close
 }
 
 func newBundle(reader *archive.Reader) *Bundle {
@@ -55,7 +56,12 @@ func OpenStream(name string, in io.Reader) (*Bundle, error) {
 }
 
 // Close closes the bundle's files.
-func (b *Bundle) Close() error { return b.archive.Close() }
+func (b *Bundle) Close() error {
+	if b.pipe != nil {
+		return b.pipe.Close()
+	}
+	return b.archive.Close()
+}
 
 // Fault returns what is wrong with the bundle as far as shows without hashing: a short file or a wrong volume.
 func (b *Bundle) Fault() error { return store.Fault(b.archive) }
@@ -146,18 +152,24 @@ func appendDistinct(errs []error, err error) []error {
 
 // ReadRecord returns the record of a bundle, or reads it from the output of `inspect --json`.
 func ReadRecord(path string) (*record.Record, error) {
-	data, err := readJSON(path)
+	rec, bundle, err := OpenRecord(path)
+	if bundle == nil {
+		return rec, err
+	}
+	return rec, bundle.Close()
+}
+
+// OpenRecord is ReadRecord that also returns the bundle, open. That is nil for the output of `inspect --json`.
+func OpenRecord(path string) (*record.Record, *Bundle, error) {
+	bundle, data, err := openBundleOrJSON(path)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if data != nil {
-		return parseRecord(path, data)
+	if bundle != nil {
+		return bundle.Record, bundle, nil
 	}
-	bundle, err := Open(path)
-	if err != nil {
-		return nil, err
-	}
-	return bundle.Record, bundle.Close()
+	rec, err := parseRecord(path, data)
+	return rec, nil, err
 }
 
 func parseRecord(path string, data []byte) (*record.Record, error) {
