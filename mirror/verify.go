@@ -21,6 +21,8 @@ type VerifyReport struct {
 	Checked     int64               `json:"checked"` // bytes
 	// ReliesOn are the blobs that a delta leaves out and none of the bundles holds. The site must have them.
 	ReliesOn []record.Omitted `json:"reliesOn,omitempty"`
+	// Damage is the error of Verify without what the bundles were made without.
+	Damage error `json:"-"`
 }
 
 // Verdict is the state of one image or file.
@@ -54,7 +56,8 @@ func Verify(ctx context.Context, bundles []*Bundle, progress Progress) (*VerifyR
 	report.Absent = absent
 	report.AbsentFiles = set.Records().AbsentFiles()
 	report.ReliesOn = audit.ReliedOn()
-	return report, errors.Join(set.Faults(audit.Damage), problem, absentErr)
+	report.Damage = errors.Join(set.Faults(audit.Damage), problem)
+	return report, errors.Join(report.Damage, absentErr)
 }
 
 // addVerdicts checks all that one bundle lists, and returns the problems. An attachment has no verdict of its own.
