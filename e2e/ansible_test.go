@@ -105,6 +105,30 @@ func TestAnsibleAfterAFailure(t *testing.T) {
 	p.wantNoNodeFile("needs-", "a reminder is left")
 }
 
+func TestAnsibleWithAGap(t *testing.T) {
+	t.Parallel()
+	p := newPlay(t)
+	site := p.startRegistry(registryOptions{})
+	p.variables["airgap_registry"] = site.host
+	p.variables["airgap_plain_http"] = true
+
+	p.write("job.yaml", "apiVersion: v1\nkind: Pod\nspec:\n  containers:\n    - image: ${JOB_IMAGE}\n")
+	if result := p.try("airgap", "bundle", "job.yaml", "-o", "job.tar"); result.code != 3 {
+		t.Fatalf("bundle: exit %d\n%s", result.code, result.stderr)
+	}
+	p.variables["airgap_bundle"] = []string{p.path("site.tar"), p.path("job.tar")}
+
+	refused := p.tryPlaybook()
+	if refused.code == 0 {
+		t.Fatalf("the play passed with an open gap\n%s", refused.stdout)
+	}
+	wantContains(t, refused.stdout, "${JOB_IMAGE}", "add placeholder:job.yaml to airgap_accept_gaps")
+	p.requireUntouched(site)
+
+	p.variables["airgap_accept_gaps"] = []string{"placeholder:job.yaml"}
+	p.runChanging()
+}
+
 // TestAnsibleServe has no systemd, so it starts the unit's command itself.
 func TestAnsibleServe(t *testing.T) {
 	t.Parallel()

@@ -24,17 +24,23 @@
     - name: Check the records
       ansible.builtin.command:
         argv: >-
-          {{ [airgap_controller_binary, 'check', '--config=none'] + _airgap_gap_flags
+          {{ [airgap_controller_binary, 'check', '--config=none', '--json'] + _airgap_gap_flags
              + ['--bundle=' ~ _airgap_gap_folder.path ~ '/record-']
                | product(range(1, _airgap_bundles | length + 1), ['.json']) | map('join') | list }}
       register: _airgap_gaps
       changed_when: false
-      failed_when: false
+      # Other problems, such as a base that was loaded earlier, are for load to judge.
+      failed_when: not _airgap_gaps.stdout.startswith('{') or 'problems' not in _airgap_gaps.stdout | from_json
 
     - name: Stop before anything is changed
       ansible.builtin.fail:
-        msg: "{{ _airgap_gaps.stdout }}\n{{ _airgap_gaps.stderr }}\nClose each gap, or add it to airgap_accept_gaps."
-      when: _airgap_gaps.rc != 0
+        msg: >-
+          {{ item.message }}: {{ item.fix }}.
+          To accept this gap, add {{ item.code }}:{{ item.file | default('*') }} to airgap_accept_gaps.
+      loop: "{{ (_airgap_gaps.stdout | from_json).gaps | default([]) }}"
+      loop_control:
+        label: "{{ item.code }}"
+      when: not item.accepted | default(false)
   always:
     - name: Remove the records
       ansible.builtin.file:
