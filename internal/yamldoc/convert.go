@@ -5,8 +5,10 @@ import "go.yaml.in/yaml/v3"
 // converter turns the YAML library's nodes into this package's. An alias is not copied, but it is counted against
 // the limits as if it were, since whoever walks the nodes will go through it.
 type converter struct {
-	doc     *document
-	anchors map[*yaml.Node]anchored
+	doc *document
+	// linesBefore is how many lines of the document precede the text that the library was given.
+	linesBefore int
+	anchors     map[*yaml.Node]anchored
 	// values counts the values so far, and aliased those among them that aliases stand for.
 	values, aliased int
 	// deepest is the greatest depth reached at or below the node that is being converted.
@@ -28,7 +30,7 @@ func fromYAML(value *yaml.Node) *Node {
 }
 
 func (c *converter) convert(parsed *yaml.Node, depth int) *Node {
-	n := &Node{doc: c.doc, line: int32(parsed.Line - 1), column: int32(parsed.Column - 1)}
+	n := &Node{doc: c.doc, line: int32(c.linesBefore + parsed.Line - 1), column: int32(parsed.Column - 1)}
 	if depth > maxDepth {
 		c.fault = c.doc.tooDeep(parsed.Line)
 	}

@@ -18,6 +18,9 @@ type document struct {
 	// scalarAliases are the aliases that stand for scalars.
 	scalarAliases []*Node
 
+	// unfolded holds the nodes by their index, once the document has been folded and parsed again.
+	unfolded []*Node
+
 	// outer is the scalar that holds the document, or nil.
 	outer *Node
 	// encode gives outer's value from text. It is nil where the text stands in that value as it is.

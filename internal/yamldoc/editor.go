@@ -48,7 +48,7 @@ func (e *Editor) Splice(n *Node, start, end int, s string) {
 	if n.Value[start:end] == s {
 		return
 	}
-	c := e.changeOf(n)
+	c := e.changeOf(n.live())
 	c.splices = append(c.splices, text.Edit{Start: start, End: end, Text: s})
 }
 
@@ -59,6 +59,7 @@ func (e *Editor) Set(n *Node, value any) {
 		e.Splice(n, 0, len(n.Value), s)
 		return
 	}
+	n = n.live()
 	encoded := e.encode(value)
 	if !e.isIntended(n, fromYAML(encoded)) {
 		e.changeOf(n).replacement = encoded
@@ -74,7 +75,7 @@ func isMultiline(s string) bool { return strings.Contains(s, "\n") }
 
 // Put sets the value at a path of keys below a map, adding the keys that are absent.
 func (e *Editor) Put(m *Node, value any, path ...string) {
-	existing, absent := descend(m, path)
+	existing, absent := descend(m.live(), path)
 	if len(absent) == 0 {
 		e.Set(existing, value)
 		return
@@ -82,7 +83,8 @@ func (e *Editor) Put(m *Node, value any, path ...string) {
 	parent := e.additionsTo(existing, Map)
 	last := len(absent) - 1
 	for _, key := range absent[:last] {
-		parent = parent.Content[e.ensureKey(parent, key)]
+		at := e.ensureKey(parent, key)
+		parent = e.expect(existing, parent.Content[at], yaml.MappingNode)
 	}
 	at := e.ensureKey(parent, absent[last])
 	parent.Content[at] = e.encode(value)
@@ -90,6 +92,7 @@ func (e *Editor) Put(m *Node, value any, path ...string) {
 
 // Append adds an item to the list at a path of keys below n, making the list if it is absent.
 func (e *Editor) Append(n *Node, item any, path ...string) {
+	n = n.live()
 	if list := n.Get(path...); list != nil {
 		added := e.additionsTo(list, List)
 		added.Content = append(added.Content, e.encode(item))
@@ -97,7 +100,7 @@ func (e *Editor) Append(n *Node, item any, path ...string) {
 	}
 	list := &yaml.Node{Kind: yaml.SequenceNode}
 	if earlier := e.putEarlier(n, path); earlier != nil {
-		list.Content = earlier.Content
+		list.Content = e.expect(n, earlier, yaml.SequenceNode).Content
 	}
 	list.Content = append(list.Content, e.encode(item))
 	e.Put(n, list, path...)
@@ -118,23 +121,38 @@ func descend(n *Node, path []string) (existing *Node, absent []string) {
 // additionsTo returns the map or list that collects what is added to n, which must be of that kind or null.
 func (e *Editor) additionsTo(n *Node, kind Kind) *yaml.Node {
 	empty := &yaml.Node{Kind: yaml.MappingNode}
-	kindName := "map"
 	if kind == List {
 		empty.Kind = yaml.SequenceNode
-		kindName = "list"
 	}
 	if n.null {
 		c := e.changeOf(n)
 		c.replacement = cmp.Or(c.replacement, empty)
-		return c.replacement
+		return e.expect(n, c.replacement, empty.Kind)
 	}
 	if n.Kind != kind {
-		e.err = fmt.Errorf("line %d: expected a %s here", n.Line(), kindName)
+		e.err = wrongKind(n, empty.Kind)
 		return empty
 	}
 	c := e.changeOf(n.original())
 	c.added = cmp.Or(c.added, empty)
 	return c.added
+}
+
+// expect returns what an earlier call has put at or below n, if that is of the kind. Otherwise it records the
+// failure, and returns an empty stand-in.
+func (e *Editor) expect(n *Node, earlier *yaml.Node, kind yaml.Kind) *yaml.Node {
+	if earlier.Kind == kind {
+		return earlier
+	}
+	e.err = wrongKind(n, kind)
+	return &yaml.Node{Kind: kind}
+}
+
+func wrongKind(n *Node, wanted yaml.Kind) error {
+	if wanted == yaml.SequenceNode {
+		return fmt.Errorf("line %d: expected a list here", n.Line())
+	}
+	return fmt.Errorf("line %d: expected a map here", n.Line())
 }
 
 // putEarlier returns what earlier calls have put at a path that the text lacks, or nil.

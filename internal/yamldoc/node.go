@@ -55,9 +55,12 @@ type Node struct {
 	line, column int32
 	// written is how much of the content stands in the node's own text. What a map merges in comes after that.
 	written int32
-	Kind    Kind
-	style   style
-	null    bool
+	// index is a folded node's place among those of its document.
+	index  int32
+	Kind   Kind
+	style  style
+	null   bool
+	folded bool
 }
 
 // Is reports whether the node is there and of the given kind.
@@ -68,7 +71,7 @@ func (n *Node) Empty() bool {
 	if n == nil {
 		return true
 	}
-	return n.Value == "" && len(n.content) == 0
+	return n.Value == "" && len(n.children()) == 0
 }
 
 // Get returns the node at a path of keys, or nil. Of repeated keys the last counts, as it does for kubectl.
@@ -83,9 +86,10 @@ func (n *Node) field(key string) *Node {
 	if !n.Is(Map) {
 		return nil
 	}
-	for i := len(n.content) - 2; i >= 0; i -= 2 {
-		if n.content[i].Value == key {
-			return n.content[i+1]
+	content := n.children()
+	for i := len(content) - 2; i >= 0; i -= 2 {
+		if content[i].Value == key {
+			return content[i+1]
 		}
 	}
 	return nil
@@ -105,7 +109,7 @@ func (n *Node) Items() []*Node {
 	if !n.Is(List) {
 		return nil
 	}
-	return n.content
+	return n.children()
 }
 
 // Entries returns a map's keys and values, in the order written.
@@ -114,8 +118,9 @@ func (n *Node) Entries() iter.Seq2[*Node, *Node] {
 		if !n.Is(Map) {
 			return
 		}
-		for i := 0; i < len(n.content); i += 2 {
-			if !yield(n.content[i], n.content[i+1]) {
+		content := n.children()
+		for i := 0; i < len(content); i += 2 {
+			if !yield(content[i], content[i+1]) {
 				return
 			}
 		}
@@ -146,15 +151,19 @@ func (n *Node) toYAML() *yaml.Node {
 	switch n.Kind {
 	case Map:
 		out.Kind = yaml.MappingNode
+		// The library refuses repeated keys, so only the one that counts is passed on.
+		last := map[string]*Node{}
+		for key := range n.Entries() {
+			last[key.Value] = key
+		}
 		for key, value := range n.Entries() {
-			// The library refuses repeated keys, so only the one that counts is passed on.
-			if n.Get(key.Value) == value {
+			if last[key.Value] == key {
 				out.Content = append(out.Content, key.toYAML(), value.toYAML())
 			}
 		}
 	case List:
 		out.Kind = yaml.SequenceNode
-		for _, item := range n.content {
+		for _, item := range n.Items() {
 			out.Content = append(out.Content, item.toYAML())
 		}
 	default:

@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"errors"
 	"io"
+	"iter"
 	"runtime"
 	"strings"
 
@@ -29,8 +30,36 @@ func parse(s string, outer *Node) ([]*Node, error) {
 	for _, d := range docs {
 		d.outer = outer
 	}
+	return parseDocuments(docs)
+}
+
+// ParseInParts is Parse for a stream that may be long. It gives a few documents at a time, so that the caller can
+// Fold them before more are parsed. It ends after a failure.
+func ParseInParts(s string) iter.Seq2[[]*Node, error] {
+	return func(yield func([]*Node, error) bool) {
+		for docs := splitDocuments(s); len(docs) > 0; {
+			count := 1
+			for count < len(docs) && lengthOf(docs[:count]) < pieceSize {
+				count++
+			}
+			roots, err := parseDocuments(docs[:count])
+			if !yield(roots, err) || err != nil {
+				return
+			}
+			docs = docs[count:]
+		}
+	}
+}
+
+// lengthOf returns the length of the text of some documents that follow each other.
+func lengthOf(docs []*document) int {
+	last := docs[len(docs)-1]
+	return last.base + len(last.text) - docs[0].base
+}
+
+func parseDocuments(docs []*document) ([]*Node, error) {
 	parseAll := parseInTurn
-	if len(s) >= parallelSize && len(docs) > 1 {
+	if lengthOf(docs) >= parallelSize && len(docs) > 1 {
 		parseAll = parseSideBySide
 	}
 	if err := parseAll(docs); err != nil {
@@ -130,6 +159,10 @@ func (d *document) parse() *Error {
 }
 
 func (d *document) parseYAML() *Error {
+	if root := d.parseLongList(); root != nil {
+		d.roots = []*Node{root}
+		return nil
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(d.text))
 	for {
 		var parsed yaml.Node
