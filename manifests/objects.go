@@ -36,10 +36,10 @@ func (r *Result) addObjectsAndPods(found *source.Found) map[*source.Pod]*Pod {
 	objects := map[*source.Object]*Object{}
 	for _, inner := range found.Objects {
 		objects[inner] = &Object{
-			APIVersion: inner.Node.Text("apiVersion"),
-			Kind:       inner.Node.Text("kind"),
-			Namespace:  inner.Node.Text("metadata", "namespace"),
-			Name:       inner.Node.Text("metadata", "name"),
+			APIVersion: inner.APIVersion,
+			Kind:       inner.Kind,
+			Namespace:  inner.Namespace,
+			Name:       inner.Name,
 			Origin:     inner.File.Origin(inner.Node.Line(), "", ""),
 			inner:      inner,
 		}

@@ -158,7 +158,7 @@ func (w *walker) searchObject(n *yamldoc.Node) {
 }
 
 func (w *walker) enterObject(n *yamldoc.Node) {
-	w.object = &source.Object{File: w.file, Node: n}
+	w.object = source.NewObject(w.file, n)
 	if w.nesting == 0 && !strings.HasSuffix(n.Text("kind"), "List") {
 		w.out.Objects = append(w.out.Objects, w.object)
 	}

@@ -38,6 +38,20 @@ func (f *Finding) Editable() bool { return f.Place != nil }
 type Object struct {
 	File *File
 	Node *yamldoc.Node
+	// These are kept beside Node, since a look into it parses its document again.
+	APIVersion, Kind, Namespace, Name string
+}
+
+// NewObject returns the object that is at a node of a file.
+func NewObject(file *File, node *yamldoc.Node) *Object {
+	return &Object{
+		File:       file,
+		Node:       node,
+		APIVersion: node.Text("apiVersion"),
+		Kind:       node.Text("kind"),
+		Namespace:  node.Text("metadata", "namespace"),
+		Name:       node.Text("metadata", "name"),
+	}
 }
 
 // Pod is a pod spec, in an object of any kind.

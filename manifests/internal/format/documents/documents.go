@@ -39,7 +39,7 @@ func (s Searcher) read(file *source.File, out *source.Found) bool {
 		return false
 	}
 	if roots, ok := file.Documents(); ok {
-		s.finder.Search(file, roots, out)
+		out.Merge(s.searchPart(file, roots))
 		return true
 	}
 	if isBrokenDocument(file) {

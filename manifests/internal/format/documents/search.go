@@ -3,6 +3,7 @@ package documents
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/yamldoc"
@@ -48,17 +49,36 @@ func reportInvalid(file *source.File, fault *yamldoc.Error, out *source.Found) {
 }
 
 func (s Searcher) search(file *source.File, out *source.Found) *yamldoc.Error {
-	parse := yamldoc.Parse
-	if isJSONObject(file) {
-		// JSON with a comma missing is often valid YAML that means something else.
-		parse = yamldoc.ParseJSON
+	var found source.Found // a file with a fault gives nothing
+	for roots, err := range parse(file) {
+		if fault, ok := errors.AsType[*yamldoc.Error](err); ok {
+			return fault
+		}
+		found.Merge(s.searchPart(file, roots))
 	}
-	roots, err := parse(file.ValidUTF8())
-	if fault, ok := errors.AsType[*yamldoc.Error](err); ok {
-		return fault
-	}
-	s.finder.Search(file, roots, out)
+	out.Merge(&found)
 	return nil
+}
+
+// searchPart searches some documents of a file, and keeps only those of their nodes that the results hold.
+func (s Searcher) searchPart(file *source.File, roots []*yamldoc.Node) *source.Found {
+	found := &source.Found{}
+	s.finder.Search(file, roots, found)
+	if file.Rendered() {
+		return found // its owner goes on to look into it
+	}
+	for _, root := range roots {
+		root.Fold()
+	}
+	return found
+}
+
+func parse(file *source.File) iter.Seq2[[]*yamldoc.Node, error] {
+	if !isJSONObject(file) {
+		return yamldoc.ParseInParts(file.ValidUTF8())
+	}
+	// JSON with a comma missing is often valid YAML that means something else.
+	return func(yield func([]*yamldoc.Node, error) bool) { yield(yamldoc.ParseJSON(file.ValidUTF8())) }
 }
 
 func isJSONObject(file *source.File) bool {

@@ -36,8 +36,8 @@ func newInputs(env *source.Env) inputs {
 		have.folders = append(have.folders, filepath.ToSlash(source.Identity(folder))+"/")
 	}
 	for _, object := range env.SoFar.Objects {
-		if strings.HasPrefix(object.Node.Text("apiVersion"), "source.toolkit.fluxcd.io/") {
-			have.fluxSources[object.Node.Text("metadata", "name")] = object.Node
+		if strings.HasPrefix(object.APIVersion, "source.toolkit.fluxcd.io/") {
+			have.fluxSources[object.Name] = object.Node
 		}
 	}
 	return have
