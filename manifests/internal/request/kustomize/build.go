@@ -3,7 +3,6 @@ package kustomize
 import (
 	"os"
 	"path/filepath"
-	"slices"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
@@ -25,11 +24,11 @@ type build struct {
 // build takes the texts from files, so that it can also show the effect of edits that are not yet written.
 func (k *kustomization) build(files *source.Files) *build {
 	b := &build{}
-	output, err := run(&disk{FileSystem: filesys.MakeFsOnDisk(), folder: k.folder, texts: files, build: b}, k.folder.Path)
+	output, err := run(newDisk(k.folder, files, b), k.folder.Path)
 	if err == nil {
 		b.output = &source.File{Input: k.file, Text: output, Owner: k}
 	} else if b.err == nil {
-		b.err = hint.Errorf("%s does not build: %w", k.file.Path, err).
+		b.err = hint.Errorf("%s does not build: %s", k.file.Path, withoutSecrets(err)).
 			WithFix("correct it until 'kustomize build %s' works", k.folder.Path)
 	}
 	return b
@@ -52,6 +51,15 @@ type disk struct {
 	folder source.Input
 	texts  *source.Files
 	build  *build
+	// recorded holds the build's files.
+	recorded map[*source.File]bool
+	// pluginFolders are those that are being built on the side, around this build.
+	pluginFolders []string
+}
+
+func newDisk(folder source.Input, texts *source.Files, b *build) *disk {
+	recorded := map[*source.File]bool{}
+	return &disk{FileSystem: filesys.MakeFsOnDisk(), folder: folder, texts: texts, build: b, recorded: recorded}
 }
 
 // ReadFile is given absolute paths with links resolved.
@@ -69,7 +77,8 @@ func (d *disk) ReadFile(path string) ([]byte, error) {
 		d.build.files = append(d.build.files, &source.File{Input: in, Text: string(data), Binary: true})
 		return data, err
 	}
-	if !slices.Contains(d.build.files, file) {
+	if !d.recorded[file] {
+		d.recorded[file] = true
 		d.build.files = append(d.build.files, file)
 	}
 	if !isKustomization(path) {

@@ -115,3 +115,25 @@ spec: {containers: [{name: once, image: "quay.io/acme/once:v1"}]}
 	scantest.Scan(t, manifests.Options{Paths: []string{".", "prod/extra"}}).WantNoGap()
 	scantest.Scan(t, manifests.Options{Skip: []string{"extra"}}).WantNoGap()
 }
+
+func TestKustomizationsThatIncludeEachOtherAreAnError(t *testing.T) {
+	scantest.Files(t, `
+-- a/kustomization.yaml --
+resources: [../b]
+-- b/kustomization.yaml --
+resources: [../c]
+-- c/kustomization.yaml --
+components: [../d]
+-- d/kustomization.yaml --
+{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, resources: [../a]}
+`)
+	scantest.WantError(t, manifests.Options{}, "cycle detected")
+}
+
+func TestBaseOfAnUnusedComponentIsListed(t *testing.T) {
+	scantest.Files(t, baseAndOverlay+`
+-- option/kustomization.yaml --
+{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, resources: [../prod]}
+`)
+	scantest.Scan(t, manifests.Options{}).WantImages("quay.io/acme/agent:v1", "quay.io/acme/api:v3")
+}

@@ -16,10 +16,11 @@ import (
 )
 
 var (
-	remoteAddress = regexp.MustCompile(`^(?:[a-z+]+://|git::|[\w.-]+@[\w.-]+[:/]|github\.com[/:])`)
-	// These fields hold paths, any of which Kustomize would also take as an address.
+	remoteAddress = regexp.MustCompile(`(?i)^(?:[a-z+]+://|git::|[\w.-]+@[\w.-]+[:/]|github\.com[/:])`)
+	generatorKey  = regexp.MustCompile(`^[\w.-]+=`)
+	// These fields hold paths, any of which Kustomize would also take as an address. It reads keys in any case.
 	pathFields = strings.Fields(`resources bases components crds configurations generators transformers validators
-		patchesStrategicMerge files envs env path`)
+		patchesstrategicmerge files envs env path paths targetfilepath`)
 )
 
 // localPart returns a kustomization without what would make Kustomize run git or helm, or go to the network.
@@ -36,21 +37,22 @@ func (d *disk) localPart(file *source.File) ([]byte, error) {
 	if file == d.build.files[0] {
 		d.build.isComponent = root.Text("kind") == "Component"
 	}
-	if root.Get("helmCharts").Empty() && findRemote(root, false) == nil {
-		return []byte(file.Text), nil
-	}
+	skippedBefore := len(d.build.skipped.Gaps)
 	local := map[string]any{"resources": []any{}}
 	for key, value := range root.Entries() {
 		if kept := d.localValue(file, key.Value, value); kept != nil {
 			local[key.Value] = kept
 		}
 	}
+	if len(d.build.skipped.Gaps) == skippedBefore {
+		return []byte(file.Text), nil
+	}
 	return yaml.Marshal(local)
 }
 
 // localValue returns a field of a kustomization without its remote items, or nil.
 func (d *disk) localValue(file *source.File, key string, value *yamldoc.Node) any {
-	if key == "helmCharts" {
+	if strings.EqualFold(key, "helmCharts") {
 		for _, chart := range value.Items() {
 			d.skip(file, chart, "the chart "+chart.Text("name")+" is not rendered").
 				WithFix("name the output of 'kustomize build --enable-helm' as an input, in place of this folder")
@@ -73,13 +75,20 @@ func (d *disk) localValue(file *source.File, key string, value *yamldoc.Node) an
 }
 
 func (d *disk) skipIfRemote(file *source.File, key string, value *yamldoc.Node) bool {
-	address := findRemote(value, slices.Contains(pathFields, key))
-	if address == nil || isAnnotations(key) {
-		return false
+	if address := findRemote(value, key); address != nil {
+		d.skipAddress(file, address, address.Value)
+		return true
 	}
-	d.skip(file, address, redact.Address(address.Value)+" is remote, and the site will not reach it either").
+	if address := d.remoteInPlugin(file, key, value); address != "" {
+		d.skipAddress(file, value, address)
+		return true
+	}
+	return false
+}
+
+func (d *disk) skipAddress(file *source.File, at *yamldoc.Node, address string) {
+	d.skip(file, at, redact.Address(withoutKey(address))+" is remote, and the site will not reach it either").
 		WithFix("make a local copy with 'kustomize localize'")
-	return true
 }
 
 func (d *disk) skip(file *source.File, at *yamldoc.Node, message string) *source.Gap {
@@ -94,29 +103,26 @@ func decoded(node *yamldoc.Node) any {
 
 func isAnnotations(key string) bool { return strings.Contains(strings.ToLower(key), "annotations") }
 
-// findRemote returns the first address below node, or nil. holdsPaths says that node is one of pathFields.
-func findRemote(node *yamldoc.Node, holdsPaths bool) *yamldoc.Node {
-	if holdsPaths && isRemote(node.Value) {
+// findRemote returns the first address below node, or nil. field is the key that node stands under.
+func findRemote(node *yamldoc.Node, field string) *yamldoc.Node {
+	if isAnnotations(field) {
+		return nil
+	}
+	if slices.Contains(pathFields, strings.ToLower(field)) && remoteAddress.MatchString(withoutKey(node.Value)) {
 		return node
 	}
 	for key, value := range node.Entries() {
-		if isAnnotations(key.Value) {
-			continue
-		}
-		if found := findRemote(value, slices.Contains(pathFields, key.Value)); found != nil {
+		if found := findRemote(value, key.Value); found != nil {
 			return found
 		}
 	}
 	for _, item := range node.Items() {
-		if found := findRemote(item, holdsPaths); found != nil {
+		if found := findRemote(item, field); found != nil {
 			return found
 		}
 	}
 	return nil
 }
 
-// isRemote takes PATH, or a generator's KEY=PATH.
-func isRemote(value string) bool {
-	_, afterKey, _ := strings.Cut(value, "=")
-	return remoteAddress.MatchString(value) || remoteAddress.MatchString(afterKey)
-}
+// withoutKey takes PATH, or a generator's KEY=PATH, and returns the path.
+func withoutKey(value string) string { return value[len(generatorKey.FindString(value)):] }

@@ -11,8 +11,10 @@ import (
 // request builds kustomizations. It is a batch, since one that another uses counts only as a part of that.
 type request struct {
 	kustomizations []*kustomization
-	// usedBy gives a kustomization whose build reads a file, by the file's identity.
-	usedBy map[string]*kustomization
+	// used holds the identities of the files that some build reads.
+	used map[string]bool
+	// partOf gives, by a file's identity, another kustomization that reads it and that is no idle component.
+	partOf map[string]*kustomization
 	// read holds the identities of all that the scan has read, once that is asked for.
 	read map[string]bool
 }
@@ -29,9 +31,13 @@ func (r *request) Join(later source.Request) {
 	r.kustomizations = append(r.kustomizations, later.(*request).kustomizations...)
 }
 
-func (r *request) Resolve(_ context.Context, env *source.Env, out *source.Found) error {
-	r.usedBy = map[string]*kustomization{}
+func (r *request) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
+	r.used = map[string]bool{}
+	r.partOf = map[string]*kustomization{}
 	for _, k := range r.kustomizations {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		k.env = env
 		k.built = k.build(env.Files)
 		r.recordUse(k)
@@ -46,22 +52,37 @@ func (r *request) recordUse(k *kustomization) {
 	own := source.Identity(k.file.Path)
 	for _, file := range k.built.files {
 		identity := source.Identity(file.Path)
-		// Another's use of a kustomization counts for more than its own.
-		if identity != own || r.usedBy[identity] == nil {
-			r.usedBy[identity] = k
+		r.used[identity] = true
+		if identity != own && !k.isIdleComponent() {
+			r.partOf[identity] = k
 		}
 	}
 }
 
+// isIdleComponent reports whether k counts only where another kustomization uses it.
+func (k *kustomization) isIdleComponent() bool { return k.built.isComponent && !k.folder.Given }
+
+// userOf returns a kustomization that answers for k, or nil. None does among those that include each other.
+func (r *request) userOf(k *kustomization) *kustomization {
+	direct := r.partOf[source.Identity(k.file.Path)]
+	seen := map[*kustomization]bool{}
+	for user := direct; user != nil && !seen[user]; user = r.partOf[source.Identity(user.file.Path)] {
+		seen[user] = true
+	}
+	if seen[k] {
+		return nil
+	}
+	return direct
+}
+
 func (r *request) list(k *kustomization, out *source.Found) {
-	user := r.usedBy[source.Identity(k.file.Path)]
-	isBase := user != nil && user != k
+	user := r.userOf(k)
 	switch {
-	case isBase && !k.folder.Given:
+	case user != nil && !k.folder.Given:
 		// A base's images are often placeholders that its overlays replace.
 		out.Notef(source.Info, "%s counts only as a part of %s; if you also apply it alone, bundle it by name too",
 			k.folder.Path, user.folder.Path)
-	case k.built.isComponent && !k.folder.Given:
+	case k.isIdleComponent():
 		out.Notef(source.Info, "%s is a component that no kustomization here uses, so it is not read", k.folder.Path)
 	case k.built.err != nil:
 		k.reportFailure(out)

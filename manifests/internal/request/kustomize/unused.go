@@ -37,7 +37,7 @@ func (r *request) isRead(in source.Input, env *source.Env) bool {
 		}
 	}
 	identity := source.Identity(in.Path)
-	return in.Given || r.usedBy[identity] != nil || r.read[identity]
+	return in.Given || r.used[identity] || r.read[identity]
 }
 
 func callsForImage(in source.Input, env *source.Env) bool {
@@ -59,7 +59,7 @@ func reachesOut(in source.Input, files *source.Files) bool {
 	}
 	roots, _ := file.Documents()
 	for _, root := range roots {
-		if !root.Get("helmCharts").Empty() || !root.Get("images").Empty() || findRemote(root, false) != nil {
+		if !root.Get("helmCharts").Empty() || !root.Get("images").Empty() || findRemote(root, "") != nil {
 			return true
 		}
 	}

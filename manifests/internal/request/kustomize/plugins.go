@@ -1,0 +1,56 @@
+package kustomize
+
+// This file looks into the configs of Kustomize's built-in plugins, which load paths as a kustomization does.
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+// pluginFields list configs. Each item is the configs themselves, a file of them, or a folder that builds them.
+var pluginFields = []string{"generators", "transformers", "validators"}
+
+// remoteInPlugin returns the first address in the configs that an item of a kustomization stands for, or "".
+func (d *disk) remoteInPlugin(file *source.File, key string, item *yamldoc.Node) string {
+	if !slices.Contains(pluginFields, strings.ToLower(key)) {
+		return ""
+	}
+	configs, _ := yamldoc.Parse(d.pluginConfigs(file, item.Value)) // the build reports what does not parse
+	for _, config := range configs {
+		if address := findRemote(config, ""); address != nil {
+			return address.Value
+		}
+	}
+	return ""
+}
+
+func (d *disk) pluginConfigs(file *source.File, item string) string {
+	path := item
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(source.Identity(file.Parent().Path), item)
+	}
+	switch {
+	case source.IsFile(path):
+		configs, _ := d.ReadFile(path) // the build reports a failure
+		return string(configs)
+	case source.Exists(path):
+		return d.buildConfigs(source.Identity(path))
+	default:
+		return item
+	}
+}
+
+// buildConfigs builds a folder on the side, since its own patches may set a config's path.
+func (d *disk) buildConfigs(folder string) string {
+	if slices.Contains(d.pluginFolders, folder) {
+		return "" // the build reports the cycle
+	}
+	side := newDisk(d.folder, d.texts, &build{})
+	side.pluginFolders = append(slices.Clone(d.pluginFolders), folder)
+	configs, _ := run(side, folder) // the build reports a failure
+	return configs
+}
