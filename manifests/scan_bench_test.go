@@ -18,16 +18,18 @@ func BenchmarkScan(b *testing.B) {
 		files = yamlFilesIn(b, folder)
 	}
 	for _, copies := range []int{1, 10} {
-		b.Run(fmt.Sprintf("%dx", copies), func(b *testing.B) {
-			folder := writeInput(b, slices.Repeat(files, copies))
-			b.ReportAllocs()
-			for b.Loop() {
-				result, err := Scan(b.Context(), Options{Paths: []string{folder}})
-				if err != nil || len(result.Findings) == 0 {
-					b.Fatal(err)
-				}
-			}
-		})
+		b.Run(fmt.Sprintf("%dx", copies), func(b *testing.B) { benchmarkScan(b, slices.Repeat(files, copies)) })
+	}
+}
+
+func benchmarkScan(b *testing.B, files []string) {
+	folder := writeInput(b, files)
+	b.ReportAllocs()
+	for b.Loop() {
+		result, err := Scan(b.Context(), Options{Paths: []string{folder}})
+		if err != nil || len(result.Needs()) == 0 {
+			b.Fatal(err)
+		}
 	}
 }
 
@@ -90,4 +92,55 @@ func madeUpOperator() []string {
 		files = append(files, file.String())
 	}
 	return files
+}
+
+// BenchmarkScanLarge reads each shape of input at its usual size, and at ten times that. The bytes that it reads
+// in a second should stay the same.
+func BenchmarkScanLarge(b *testing.B) {
+	const objectsIn2MB = 9000
+	for _, scale := range []int{1, 10} {
+		inOneFile := deployments(scale*objectsIn2MB, 100)
+		for _, input := range []struct {
+			name  string
+			files []string
+		}{
+			{fmt.Sprintf("files=%d", scale*5000), deployments(scale*5000, 100)},
+			{fmt.Sprintf("images=%d", scale*500), deployments(scale*500, scale*500)},
+			{fmt.Sprintf("documents=%dMB", scale*2), []string{strings.Join(inOneFile, "---\n")}},
+			{fmt.Sprintf("list=%dMB", scale*2), []string{asList(inOneFile)}},
+		} {
+			b.Run(input.name, func(b *testing.B) { benchmarkScan(b, input.files) })
+		}
+	}
+}
+
+const deployment = `apiVersion: apps/v1
+kind: Deployment
+metadata: {name: app-%[1]d}
+spec:
+  template:
+    metadata:
+      labels: {app: app-%[1]d}
+    spec:
+      containers:
+      - name: application
+        image: quay.io/acme/app-%[2]d:1.0
+`
+
+// deployments returns objects that have so many different images among them.
+func deployments(count, images int) []string {
+	objects := make([]string, count)
+	for i := range objects {
+		objects[i] = fmt.Sprintf(deployment, i, i%images)
+	}
+	return objects
+}
+
+func asList(objects []string) string {
+	var list strings.Builder
+	list.WriteString("apiVersion: v1\nkind: List\nitems:\n")
+	for _, object := range objects {
+		fmt.Fprintf(&list, "- %s\n", strings.ReplaceAll(strings.TrimSpace(object), "\n", "\n  "))
+	}
+	return list.String()
 }
