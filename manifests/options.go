@@ -44,6 +44,9 @@ type Options struct {
 	Skip    []string // globs of files and folders not to read
 	// Own are the run's own files, such as its settings and lock, which are no inputs where a folder holds them.
 	Own []string
+	// Withheld returns why a file in a chart's folder is left out of the chart, or "" if it is not. The reason reads
+	// on from the file's name. By default, the user's logins in their usual places and Git's credentials are left out.
+	Withheld func(path string) (reason string)
 	// Output is a folder that results go to, which is not read if it lies within an input.
 	Output string
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/withheld"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/fields"
 	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
@@ -40,14 +41,18 @@ type formatLister func(*source.Env, Options) []source.Format
 
 // newScan prepares a scan. known are the images that names under the site's registry may stand for.
 func newScan(o Options, files *source.Files, known []ref.Ref, listFormats formatLister) *scan {
+	if o.Withheld == nil {
+		o.Withheld = withheld.New(withheld.Files{}).Reason
+	}
 	found := &source.Found{}
 	env := &source.Env{
-		Files:   files,
-		Remote:  o.Remote,
-		SoFar:   found,
-		Mapping: o.Mapping,
-		Bundles: o.Bundles,
-		Source:  newTracer(o.Mapping, o.Bundles, known).source,
+		Files:    files,
+		Remote:   o.Remote,
+		SoFar:    found,
+		Mapping:  o.Mapping,
+		Bundles:  o.Bundles,
+		Source:   newTracer(o.Mapping, o.Bundles, known).source,
+		Withheld: o.Withheld,
 		ChartFlags: source.ChartFlags{
 			Values:      o.Values,
 			Set:         o.Set,

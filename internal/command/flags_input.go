@@ -80,6 +80,7 @@ func (f *inputFlags) scan(
 	o.Paths = args
 	o.Stdin = t.in
 	o.Own, _ = ctx.Value(ownFiles{}).([]string)
+	o.Withheld = withheldFrom(ctx).Reason
 	o.Mapping = mapping
 	o.Bundles = bundles
 	o.Remote = client

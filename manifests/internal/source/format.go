@@ -43,6 +43,8 @@ type Env struct {
 	Source func(ref.Ref) ref.Ref
 
 	ChartFlags ChartFlags
+	// Withheld returns why a file must not cross inside a chart, or "".
+	Withheld func(path string) (reason string)
 
 	// Search finds the images in a file that must be YAML or JSON.
 	Search func(file *File, out *Found)

@@ -43,13 +43,17 @@ func (f fetcher) archive(ctx context.Context, address, version string) ([]byte, 
 	if name, ok := strings.CutPrefix(address, "oci://"); ok {
 		return f.fromRegistry(ctx, name, version)
 	}
+	// What is no URL is taken apart below, and a part of a login would no longer look like one.
+	if _, err := redact.ParseURL(address); err != nil && isAddress(address) {
+		return nil, err
+	}
 	if namesArchive(address) {
 		return f.download(ctx, address)
 	}
 	repository, name := path.Split(address)
 	name, written, _ := strings.Cut(name, "@")
 	if !isAddress(repository) {
-		known, err := repositoryURL(strings.TrimSuffix(repository, "/"))
+		known, err := repositoryURL(path.Dir(redact.Address(address)))
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -15,6 +16,10 @@ const chartLayer = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
 
 // fromRegistry takes HOST/PATH[:VERSION]. With no version there or in version, it takes the newest.
 func (f fetcher) fromRegistry(ctx context.Context, name, version string) ([]byte, error) {
+	if redact.HasLogin("oci://" + name) {
+		return nil, hint.Errorf("an oci:// address cannot hold a login").
+			WithFix("log in with 'helm registry login', or give --authfile")
+	}
 	if version != "" && !source.HasVersion(name) {
 		name += ":" + version
 	}

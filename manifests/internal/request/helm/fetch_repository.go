@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v4/pkg/helmpath"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/redact"
 )
 
 // indexEntry is one version of a chart in a repository's index.yaml.
@@ -29,7 +30,7 @@ func (f fetcher) fromRepository(ctx context.Context, repository, name, version s
 	if err != nil {
 		return nil, err
 	}
-	base, err := url.Parse(repository)
+	base, err := redact.ParseURL(repository)
 	if err != nil || len(entry.URLs) == 0 {
 		return nil, errors.New("the repository gives no address for it")
 	}
@@ -38,7 +39,7 @@ func (f fetcher) fromRepository(ctx context.Context, repository, name, version s
 	}
 	location, err := base.Parse(entry.URLs[0])
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the repository's address for it is not valid: %s", redact.Address(entry.URLs[0]))
 	}
 	data, err := f.download(ctx, location.String())
 	if err != nil {

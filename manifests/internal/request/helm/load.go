@@ -24,9 +24,9 @@ type loadedChart struct {
 // ownValuesName is the name of the values file for a chart that has no folder to hold it.
 func (c *loadedChart) ownValuesName() string { return c.Name() + "-" + valuesName }
 
-func loadLocal(in source.Input) (*loadedChart, error) {
+func loadLocal(in source.Input, env *source.Env, out *source.Found) (*loadedChart, error) {
 	if info, err := os.Stat(in.Path); err == nil && info.IsDir() {
-		return loadFolder(in)
+		return loadFolder(in, env, out)
 	}
 	data, err := os.ReadFile(in.Path)
 	if err != nil {
@@ -40,8 +40,12 @@ func loadLocal(in source.Input) (*loadedChart, error) {
 	return loaded, nil
 }
 
-func loadFolder(in source.Input) (*loadedChart, error) {
-	parsed, err := loader.LoadDir(in.Path)
+func loadFolder(in source.Input, env *source.Env, out *source.Found) (*loadedChart, error) {
+	files, err := readChartFolder(in, env, out)
+	if err != nil {
+		return nil, invalidChart(in, err)
+	}
+	parsed, err := loader.LoadFiles(files)
 	if err != nil {
 		return nil, invalidChart(in, err)
 	}
@@ -67,7 +71,8 @@ func loadArchive(in source.Input, data []byte) (*loadedChart, error) {
 }
 
 func invalidChart(in source.Input, err error) error {
-	return hint.Errorf("%s: not a valid chart: %w", in.Path, err).WithFix("see what 'helm lint' says of it")
+	return hint.Errorf("%s: not a valid chart: %w", in.Path, withoutSecrets(err)).
+		WithFix("see what 'helm lint' says of it")
 }
 
 func checkDependencies(in source.Input, parsed *chart.Chart) error {

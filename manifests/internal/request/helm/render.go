@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -13,7 +14,6 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
@@ -26,6 +26,10 @@ type release struct {
 	env         *source.Env
 	values      *userValues
 	kubeVersion string
+
+	// instrumented is the chart as it is rendered. overLimit is set once a rendering has passed a limit.
+	instrumented *chart.Chart
+	overLimit    error
 
 	// upgradeOnly holds the paths of the files that have further images when the release is an upgrade.
 	upgradeOnly map[string]bool
@@ -57,14 +61,24 @@ func (r *release) renderFirst(ctx context.Context) ([]*source.File, error) {
 	if err := chartutil.ProcessDependencies(r.Chart, r.values.all); err != nil {
 		return nil, err
 	}
+	r.instrumented = instrumentChart(r.Chart)
 	installed, err := r.template(ctx, r.values.all, installing)
-	if err != nil || !anyTemplateMatches(r.Chart, upgradeTest) {
-		return installed, err
+	if err != nil {
+		return nil, r.inHelmsWords(ctx, err)
+	}
+	if !anyTemplateMatches(r.Chart, upgradeTest) {
+		return installed, nil
 	}
 	// Many charts refuse to render an upgrade with no cluster to look into, and then add nothing.
 	upgraded, _ := r.template(ctx, r.values.all, upgrading)
 	r.upgradeOnly = r.filesWithNewImages(upgraded, installed)
-	return append(installed, r.keepUpgradeOnly(upgraded)...), nil
+	return append(installed, r.keepUpgradeOnly(upgraded)...), r.overLimit
+}
+
+// inHelmsWords has the chart as it was written fail again, since an error quotes the template and gives a column.
+func (r *release) inHelmsWords(ctx context.Context, err error) error {
+	_, plain := r.render(ctx, r.Chart, r.values.all, installing)
+	return cmp.Or(plain, err)
 }
 
 var upgradeTest = regexp.MustCompile(`\.Is(?:Upgrade|Install)\b`)
@@ -136,19 +150,7 @@ func (r *release) search(files ...*source.File) *source.Found {
 
 // template does as 'helm template --include-crds' does, hooks and tests included, and returns the files by name.
 func (r *release) template(ctx context.Context, values map[string]any, act action) ([]*source.File, error) {
-	options := common.ReleaseOptions{
-		Name:      "release-name",
-		Namespace: "default",
-		Revision:  1,
-		IsInstall: act == installing,
-		IsUpgrade: act == upgrading,
-	}
-	const skipSchema = true // a schema can fetch from any address
-	input, err := util.ToRenderValuesWithSchemaValidation(r.Chart, values, options, r.capabilities(), skipSchema)
-	if err != nil {
-		return nil, err
-	}
-	texts, err := engine.Engine{}.RenderWithContext(ctx, r.Chart, input)
+	texts, err := r.render(ctx, r.instrumented, values, act)
 	if err != nil {
 		return nil, err
 	}
@@ -163,6 +165,32 @@ func (r *release) template(ctx context.Context, values map[string]any, act actio
 		}
 	}
 	return files, nil
+}
+
+// render returns each template's text. It does not try a chart again that has passed a limit.
+func (r *release) render(
+	ctx context.Context, c *chart.Chart, values map[string]any, act action,
+) (map[string]string, error) {
+	if err := cmp.Or(r.overLimit, ctx.Err()); err != nil {
+		return nil, err
+	}
+	options := common.ReleaseOptions{
+		Name:      "release-name",
+		Namespace: "default",
+		Revision:  1,
+		IsInstall: act == installing,
+		IsUpgrade: act == upgrading,
+	}
+	const skipSchema = true // a schema can fetch from any address
+	input, err := util.ToRenderValuesWithSchemaValidation(r.Chart, values, options, r.capabilities(), skipSchema)
+	if err != nil {
+		return nil, err
+	}
+	texts, err := renderWithinLimits(ctx, c, input)
+	if errors.Is(err, errLimit) {
+		r.overLimit = err
+	}
+	return texts, err
 }
 
 func (r *release) capabilities() *common.Capabilities {

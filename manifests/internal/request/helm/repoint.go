@@ -32,6 +32,9 @@ func (r *release) Repoint(ctx context.Context, moves []*source.Move, edits *sour
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if r.overLimit != nil {
+		return r.limitError()
+	}
 	for i, move := range s.wanted {
 		if move != nil {
 			settle(move, s.current[i].Ref, edits)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"helm.sh/helm/v4/pkg/chart/common/util"
+
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
@@ -36,7 +38,7 @@ func (r localRequest) Resolve(ctx context.Context, env *source.Env, out *source.
 	if env.Rereading {
 		return nil // a release checks its own rewrite
 	}
-	chart, err := loadLocal(r.Input)
+	chart, err := loadLocal(r.Input, env, out)
 	if missing, ok := errors.AsType[missingSubcharts](err); ok && !r.Given {
 		out.Gapf(record.GapSourceMissing, r.Child(chartFile).Whole(), "%s; none of its images are listed", missing).
 			WithFix("run 'helm dependency build' in the chart's folder")
@@ -76,10 +78,11 @@ func install(ctx context.Context, env *source.Env, chart *loadedChart, out *sour
 		return err
 	}
 	r := &release{loadedChart: chart, env: env, values: values, kubeVersion: newestKubernetes(env.SoFar.Clusters)}
-	out.Files, err = r.renderFirst(ctx)
+	files, err := r.renderFirst(ctx)
 	if err != nil {
 		return r.reportFailure(err, out)
 	}
+	out.Files = files
 	out.Charts = append(out.Charts, source.Chart{
 		Name:    chart.Name(),
 		Version: chart.Metadata.Version,
@@ -104,6 +107,11 @@ func newestKubernetes(clusters []source.Cluster) string {
 
 // reportFailure takes a chart that was only found in a folder, and has no values, to be waiting for them.
 func (r *release) reportFailure(err error, out *source.Found) error {
+	if r.overLimit != nil {
+		return r.limitError()
+	}
+	merged, _ := util.MergeValues(r.Chart, r.values.all) // with the subcharts' own, as far as they merge
+	err = withoutSecrets(err, r.values.all, merged)
 	const fix = "give the values that it needs with --values or --set"
 	if r.input.Given || len(r.values.all) > 0 {
 		return hint.Errorf("%s: the chart does not render: %w", r.input.Path, err).WithFix(fix)
@@ -111,6 +119,12 @@ func (r *release) reportFailure(err error, out *source.Found) error {
 	cause := strings.Join(strings.Fields(err.Error()), " ")
 	out.Gapf(record.GapChartValues, r.input.Whole(), "the chart %s does not render: %s", r.Name(), cause).WithFix(fix)
 	return nil
+}
+
+func (r *release) limitError() error {
+	return hint.Errorf("%s: the chart does not end: %w", r.input.Path, r.overLimit).
+		WithFix("look for a template or a value that loops or calls itself; " +
+			"or name the output of 'helm template' as an input, in place of the chart")
 }
 
 // review tells a chart that has no image from one that is waiting for values.

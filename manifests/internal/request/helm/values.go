@@ -67,7 +67,7 @@ func (v *userValues) addFile(files *source.Files, path string) error {
 	}
 	values, err := parseValues(file)
 	if err != nil {
-		return hint.Errorf("%s: not valid values: %w", path, err).WithFix("correct the file")
+		return hint.Errorf("%s: not valid values: %w", path, withoutSecrets(err)).WithFix("correct the file")
 	}
 	v.all = loader.MergeMaps(v.all, values)
 	if isWrittenByRewrite(file) {
@@ -86,12 +86,21 @@ func parseValues(file *source.File) (map[string]any, error) {
 func (v *userValues) addSettings(settings []string, parseInto func(string, map[string]any) error) error {
 	for _, setting := range settings {
 		for _, values := range []map[string]any{v.all, v.set} {
-			if err := parseInto(setting, values); err != nil {
-				return hint.Errorf("--set %s: %w", setting, err).WithFix("write KEY=VALUE, as for helm")
+			if parseInto(setting, values) != nil {
+				return invalidSetting(setting)
 			}
 		}
 	}
 	return nil
+}
+
+// invalidSetting names only the first key. Helm's own error quotes what follows a comma, which may be in a password.
+func invalidSetting(setting string) error {
+	if key, _, hasValue := strings.Cut(setting, "="); hasValue {
+		setting = key + "=…"
+	}
+	return hint.Errorf("--set %s is not valid", setting).
+		WithFix(`write KEY=VALUE, as for helm, with \, for a comma in the value`)
 }
 
 // checkFlagsAreUsed reports the values that no chart took, since their images would be missing.
