@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/airgap-tools/airgap/internal/safefile"
 )
 
 // Exit codes.
@@ -18,22 +20,37 @@ const (
 	exitGaps    = 3 // the work is done, and a gap is open
 )
 
-// Run runs the command that args name, and returns its exit code.
+// Run runs the command that args name, and returns its exit code. The program must then exit, since a command
+// that was interrupted may still be running.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	t := &terminal{
 		in:  interruptibleReader{ctx: ctx, reader: stdin},
 		out: stdout,
 		err: stderr,
 	}
-	code, err := execute(ctx, t, args)
-	if writeErr := t.finish(err); writeErr != nil {
-		return max(code, exitFailure)
+	result, ended := await(ctx, t, func() outcome { return execute(ctx, t, args) })
+	if !ended {
+		safefile.Stop()
+		// The command still uses its terminal.
+		t = &terminal{out: stdout, err: stderr, json: asksForJSON(args)}
+		result = outcome{exitFailure, context.Canceled}
 	}
-	return code
+	writeErr, ended := await(ctx, t, func() error { return t.finish(result.err) })
+	if writeErr != nil || !ended {
+		return max(result.code, exitFailure)
+	}
+	return result.code
 }
 
-// execute runs the command, and returns its exit code with the error to print.
-func execute(ctx context.Context, t *terminal, args []string) (int, error) {
+// outcome is an exit code, with the error to print.
+type outcome struct {
+	code int
+	err  error
+}
+
+func asksForJSON(args []string) bool { return slices.Contains(args, "--json") }
+
+func execute(ctx context.Context, t *terminal, args []string) outcome {
 	root := newRoot(t)
 	root.SetArgs(args)
 	// Cobra's own errors have no type. They are told by coming before any command has started.
@@ -41,20 +58,25 @@ func execute(ctx context.Context, t *terminal, args []string) (int, error) {
 	onStart(root, func() { started = true })
 
 	cmd, err := root.ExecuteContextC(ctx)
+	didItsWork := err == nil || errors.Is(err, errGaps)
+	if didItsWork && ctx.Err() != nil && !t.serving.Load() {
+		// The signal may also have ended what wrote the input, which then only seemed complete.
+		return outcome{exitFailure, context.Canceled}
+	}
 	if err == nil {
-		return exitSuccess, nil
+		return outcome{exitSuccess, nil}
 	}
 	if errors.Is(err, errGaps) {
-		return exitGaps, err
+		return outcome{exitGaps, err}
 	}
 	if started && !isUsageError(err) {
-		return exitFailure, err
+		return outcome{exitFailure, err}
 	}
 	// Flags may not have been read as far as --json.
-	if slices.Contains(args, "--json") {
+	if asksForJSON(args) {
 		t.json = true
 	}
-	return exitUsage, withUsageFix(err, cmd)
+	return outcome{exitUsage, withUsageFix(err, cmd)}
 }
 
 // onStart has each command call notify before it does its work.
@@ -68,29 +90,5 @@ func onStart(root *cobra.Command, notify func()) {
 			notify()
 			return work(cmd, args)
 		}
-	}
-}
-
-// interruptibleReader gives up on a read when the run is interrupted, since a pipe or a terminal may never answer.
-type interruptibleReader struct {
-	ctx    context.Context
-	reader io.Reader
-}
-
-func (r interruptibleReader) Read(p []byte) (int, error) {
-	type outcome struct {
-		n   int
-		err error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		n, err := r.reader.Read(p)
-		done <- outcome{n: n, err: err}
-	}()
-	select {
-	case read := <-done:
-		return read.n, read.err
-	case <-r.ctx.Done():
-		return 0, r.ctx.Err()
 	}
 }

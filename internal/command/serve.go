@@ -131,6 +131,7 @@ func registryAt(address string) string {
 }
 
 func (f *serveFlags) printReady(t *terminal, ready mirror.Serving) {
+	t.serving.Store(true)
 	t.result(ready)
 	for _, image := range ready.Absent {
 		t.warnf("%s is not in the bundles: %s", image.Ref, image.Reason)

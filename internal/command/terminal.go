@@ -14,6 +14,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/airgap-tools/airgap/internal/hint"
@@ -29,6 +30,8 @@ type terminal struct {
 	out, err io.Writer
 	json     bool
 	verbose  bool
+	// serving is set once a server listens. A signal is then the usual way to end it, and no failure.
+	serving atomic.Bool
 
 	report   any         // what --json prints
 	gaps     record.Gaps // what it prints under "gaps", unless that is nil

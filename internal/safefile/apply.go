@@ -35,6 +35,8 @@ func Apply(changes []Change, watched WatchedFunc) error {
 	if err != nil {
 		return err
 	}
+	writing.RLock()
+	defer writing.RUnlock()
 	t := &transaction{files: files, watched: watched}
 	if err := t.stage(); err != nil {
 		t.cleanUp()
@@ -82,6 +84,9 @@ type transaction struct {
 func (t *transaction) stage() error {
 	var errs []error
 	for _, file := range t.files {
+		if err := checkNotStopping(); err != nil {
+			return err
+		}
 		if err := t.makeFolder(file.folder()); err != nil {
 			errs = append(errs, file.cannotWrite(err))
 			continue

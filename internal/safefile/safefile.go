@@ -19,6 +19,8 @@ const partialSuffix = ".partial"
 // Write makes or replaces a file in one step. A new file gets perm, less the umask, and one that is replaced keeps its
 // mode. A symbolic link stays, and its target changes. A device or a pipe is refused.
 func Write(path string, data []byte, perm fs.FileMode) error {
+	writing.RLock()
+	defer writing.RUnlock()
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("cannot write %s: it is not a plain file", path)
 	}

@@ -19,8 +19,8 @@ const (
 	idleTimeout = 2 * time.Minute
 	// WriteTimeout bounds each write, and not the response: a large layer may take hours on a slow link.
 	WriteTimeout = 2 * time.Minute
-	// grace lets pulls in flight end, within the 90 seconds that systemd allows a stop.
-	grace = 30 * time.Second
+	// grace lets pulls in flight end, if they are nearly done. A node tries the others again.
+	grace = 3 * time.Second
 	// maxHeader is far above a request with a token.
 	maxHeader = 64 << 10
 )
