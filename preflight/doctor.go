@@ -7,23 +7,37 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/runtimes"
+	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 	"github.com/airgap-tools/airgap/preflight/internal/logs"
 )
 
+// Log is a text that may show why an install failed: a journal, events, `describe` output, a bug report.
+type Log struct {
+	Name, Text string
+}
+
 // Doctor names the causes of the failures that the logs show. Repeats are one problem.
 func Doctor(all ...Log) Report {
-	failures, mended := collectFailures(all)
-	failures = mergePartial(failures)
+	var found failureList
+	for _, log := range all {
+		_ = found.read(log.Name, strings.NewReader(log.Text)) // a string cannot break off
+	}
+	return found.report(nil)
+}
+
+func (l *failureList) report(bundles record.Set) Report {
+	failures := mergePartial(l.failures)
+	bundled := newBundledImages(bundles)
 
 	report := newReport()
 	for _, f := range failures {
-		for _, problem := range f.problems() {
+		for _, problem := range f.problems(bundled) {
 			report.addCounted(problem)
 		}
 	}
-	report.addVague(failures, len(mended) > 0)
-	for _, image := range mended {
+	report.addVague(failures, len(l.mended) > 0)
+	for _, image := range slices.SortedFunc(maps.Keys(l.mended), ref.Compare) {
 		report.notef("a pod failed to pull %s at first, and got it later", image)
 	}
 	slices.SortStableFunc(report.Problems, func(a, b Problem) int { return cmp.Compare(a.order(), b.order()) })
@@ -51,101 +65,17 @@ func (r *Report) addCounted(problem Problem) {
 	r.Problems = append(r.Problems, problem)
 }
 
-// failure is a symptom and its repeats.
-type failure struct {
-	cause    logs.Cause
-	image    ref.Ref
-	host     string // the registry that failed, if the text names it
-	sandbox  bool
-	count    int
-	evidence []Evidence // of the first symptom
-}
-
-// collectFailures gathers the symptoms that have the same cause and image. mended are the images that a pod
-// failed to pull and then got, sorted.
-func collectFailures(all []Log) (failures []*failure, mended []ref.Ref) {
-	type key struct {
-		cause logs.Cause
-		image ref.Ref
-	}
-	byKey := map[key]*failure{}
-	isMended := map[ref.Ref]bool{}
-	for _, log := range all {
-		for _, symptom := range logs.Read(log.Text) {
-			if symptom.Mended {
-				isMended[symptom.Image] = true
-				continue
-			}
-			f, ok := byKey[key{symptom.Cause, symptom.Image}]
-			if !ok {
-				f = newFailure(log.Name, symptom)
-				byKey[key{f.cause, f.image}] = f
-				failures = append(failures, f)
-			}
-			f.count++
-			f.sandbox = f.sandbox || symptom.Sandbox
-		}
-	}
-	return failures, slices.SortedFunc(maps.Keys(isMended), ref.Compare)
-}
-
-func newFailure(file string, symptom logs.Symptom) *failure {
-	evidence := []Evidence{{File: file, Line: symptom.Quote.Line, Text: symptom.Quote.Text}}
-	if symptom.Windows.Text != "" {
-		evidence = append(evidence, Evidence{File: file, Line: symptom.Windows.Line, Text: symptom.Windows.Text})
-	}
-	return &failure{
-		cause:    symptom.Cause,
-		image:    symptom.Image,
-		host:     cmp.Or(symptom.Host, symptom.Image.Host),
-		evidence: evidence,
-	}
-}
-
-// mergePartial counts a failure that lacks its cause or its image with the first that has both, and shares the other.
-func mergePartial(failures []*failure) []*failure {
-	byImage := map[ref.Ref]*failure{}
-	byCause := map[logs.Cause]*failure{}
-	for _, f := range slices.Backward(failures) {
-		if f.isComplete() {
-			byImage[f.image] = f
-			byCause[f.cause] = f
-		}
-	}
-	var merged []*failure
-	for _, f := range failures {
-		var complete *failure
-		if f.cause == logs.Unstated {
-			complete = byImage[f.image]
-		} else if !hasName(f.image) {
-			complete = byCause[f.cause]
-		}
-		if complete == nil {
-			merged = append(merged, f)
-			continue
-		}
-		complete.count += f.count
-		if f.sandbox && f.image == complete.image {
-			complete.sandbox = true
-		}
-	}
-	return merged
-}
-
-// isComplete reports whether a failure says both what failed and why. kubeadm's warning only names an image.
-func (f *failure) isComplete() bool {
-	hasReason := f.cause != logs.Unstated && f.cause != logs.KubeadmSandbox
-	return hasReason && hasName(f.image)
-}
-
 // problems returns nothing for a failure that says little by itself.
-func (f *failure) problems() []Problem {
+func (f *failure) problems(bundled bundledImages) []Problem {
 	found, known := diagnoses[f.cause]
 	if !known {
 		return nil
 	}
 	if f.mayBeSitesOwnOutage() {
 		found = siteUnreachable
+	}
+	if f.helm {
+		found = helmDiagnosis(f.cause)
 	}
 	problem := Problem{
 		Code:     found.code,
@@ -155,6 +85,7 @@ func (f *failure) problems() []Problem {
 		Evidence: f.evidence,
 		Count:    f.count,
 	}
+	bundled.explain(&problem, f.cause)
 	if f.sandbox {
 		return f.sandboxProblems(problem)
 	}

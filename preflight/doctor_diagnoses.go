@@ -149,3 +149,26 @@ var diagnoses = map[logs.Cause]diagnosis{
 			"or give the address (advertiseAddress, --node-ip)",
 	},
 }
+
+// helmDiagnosis is for a request of Helm's own, which nothing on the nodes has any part in.
+func helmDiagnosis(cause logs.Cause) diagnosis {
+	found := diagnosis{
+		code:    diagnoses[cause].code,
+		message: "Helm, and not a node, failed to get a chart from {host}",
+		fix:     "see that the host on which Helm runs can resolve and reach {host}, and that this is the site's registry",
+	}
+	switch cause {
+	case logs.UnknownAuthority:
+		found.message = "Helm, and not a node, does not trust the authority that signed the certificate of {host}"
+		found.fix = "give Helm the registry's CA with --ca-file CA.crt, or add it to the CAs of the host where Helm runs"
+	case logs.WrongCertificateName, logs.CertificateDates:
+		found.fix = "see that the certificate is made out to {host}, and is valid by the clock of Helm's host"
+	case logs.PlainHTTP:
+		found.fix = "give Helm --plain-http, or give the registry a certificate"
+	case logs.Refused, logs.RefusedOrMissing:
+		found.fix = "run 'helm registry login {host}', and see that the chart's address is the one that load printed"
+	case logs.Missing:
+		found.fix = "bundle and load the chart, and give Helm the address that load printed"
+	}
+	return found
+}

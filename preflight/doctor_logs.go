@@ -2,20 +2,18 @@ package preflight
 
 import (
 	"bufio"
+	"bytes"
 	"compress/gzip"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/text"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
-
-// maxLogMiB bounds one log, which is held in memory. A week of a failing kubelet is a few hundred MiB.
-const maxLogMiB = 1024
 
 // The first bytes of two kinds of file.
 const (
@@ -23,36 +21,37 @@ const (
 	journalMagic = "LPKSHHRH"
 )
 
-// Log is a text that may show why an install failed: a journal, events, `describe` output, a bug report.
-type Log struct {
-	Name, Text string
+// DoctorOptions are those of DoctorFiles.
+type DoctorOptions struct {
+	// Stdin is the log with the path "-".
+	Stdin io.Reader
+	// Bundles, if there are any, tell an image that never crossed from one that is asked for under a wrong name.
+	Bundles record.Set
+	// Warn, if set, is told of each file that could not be read in full.
+	Warn func(error)
 }
 
-// IsBinaryJournal reports whether the log is one of systemd's own files, which only journalctl can read in full.
-func (l Log) IsBinaryJournal() bool {
-	return strings.HasPrefix(l.Text, journalMagic)
-}
-
-// ReadLogs reads files, plain or gzipped, and every file under folders. The path "-" stands for stdin.
-// With an error it returns the logs that came before it.
-func ReadLogs(paths []string, stdin io.Reader) ([]Log, error) {
-	reader := logReader{stdin: stdin}
+// DoctorFiles is Doctor for files, plain or gzipped, and for every file under folders. It holds no log in memory.
+// A file that is named must be readable. Of a folder it reads what it can.
+func DoctorFiles(paths []string, options DoctorOptions) (Report, error) {
+	reader := logReader{DoctorOptions: options, seen: map[string]bool{}}
 	for _, path := range paths {
 		if err := reader.addPath(path); err != nil {
-			return reader.logs, err
+			return newReport(), err
 		}
 	}
-	return reader.logs, nil
+	return reader.found.report(options.Bundles), nil
 }
 
 type logReader struct {
-	stdin io.Reader
-	logs  []Log
+	DoctorOptions
+	found failureList
+	seen  map[string]bool // the files so far, with links resolved
 }
 
 func (r *logReader) addPath(path string) error {
 	if path == "-" {
-		return r.add("stdin", r.stdin)
+		return r.add("stdin", r.Stdin)
 	}
 	info, err := os.Stat(path)
 	if err != nil {
@@ -64,61 +63,98 @@ func (r *logReader) addPath(path string) error {
 	return r.addFile(path)
 }
 
-// addFolder passes over broken links, and over pipes and devices, which may never end.
+// addFolder passes over broken links, and over pipes and devices, which may never end. It fails only if there are
+// faults and nothing else.
 func (r *logReader) addFolder(folder string) error {
+	var read, faults int
 	root := folder + string(filepath.Separator) // so that a link to a folder is followed
-	return filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
-		if err != nil {
-			return err
+	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if err == nil {
+			if !isRegularFile(path) {
+				return nil
+			}
+			err = r.addFile(path)
 		}
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		if err != nil {
+			faults++
+			r.warn(err)
 			return nil
 		}
-		return r.addFile(path)
+		read++
+		return nil
 	})
+	showsNothing := read == 0 && len(r.found.failures) == 0
+	if showsNothing && faults > 0 {
+		return hint.Errorf("no file in %s can be read", folder).WithFix("run doctor as a user who may read the logs")
+	}
+	return err
 }
 
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// addFile reads a file once, although /var/log/containers has a link to each log in /var/log/pods.
 func (r *logReader) addFile(path string) error {
+	target := resolvedPath(path)
+	if r.seen[target] {
+		return nil
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
+	r.seen[target] = true
 	return r.add(path, file)
 }
 
+// resolvedPath goes as far as it can. The name of a pipe, for one, leads nowhere.
+func resolvedPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
 func (r *logReader) add(name string, content io.Reader) error {
-	decoded, err := readText(content)
+	plain, err := decompressed(content)
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", name, err)
 	}
-	r.logs = append(r.logs, Log{Name: name, Text: decoded})
+	if startsWith(plain, journalMagic) {
+		r.warn(hint.Errorf("%s is a binary journal", name).WithFix("journalctl --file %s | airgap doctor -", name))
+	}
+	if err := r.found.read(name, text.NewReader(plain)); err != nil {
+		return fmt.Errorf("cannot read all of %s: %w", name, err)
+	}
 	return nil
 }
 
-func readText(content io.Reader) (string, error) {
-	const limit = maxLogMiB << 20
-	plain, err := decompressed(content)
-	if err != nil {
-		return "", err
+func (r *logReader) warn(err error) {
+	if r.Warn != nil {
+		r.Warn(err)
 	}
-	data, err := io.ReadAll(io.LimitReader(plain, limit+1))
-	if err != nil {
-		return "", err
-	}
-	if len(data) > limit {
-		return "", hint.Errorf("it is larger than %d MiB", maxLogMiB).
-			WithFix("pass the part around the failure, as with journalctl --since")
-	}
-	decoded, _, err := text.Decode(data)
-	return decoded, err
 }
 
 // decompressed unpacks content if it is gzipped.
-func decompressed(content io.Reader) (io.Reader, error) {
+func decompressed(content io.Reader) (*bufio.Reader, error) {
 	buffered := bufio.NewReader(content)
-	if magic, _ := buffered.Peek(len(gzipMagic)); string(magic) == gzipMagic {
-		return gzip.NewReader(buffered)
+	if !startsWith(buffered, gzipMagic) {
+		return buffered, nil
 	}
-	return buffered, nil
+	plain, err := gzip.NewReader(buffered)
+	if err != nil {
+		return nil, err
+	}
+	return bufio.NewReader(plain), nil
+}
+
+func startsWith(content *bufio.Reader, magic string) bool {
+	start, _ := content.Peek(len(magic)) // a shorter file gives what it has
+	return bytes.Equal(start, []byte(magic))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -37,6 +38,8 @@ type Problem struct {
 	Fix     string  `json:"fix"`
 	// Origins are the places that need the image, or that are at fault.
 	Origins []record.Origin `json:"origins,omitempty"`
+	// BundledAs is the name that the image of a failed pull has in the bundles that doctor was given.
+	BundledAs ref.Ref `json:"bundledAs,omitzero"`
 	// Evidence quotes a log. Count is how many of its statements show the problem.
 	Evidence []Evidence `json:"evidence,omitempty"`
 	Count    int        `json:"count,omitempty"`
@@ -91,11 +94,26 @@ func (r *Report) has(code Code) bool {
 	return false
 }
 
-// FailedImages returns the images that have a problem and can be bundled, sorted.
+// withoutSecrets hides the logins in what the report repeats of errors, records and a node's files.
+func (r Report) withoutSecrets() Report {
+	for i := range r.Problems {
+		problem := &r.Problems[i]
+		problem.Message = redact.Message(problem.Message)
+		problem.Fix = redact.Message(problem.Fix)
+	}
+	for i, note := range r.Notes {
+		r.Notes[i] = redact.Message(note)
+	}
+	return r
+}
+
+// FailedImages returns the images that have a problem and can be bundled, sorted. Those that a bundle is
+// known to have are not among them.
 func (r Report) FailedImages() []ref.Ref {
 	var images []ref.Ref
 	for _, problem := range r.Problems {
-		if hasName(problem.Image) && !problem.Image.Internal() {
+		canBeBundled := hasName(problem.Image) && !problem.Image.Internal()
+		if canBeBundled && !hasName(problem.BundledAs) {
 			images = append(images, problem.Image)
 		}
 	}

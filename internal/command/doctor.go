@@ -3,13 +3,17 @@ package command
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/ref"
 	"github.com/airgap-tools/airgap/preflight"
 )
 
+type doctorFlags struct {
+	bundles    bundleFlags
+	onlyImages bool
+}
+
 func doctorCommand(t *terminal) *cobra.Command {
-	var onlyImages bool
+	var f doctorFlags
 	cmd := &cobra.Command{
 		Use:   "doctor LOG...",
 		Short: "Name the cause of a failed install from its logs",
@@ -23,28 +27,31 @@ Exits 1 if it finds a problem. It contacts nothing.`,
   kubectl describe pod -A | airgap doctor -
 
   # list what the next trip must bring
-  airgap doctor --images kubelet.log > missing.txt`,
+  airgap doctor --images kubelet.log --bundle site.tar > missing.txt`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			return runDoctor(t, args, onlyImages)
+			return f.run(t, args)
 		},
 	}
-	cmd.Flags().BoolVar(&onlyImages, "images", false, "print only the images that failed, as a list for bundle")
+	cmd.Flags().BoolVar(&f.onlyImages, "images", false, "print only the images that failed, as a list for bundle")
+	f.bundles.add(cmd, "a loaded bundle `FILE`, to tell a wrong prefix from a missing image")
 	return cmd
 }
 
-func runDoctor(t *terminal, args []string, onlyImages bool) error {
+func (f *doctorFlags) run(t *terminal, args []string) error {
 	if len(args) == 0 {
 		return usagef("no log to read").
 			WithFix("name a file, or pipe one in: journalctl -u kubelet | airgap doctor -")
 	}
 	t.result(emptyReport())
-	logs, err := preflight.ReadLogs(args, t.in)
-	warnOfBinaryJournals(t, logs)
+	bundles, err := f.bundles.records()
 	if err != nil {
 		return err
 	}
-	report := preflight.Doctor(logs...)
-	if onlyImages {
+	report, err := preflight.DoctorFiles(args, preflight.DoctorOptions{Stdin: t.in, Bundles: bundles, Warn: t.warn})
+	if err != nil {
+		return err
+	}
+	if f.onlyImages {
 		printFailedImages(t, report)
 	} else {
 		printDiagnosis(t, report)
@@ -53,15 +60,6 @@ func runDoctor(t *terminal, args []string, onlyImages bool) error {
 		return errProblems
 	}
 	return nil
-}
-
-func warnOfBinaryJournals(t *terminal, logs []preflight.Log) {
-	for _, log := range logs {
-		if log.IsBinaryJournal() {
-			t.warn(hint.Errorf("%s is a binary journal", log.Name).
-				WithFix("journalctl --file %s | airgap doctor -", log.Name))
-		}
-	}
 }
 
 func printDiagnosis(t *terminal, report preflight.Report) {

@@ -5,13 +5,14 @@
 package logs
 
 import (
+	"io"
 	"regexp"
 	"strings"
 
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// Symptom is one passage that shows something wrong.
+// Symptom is a passage that shows something wrong, and its repeats.
 type Symptom struct {
 	Cause Cause
 	// Pull is set for a failed pull, and Sandbox if that was for a pod's sandbox.
@@ -24,29 +25,32 @@ type Symptom struct {
 	Windows Quote
 	// Mended is set for a failed pull if the text goes on to show that the same pod got the image.
 	Mended bool
+	// Helm is set if the request that failed was Helm's own, for a chart.
+	Helm  bool
+	Count int
 
 	subject subject
 	waiting bool // it is the pod's present state, and no event of its past
 }
 
-// Read returns the symptoms in a log, in its order.
-func Read(log string) []Symptom {
+// Read returns the symptoms in a log, in its order. With an error it returns those that came before it.
+func Read(log io.Reader) ([]Symptom, error) {
 	r := reader{
+		placeOf:         map[repeat]int{},
 		meantForWindows: map[int]bool{},
 		gotAnImage:      map[subject]bool{},
 		lastPulled:      map[podImage]int{},
 	}
-	for s := range statements(log) {
-		r.read(s)
-	}
+	err := eachStatement(log, r.read)
 	r.markMended()
 	r.blameWindows()
-	return r.symptoms
+	return r.symptoms, err
 }
 
 // reader holds what the statements so far have shown.
 type reader struct {
 	symptoms []Symptom
+	placeOf  map[repeat]int // in symptoms
 
 	object       int       // counts the objects that `describe` has printed
 	objectImages []ref.Ref // of the object being described
@@ -78,8 +82,36 @@ func (r *reader) read(s *statement) {
 	about := r.subjectOf(s)
 	for _, symptom := range found {
 		symptom.subject = about
+		r.add(symptom)
+	}
+}
+
+// maxSymptoms is how many are kept apart by their pod. A job that is tried anew each minute has no end of pods.
+const maxSymptoms = 10_000
+
+// unknownSubject shares a node with no other.
+var unknownSubject = subject{object: -1}
+
+// repeat is what two symptoms share if one only repeats the other.
+type repeat struct {
+	Symptom        // with no quotation
+	lastPulled int // a failure after a successful pull is a new one
+}
+
+// add only counts a repeat, so that a kubelet which has failed for a week takes no more memory than one failure.
+func (r *reader) add(symptom Symptom) {
+	if len(r.symptoms) >= maxSymptoms {
+		symptom.subject = unknownSubject
+	}
+	key := repeat{Symptom: symptom, lastPulled: r.lastPulled[podImage{symptom.subject, symptom.Image}]}
+	key.Quote = Quote{}
+	place, known := r.placeOf[key]
+	if !known {
+		place = len(r.symptoms)
+		r.placeOf[key] = place
 		r.symptoms = append(r.symptoms, symptom)
 	}
+	r.symptoms[place].Count++
 }
 
 func (r *reader) symptomsOf(s *statement) []Symptom {
@@ -120,7 +152,7 @@ func compatible(a, b string) bool {
 // submatch returns the first group of a pattern's first match, or "".
 func submatch(pattern *regexp.Regexp, text string) string {
 	if match := pattern.FindStringSubmatch(text); match != nil {
-		return match[1]
+		return strings.Clone(match[1])
 	}
 	return ""
 }

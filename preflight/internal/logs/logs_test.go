@@ -12,13 +12,27 @@ func statementOf(raw string) *statement {
 	return s
 }
 
+func read(t *testing.T, log string) []Symptom {
+	t.Helper()
+	symptoms, err := Read(strings.NewReader(log))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return symptoms
+}
+
 func TestStatementsStartAtHeaders(t *testing.T) {
 	log := "E0304 10:00:01 one\n  goes on\nMar 04 10:00:02 two Warning Failed three\n$ four"
-	var got []Quote
-	for s := range statements(log) {
-		got = append(got, Quote{s.line, s.raw})
+	type part struct {
+		line int
+		raw  string
 	}
-	want := []Quote{
+	var got []part
+	keep := func(s *statement) { got = append(got, part{s.line, s.raw}) }
+	if err := eachStatement(strings.NewReader(log), keep); err != nil {
+		t.Fatal(err)
+	}
+	want := []part{
 		{1, "E0304 10:00:01 one\n  goes on\n"},
 		{3, "Mar 04 10:00:02 two "},
 		{3, "Warning Failed three\n"},
@@ -111,7 +125,7 @@ func TestRead(t *testing.T) {
 	}
 	for name, test := range tests {
 		var got []outcome
-		for _, s := range Read(test.log) {
+		for _, s := range read(t, test.log) {
 			got = append(got, outcome{cause: s.Cause, image: s.Image.String(), host: s.Host, sandbox: s.Sandbox})
 		}
 		if !slices.Equal(got, test.want) {
@@ -122,13 +136,37 @@ func TestRead(t *testing.T) {
 
 func TestQuoteIsTidyAndShort(t *testing.T) {
 	padding := strings.Repeat("word ", 100)
-	symptoms := Read("first\n" + `Error pulling image \"quay.io/a:1\":` + "\n   " + padding + "not found")
+	symptoms := read(t, "first\n"+`Error pulling image \"quay.io/a:1\":`+"\n   "+padding+"not found")
 	if len(symptoms) != 1 {
 		t.Fatalf("got %+v", symptoms)
 	}
 	want := `Error pulling image "quay.io/a:1": ` + strings.Repeat("word ", 23) + "... " +
 		strings.Repeat("word ", 28) + "not found"
-	if got := symptoms[0].Quote; got != (Quote{2, want}) {
-		t.Errorf("got %+v, want %q on line 2", got, want)
+	if got := symptoms[0].Quote; got.Line != 2 || got.Text() != want {
+		t.Errorf("got %q on line %d, want %q on line 2", got.Text(), got.Line, want)
+	}
+}
+
+func TestLongLogIsCountedAndNotKept(t *testing.T) {
+	const failure = `Failed to pull image "quay.io/a/b:1": not found`
+	const times = 3 * maxStatement / len(failure)
+	for name, line := range map[string]string{
+		"with headers": "E0304 10:00:01 " + failure + "\n",
+		"with none":    failure + "\n",
+		"flattened":    "E0304 10:00:01 " + failure + " ",
+		"in mail":      "> " + failure + "\n",
+	} {
+		symptoms := read(t, strings.Repeat(line, times))
+		if len(symptoms) != 1 || symptoms[0].Count != times {
+			t.Errorf("%s: got %d symptoms, the first %d times; want one, %d times",
+				name, len(symptoms), symptoms[0].Count, times)
+		}
+	}
+}
+
+func TestLinesAreCountedThroughALongLog(t *testing.T) {
+	symptoms := read(t, strings.Repeat("all is well\n", 100_000)+`Failed to pull image "a:1": not found`)
+	if len(symptoms) != 1 || symptoms[0].Quote.Line != 100_001 {
+		t.Errorf("got %+v", symptoms)
 	}
 }

@@ -16,6 +16,8 @@ type mention struct {
 	start int
 	end   int // past the name, so that no word in a name is taken for a reason
 	image ref.Ref
+	// afterColon is set if the lead goes on from the words before it, as a wrapped error does.
+	afterColon bool
 }
 
 // mentions returns every lead in the statement, in the order of the text.
@@ -25,7 +27,20 @@ func (s *statement) mentions() []mention {
 		found = append(found, s.mentionsOf(&leads[i])...)
 	}
 	slices.SortFunc(found, func(a, b mention) int { return cmp.Compare(a.start, b.start) })
-	return found
+	return withoutEchoes(found)
+}
+
+// withoutEchoes drops a lead that is only a part of the one before it, as "pullimage" is of "failed to pull image".
+func withoutEchoes(mentions []mention) []mention {
+	var kept []mention
+	phraseEnd := 0
+	for _, m := range mentions {
+		if end := m.start + len(m.lead.phrase); end > phraseEnd {
+			kept = append(kept, m)
+			phraseEnd = end
+		}
+	}
+	return kept
 }
 
 func (s *statement) mentionsOf(l *lead) []mention {
@@ -47,6 +62,7 @@ func (s *statement) mentionsOf(l *lead) []mention {
 // readMention reads the image of the lead at start. It reports false if the phrase is no lead there.
 func (s *statement) readMention(l *lead, start int) (mention, bool) {
 	m := mention{lead: l, rank: l.rank, start: start, end: start + len(l.phrase)}
+	m.afterColon = strings.HasSuffix(s.text[:start], ":")
 	if l.form == nameUnstated {
 		return m, true
 	}
@@ -77,8 +93,11 @@ func (s *statement) mentionedName(m mention) (name string, end int, ok bool) {
 	}
 }
 
+// urlLogin keeps a login from being taken for a part of the host, and so from being printed.
+const urlLogin = `(?:[^/"]*@)?`
+
 // repositoryURL has two groups: the host and the path.
-var repositoryURL = regexp.MustCompile(`https?://([^/"]+)/v2/([a-z0-9._/-]+)$`)
+var repositoryURL = regexp.MustCompile(`https?://` + urlLogin + `([^/"@]+)/v2/([a-z0-9._/-]+)$`)
 
 func (s *statement) nameInURL(m mention) (name string, end int, ok bool) {
 	url := repositoryURL.FindStringSubmatch(s.text[max(0, m.start-reach):m.start])

@@ -74,10 +74,16 @@ func (f failure) endsBefore(m mention) bool {
 		return otherImage && (!wrapped || f.head.lead.backOff)
 	}
 	if !wrapped {
-		return true
+		return !f.isRestatedBy(m)
 	}
 	// CRI-O goes on to say what became of the same image at its other sources.
 	return otherImage && path.Base(m.image.Path) != path.Base(f.head.image.Path)
+}
+
+// isRestatedBy reports whether a mention only tells of the same pull in the words of the layer below.
+func (f failure) isRestatedBy(m mention) bool {
+	isSameImage := hasName(m.image) && m.image == f.head.image
+	return isSameImage && m.afterColon && m.lead != f.head.lead
 }
 
 // pullSymptom describes a failure. The text before previousEnd belongs to an earlier one.
@@ -88,7 +94,7 @@ func (s *statement) pullSymptom(f failure, previousEnd int) Symptom {
 		// A reason that is not among the known ones is still the best evidence.
 		end = s.lineEnd(end)
 	}
-	return Symptom{
+	symptom := Symptom{
 		Cause:   f.cause,
 		Pull:    true,
 		Sandbox: afterSandboxWord || f.isRuntimesPausePull(),
@@ -96,6 +102,10 @@ func (s *statement) pullSymptom(f failure, previousEnd int) Symptom {
 		Host:    s.failedHost(f),
 		Quote:   s.quote(start, end),
 	}
+	if s.isHelms(f, previousEnd) {
+		return helmSymptom(symptom)
+	}
+	return symptom
 }
 
 // isRuntimesPausePull tells a sandbox's pull by its image. kubeadm pulls a pause image too, but says "pull image"
@@ -124,8 +134,8 @@ func (s *statement) sandboxWordBefore(head mention, previousEnd int) (start int,
 
 var (
 	// mirrorHost has the host in one of two groups: CRI-O's list of mirrors, or the URL that containerd asked.
-	mirrorHost = regexp.MustCompile(`mirrorsalsofailed:\[([^/"]+)/|https?://([^/"]+)/v2/[^"?]+\?ns=`)
-	pingedHost = regexp.MustCompile(`https?://(?:registry-1\.)?([^/"]+)/v[12]/`)
+	mirrorHost = regexp.MustCompile(`mirrorsalsofailed:\[([^/"@]+)/|https?://` + urlLogin + `([^/"@]+)/v2/[^"?]+\?ns=`)
+	pingedHost = regexp.MustCompile(`https?://` + urlLogin + `(?:registry-1\.)?([^/"@]+)/v[12]/`)
 )
 
 // failedHost returns the registry that a failure is about, unless it is the image's own.

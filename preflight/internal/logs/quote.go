@@ -3,6 +3,8 @@ package logs
 import (
 	"regexp"
 	"strings"
+
+	"github.com/airgap-tools/airgap/internal/redact"
 )
 
 const (
@@ -10,12 +12,34 @@ const (
 	maxQuote = 300
 	// longestWord bounds how far a quotation grows so as to start and end with a whole word.
 	longestWord = 80
+	// secretReach is how much is kept on either side of a quotation, to show whether a word in it is a secret.
+	secretReach = 400
 )
 
 // Quote is a passage and the line on which it starts.
 type Quote struct {
 	Line int
-	Text string
+
+	passage      string
+	surroundings string // the passage included
+}
+
+// Text returns the passage on one line, shortened, and with no secret in it.
+func (q Quote) Text() string {
+	surroundings := withoutSecrets(q.surroundings)
+	words := strings.Fields(withoutSecrets(q.passage))
+	for i, word := range words {
+		// The passage may have been cut between a secret and what announces it.
+		if !strings.Contains(surroundings, word) {
+			words[i] = redact.Hidden
+		}
+	}
+	return strings.ToValidUTF8(shorten(strings.Join(words, " ")), "")
+}
+
+// withoutSecrets looks twice: some secrets show by their lines, and others only once the lines are joined.
+func withoutSecrets(raw string) string {
+	return redact.Text(tidy(redact.Text(raw)))
 }
 
 // quote returns the passage between two places, made up to whole words.
@@ -34,10 +58,10 @@ func (s *statement) quoteRaw(start, end int) Quote {
 	for end < latest && s.raw[end] > ' ' {
 		end++
 	}
-	text := shorten(tidy(s.raw[start:end]))
 	return Quote{
-		Line: s.line + strings.Count(s.raw[:start], "\n"),
-		Text: strings.ToValidUTF8(text, ""),
+		Line:         s.line + strings.Count(s.raw[:start], "\n"),
+		passage:      s.raw[start:end],
+		surroundings: s.raw[max(0, start-secretReach):min(len(s.raw), end+secretReach)],
 	}
 }
 

@@ -1,7 +1,6 @@
 package logs
 
 import (
-	"iter"
 	"regexp"
 	"strings"
 )
@@ -45,31 +44,10 @@ var (
 		`TASK \[`,                            // Ansible
 		`-? *(?:apiVersion|lastTimestamp): `, // an object in YAML
 	)
-	mailQuote = regexp.MustCompile(`(?m)^(?:[ \t]*>)+`)
 )
 
 func startsWithAny(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile(`^(?:` + strings.Join(patterns, "|") + `)`)
-}
-
-// statements yields the parts of a log. Each is valid until the next.
-func statements(log string) iter.Seq[*statement] {
-	return func(yield func(*statement) bool) {
-		rest := log
-		if strings.Contains(rest, "\n>") {
-			rest = mailQuote.ReplaceAllString(rest, "")
-		}
-		s := &statement{line: 1}
-		for rest != "" {
-			s.raw = rest[:statementLength(rest)]
-			s.squeeze()
-			if !yield(s) {
-				return
-			}
-			s.line += strings.Count(s.raw, "\n")
-			rest = rest[len(s.raw):]
-		}
-	}
 }
 
 // statementLength returns the place of the first header after the start of log, or else its length.

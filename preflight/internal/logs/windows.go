@@ -68,7 +68,7 @@ func (r *reader) blameWindows() {
 		belongsThere := r.meantForWindows[sign.subject.object] || r.gotAnImage[sign.subject]
 		isExplained := hasFailures || belongsThere
 		if sign.inWarning && !isExplained {
-			r.symptoms = append(r.symptoms, Symptom{Cause: WindowsNode, Quote: sign.quote, subject: sign.subject})
+			r.add(Symptom{Cause: WindowsNode, Quote: sign.quote, subject: sign.subject})
 		}
 	}
 }
