@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -34,6 +35,9 @@ type Options struct {
 	// Verify are open bundles whose every blob is hashed as well. Progress, if set, is told how that goes.
 	Verify   []*mirror.Bundle
 	Progress mirror.Progress
+	// Opened are bundles of which only manifests are read. They show whether a tag that has another digest than
+	// the bundle's will do, as one with further signatures does.
+	Opened []*mirror.Bundle
 }
 
 // checker is one run of Check.
@@ -42,12 +46,13 @@ type checker struct {
 	report Report
 	// mappingInferred is set if Mapping is not the caller's, so that the scan has not mapped names back.
 	mappingInferred bool
+	carried         map[string][]*record.Image // the bundles' images, by digest
 	// hasSparseIndexes reports whether the registry has been given a sparse index. It asks once at most.
 	hasSparseIndexes func() bool
 }
 
 // Check tells whether every pull that the scanned inputs lead to will succeed, on every node where it may happen.
-// If scanned is nil, it checks the images of the bundles.
+// A registry must also hold all that a load of the bundles leaves there. scanned may be nil if there are bundles.
 func Check(ctx context.Context, scanned *manifests.Result, options Options) (Report, error) {
 	if options.Client != nil && options.Mapping == nil {
 		return newReport(), errors.New("a registry cannot be checked without its mapping")
@@ -55,13 +60,16 @@ func Check(ctx context.Context, scanned *manifests.Result, options Options) (Rep
 	if scanned == nil {
 		scanned = findingsOf(options.Bundles)
 	}
-	c := &checker{Options: options, report: newReport()}
+	if options.Client != nil {
+		options.Client = options.Client.Direct()
+	}
+	c := &checker{Options: options, report: newReport(), carried: carriedImages(options.Bundles)}
 	c.hasSparseIndexes = sync.OnceValue(func() bool {
 		_, err := c.Client.Head(ctx, c.Mapping.SparseMark())
 		return err == nil
 	})
 	err := c.run(ctx, scanned)
-	return c.report, err
+	return c.report.withoutSecrets(), err
 }
 
 func (c *checker) run(ctx context.Context, scanned *manifests.Result) error {
@@ -74,17 +82,23 @@ func (c *checker) run(ctx context.Context, scanned *manifests.Result) error {
 	if err != nil {
 		return err
 	}
+	pulls, err = c.addExpected(pulls, scanned.Charts)
+	if err != nil {
+		return err
+	}
 	if err := c.lookFor(ctx, pulls); err != nil {
 		return err
 	}
-	c.report.Checked = len(pulls)
+	c.report.Checked = countImages(pulls)
 	for _, p := range pulls {
 		c.reportPull(p)
 	}
-	c.foldRegistryFault()
+	c.foldRegistryFault(len(pulls))
+	c.lookForCharts(scanned.Charts)
 	c.report.addGaps(scanned.Gaps, c.Bundles, c.Gaps)
+	c.noteSparseIndexes(pulls)
 	c.noteOutsideHosts(scanned.Findings)
-	c.noteAbsentFiles()
+	c.reportAbsentFiles()
 	return c.verifyBundles(ctx)
 }
 
@@ -108,9 +122,6 @@ func (c *checker) lookFor(ctx context.Context, pulls []*pull) error {
 
 func (c *checker) reportPull(p *pull) {
 	report := &c.report
-	if p.note != "" {
-		report.Notes = append(report.Notes, p.note)
-	}
 	if p.problem == nil {
 		report.Problems = append(report.Problems, p.platformProblems()...)
 		return
@@ -132,7 +143,9 @@ func (c *checker) reportPull(p *pull) {
 // mayBeMissing follows bundle, which goes on without a value that only looks like an image if its registry
 // refuses it.
 func (c *checker) mayBeMissing(p *pull) bool {
-	if c.Strict || !p.isOnlyLikely() {
+	isBundled := p.expected.Digest != ""
+	isRequired := c.Strict || isBundled
+	if isRequired || !p.isOnlyLikely() {
 		return false
 	}
 	_, refused := c.Bundles.Absent(p.source)
@@ -140,9 +153,9 @@ func (c *checker) mayBeMissing(p *pull) bool {
 }
 
 // foldRegistryFault makes one problem of a fault that is the registry's and no image's.
-func (c *checker) foldRegistryFault() {
+func (c *checker) foldRegistryFault(pulls int) {
 	problems := c.report.Problems
-	everyImageFailed := len(problems) >= c.report.Checked && len(problems) > 1
+	everyImageFailed := len(problems) >= pulls && len(problems) > 1
 	if !everyImageFailed || !isOneRegistryFault(problems) {
 		return
 	}
@@ -162,20 +175,28 @@ func isOneRegistryFault(problems []Problem) bool {
 	return code != ImageMissing && code != PlatformMismatch
 }
 
+// noteSparseIndexes says once what a check that knows neither the nodes nor the bundle has had to let pass.
+func (c *checker) noteSparseIndexes(pulls []*pull) {
+	if first := slices.IndexFunc(pulls, func(p *pull) bool { return p.isSparse }); first >= 0 {
+		c.report.notef("some indexes, such as that of %s, list platforms that the registry lacks, as a load may "+
+			"leave them; --platform or --bundle tells whether those matter", pulls[first].source)
+	}
+}
+
 func (c *checker) noteOutsideHosts(findings []*manifests.Finding) {
 	if c.Client == nil {
 		return
 	}
-	var hosts []string
+	outside := map[string]bool{}
 	for _, finding := range findings {
-		if !c.Mapping.Contains(finding.Ref) && !slices.Contains(hosts, finding.Ref.Host) {
-			hosts = append(hosts, finding.Ref.Host)
+		if finding.Ref.Host != c.Mapping.Host() {
+			outside[finding.Ref.Host] = true
 		}
 	}
-	if len(hosts) == 0 {
+	if len(outside) == 0 {
 		return
 	}
-	slices.Sort(hosts)
+	hosts := slices.Sorted(maps.Keys(outside))
 	c.report.notef("some names still point outside, at %s; nodes get those only through the mirror rules "+
 		"of 'airgap config', or after 'airgap rewrite'", strings.Join(hosts, ", "))
 }

@@ -6,21 +6,25 @@ import (
 	"slices"
 
 	"github.com/airgap-tools/airgap/manifests"
+	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// pull is a name that nodes will ask for, and all that needs it.
+const missingChartFix = "bundle these inputs again, which carries their charts, and load that"
+
+// pull is a name that nodes, Helm or a verifier of signatures will ask for, and all that needs it.
 type pull struct {
 	source   ref.Ref // the image's upstream name
 	name     ref.Ref // its name in the site's registry, where one is checked
 	findings []*manifests.Finding
 	demands  []demand
+	expected mirror.Expected // zero if no load gives this name
 
 	// What looking for the image has shown.
 	platforms []record.Platform // nil if they are unknown or do not matter
 	problem   *Problem
-	note      string
+	isSparse  bool // its index has entries that cannot be pulled, and nothing tells whether they matter
 }
 
 // planPulls gathers the findings that lead to the same name. It fails if the mapping cannot name them all.
@@ -51,6 +55,17 @@ func (c *checker) planPulls(findings []*manifests.Finding, demands map[*manifest
 		return pulls, nil
 	}
 	return pulls, c.Mapping.Check(sources)
+}
+
+// countImages counts an image once, although a bundle may give it several tags.
+func countImages(pulls []*pull) int {
+	sources := map[ref.Ref]bool{}
+	for _, p := range pulls {
+		if p.isImage() {
+			sources[p.source] = true
+		}
+	}
+	return len(sources)
 }
 
 func comparePulls(a, b *pull) int {
@@ -89,11 +104,14 @@ func (p *pull) isOnlyLikely() bool {
 			return false
 		}
 	}
-	return true
+	return p.isImage()
 }
 
-// missingFix says how to bring the image to the site.
+// missingFix says how to bring what no bundle has to the site.
 func (p *pull) missingFix() string {
+	if !p.isImage() {
+		return missingChartFix
+	}
 	// --platform gives an index a digest that its source has never had.
 	isRewrittenPin := p.source.Digest != "" && p.findings[0].Ref != p.source
 	if isRewrittenPin {

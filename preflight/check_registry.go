@@ -6,46 +6,49 @@ import (
 	"fmt"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror"
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// lookInRegistry asks the site's registry for an image. A HEAD is enough, unless platforms or blobs matter.
+// lookInRegistry asks the site's registry for a name, and for all that a pull of it needs.
 func (c *checker) lookInRegistry(ctx context.Context, p *pull) {
-	needsContent := c.Deep || len(p.demands) > 0
-	get := c.Client.Head
-	if needsContent {
-		get = c.Client.Manifest
-	}
-	manifest, err := get(ctx, p.name)
+	manifest, err := c.registryManifest(ctx, p.name)
 	if errors.Is(err, mirror.ErrNotFound) {
 		c.failAsMissing(ctx, p)
 		return
 	}
+	if err == nil {
+		err = c.examine(ctx, p, manifest)
+	}
 	if err != nil {
 		p.failWith(err)
-		return
 	}
-	if needsContent {
-		if err := c.walkImage(ctx, p, manifest); err != nil {
-			p.failWith(err)
-			return
-		}
-	}
-	c.noteOtherDigest(p, manifest.Digest)
 }
 
-// noteOtherDigest notes a tag that the registry and the bundle disagree on. A registry need not state a digest.
-func (c *checker) noteOtherDigest(p *pull, inRegistry string) {
-	image, bundled := c.Bundles.Find(p.source)
-	differs := inRegistry != "" && inRegistry != image.Digest
-	if bundled && differs {
-		p.note = fmt.Sprintf("%s is %s in the registry, and %s in the bundle; 'airgap load' moves the tag",
-			p.name, inRegistry, image.Digest)
+func (c *checker) registryManifest(ctx context.Context, name ref.Ref) (*oci.Manifest, error) {
+	repository, err := c.Client.Repository(name)
+	if err != nil {
+		return nil, err
 	}
+	return repository.Manifest(ctx, name.Version())
+}
+
+func (c *checker) examine(ctx context.Context, p *pull, manifest *oci.Manifest) error {
+	if err := c.compareTag(ctx, p, manifest); err != nil || p.problem != nil {
+		return err
+	}
+	if err := c.walkImage(ctx, p, manifest); err != nil {
+		return err
+	}
+	return c.confirmReferrer(ctx, p)
 }
 
 func (c *checker) failAsMissing(ctx context.Context, p *pull) {
 	message := "the registry has no " + p.name.String()
+	if !p.isImage() {
+		message = "the registry lacks " + p.title()
+	}
 	if tag, pinned := withoutPin(p.name); pinned {
 		if other, err := c.Client.Head(ctx, tag); err == nil {
 			message = fmt.Sprintf("the pin does not match: the registry has %s as %s. "+
@@ -53,11 +56,14 @@ func (c *checker) failAsMissing(ctx context.Context, p *pull) {
 		}
 	}
 	fix := p.missingFix()
-	if _, bundled := c.Bundles.Find(p.source); bundled {
-		fix = fmt.Sprintf("the bundle has it: run 'airgap load FILE --registry %s', with the same --layout and --map",
-			c.Mapping.Registry())
+	if _, bundled := c.Bundles.Find(p.source); bundled || p.expected.Digest != "" {
+		fix = "the bundle has it: " + c.loadFix()
 	}
 	p.fail(ImageMissing, message, fix)
+}
+
+func (c *checker) loadFix() string {
+	return fmt.Sprintf("run 'airgap load FILE --registry %s', with the same --layout and --map", c.Mapping.Registry())
 }
 
 func (p *pull) failWith(err error) {
@@ -70,7 +76,7 @@ func classifyRegistryError(err error) (code Code, fix string) {
 	isDown := errors.Is(err, mirror.ErrNoSuchHost) || errors.Is(err, mirror.ErrUnreachable)
 	switch {
 	case errors.Is(err, mirror.ErrNotFound):
-		return ImageMissing, "load the bundle again; if the registry still has the manifest, delete the tag first"
+		return ImageMissing, "load the bundle again, with --deep if it is a blob that is missing"
 	case errors.Is(err, errForeignLayer):
 		return ImageUnreachable, "bundle the image with airgap, which makes such layers ordinary ones"
 	case errors.Is(err, mirror.ErrUnauthorized):

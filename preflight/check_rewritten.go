@@ -1,9 +1,6 @@
 package preflight
 
 import (
-	"strings"
-
-	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -32,7 +29,7 @@ func (c *checker) inferMapping(findings []*manifests.Finding) {
 // and only inputs that are rewritten throughout count: one such name among upstream ones is more likely
 // a new image from a company's own mirror, which the bundle does lack.
 func rewrittenFor(findings []*manifests.Finding, bundles record.Set) (string, bool) {
-	sources := bundles.Refs()
+	sources := newSourceIndex(bundles, ref.LayoutHost)
 	registry := ""
 	for _, finding := range findings {
 		if _, isUpstream := bundles.Find(finding.Ref); isUpstream {
@@ -41,11 +38,11 @@ func rewrittenFor(findings []*manifests.Finding, bundles record.Set) (string, bo
 			}
 			continue
 		}
-		for _, prefix := range sitePrefixes(finding.Ref, sources) {
-			if registry != "" && registry != prefix {
+		for _, reading := range sources.readings(finding.Ref) {
+			if registry != "" && registry != reading.registry {
 				return "", false
 			}
-			registry = prefix
+			registry = reading.registry
 		}
 	}
 	return registry, registry != ""
@@ -54,19 +51,4 @@ func rewrittenFor(findings []*manifests.Finding, bundles record.Set) (string, bo
 // isAlwaysRewritten is false for an implied or a likely image, which may keep its name in rewritten inputs.
 func isAlwaysRewritten(finding *manifests.Finding) bool {
 	return len(finding.Roles) == 0 && !finding.Likely
-}
-
-// sitePrefixes returns each R for which a name is R/HOST/PATH of one of the sources.
-func sitePrefixes(name ref.Ref, sources []ref.Ref) []string {
-	if runtimes.OnInternet(name.Host) {
-		return nil
-	}
-	var prefixes []string
-	for _, source := range sources {
-		suffix := "/" + ref.HostPath(source.Host) + "/" + source.Path
-		if prefix, ok := strings.CutSuffix(name.Repository(), suffix); ok {
-			prefixes = append(prefixes, prefix)
-		}
-	}
-	return prefixes
 }

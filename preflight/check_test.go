@@ -54,11 +54,14 @@ func startSite(t testing.TB, options registrytest.Options) *registrytest.Registr
 	return site
 }
 
-// check returns the summary of a check of images in a site.
+// check returns the summary of a check of images in a site. With none, it checks those of the bundles.
 func check(t testing.TB, site *registrytest.Registry, options Options, images ...string) string {
 	options.Mapping = must(ref.NewMapping(site.Host, ""))
 	options.Client = must(mirror.NewClient(mirror.ClientOptions{Isolated: true, FailFast: true}))
-	scanned := must(manifests.Scan(t.Context(), manifests.Options{Images: images}))
+	var scanned *manifests.Result
+	if len(images) > 0 {
+		scanned = must(manifests.Scan(t.Context(), manifests.Options{Images: images}))
+	}
 	return summary(must(Check(t.Context(), scanned, options)))
 }
 
@@ -110,7 +113,7 @@ func TestCheckAsksOnlyForWhatMatters(t *testing.T) {
 		options Options
 		want    requests
 	}{
-		{Options{}, requests{manifests: 1}},
+		{Options{}, requests{manifests: 3}},
 		{Options{Platforms: []record.Platform{amd64}}, requests{manifests: 2}},
 		{Options{Platforms: []record.Platform{amd64}, Deep: true}, requests{manifests: 2, blobs: 2}},
 		{Options{Deep: true}, requests{manifests: 3, blobs: 4}},

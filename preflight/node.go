@@ -66,7 +66,7 @@ func CheckNode(ctx context.Context, options NodeOptions) (Report, error) {
 		c.checkNameservers(ctx)
 	}
 	c.report.addGaps(options.InputGaps, options.Bundles, options.Gaps)
-	return c.report, ctx.Err()
+	return c.report.withoutSecrets(), ctx.Err()
 }
 
 func openNode(root string) (runtimes.Node, error) {

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"reflect"
 
 	"github.com/spf13/cobra"
@@ -13,13 +14,13 @@ import (
 	"github.com/airgap-tools/airgap/preflight"
 )
 
-const checkHelp = `Confirms that every image of the inputs is there, that pins match, and that
-each has the platforms of the nodes where it may land. Nodes come from Node
-objects among the inputs, or from --platform.
+const checkHelp = `Confirms that every image and chart of the inputs is there, that pins match,
+and that each image has the platforms of the nodes where it may land. Nodes
+come from Node objects among the inputs, or from --platform.
 
-  --registry R    looks in the site's registry, for the inputs' images or,
-                  with no INPUT, for those of --bundle
-  --bundle FILE   alone, looks in a bundle before it crosses
+  --registry R    looks in the site's registry; with --bundle, also for all
+                  that load puts there, and each tag must be the bundle's
+  --bundle FILE   alone, looks in a bundle before it crosses, and hashes it
   --node          examines this host: whether its runtime can get the pause
                   image, and any INPUT's images, by its own rules, CA and
                   login; its config files; its routes and nameservers
@@ -71,7 +72,7 @@ func checkCommand(t *terminal) *cobra.Command {
 	f.names.add(cmd, "the site's registry `R`, as HOST[:PORT][/PREFIX]")
 	f.bundles.add(cmd, "a bundle `FILE`, or its 'inspect --json' output")
 	flags.StringSliceVar(&f.platforms, "platform", nil, "the cluster has nodes of this `OS/ARCH[:BUILD]`")
-	flags.BoolVar(&f.deep, "deep", false, "confirm every blob too")
+	flags.BoolVar(&f.deep, "deep", false, "confirm every blob in the registry too")
 	flags.BoolVar(&f.strict, "strict", false, "count values that only look like images")
 	flags.BoolVar(&f.offline, "offline", false, "use --registry only to map rewritten names back")
 	flags.BoolVar(&f.node, "node", false, "examine this host as a node")
@@ -97,7 +98,7 @@ func (f *checkFlags) checkImages(cmd *cobra.Command, t *terminal, args []string)
 	}
 	if options.Mapping != nil && !f.offline {
 		options.Client = client
-	} else if err := f.checkBundleFiles(t, options.Bundles); err != nil {
+	} else if err := f.checkBundleFiles(t, options); err != nil {
 		return err
 	}
 	scanned, err := f.scan(cmd.Context(), t, args, options, client)
@@ -129,7 +130,7 @@ func (f *checkFlags) options(cmd *cobra.Command) (preflight.Options, error) {
 	if err != nil {
 		return options, err
 	}
-	options.Bundles, err = f.bundles.records()
+	options.Bundles, options.Opened, err = f.bundles.open()
 	return options, err
 }
 
@@ -164,15 +165,19 @@ func (f *checkFlags) validate(cmd *cobra.Command) error {
 }
 
 // checkBundleFiles comes before the scan, which may be slow.
-func (f *checkFlags) checkBundleFiles(t *terminal, bundles record.Set) error {
-	if preflight.LacksBase(bundles) {
+func (f *checkFlags) checkBundleFiles(t *terminal, options preflight.Options) error {
+	if preflight.LacksBase(options.Bundles) {
 		t.warn(hint.Errorf("this is a delta, and its base is not checked").
 			WithFix("give the base with --bundle too; 'airgap load' confirms it in the site"))
 	}
 	if f.deep {
 		return nil // a deep check names each damaged image itself
 	}
-	return preflight.CheckFiles(f.bundles.files)
+	var faults []error
+	for _, bundle := range options.Opened {
+		faults = append(faults, bundle.Fault())
+	}
+	return errors.Join(faults...)
 }
 
 // scan returns nil if the bundles' own images are to be looked for in the registry.
@@ -200,14 +205,10 @@ func (f *checkFlags) asksForScan(args []string) bool {
 func (f *checkFlags) runCheck(
 	ctx context.Context, t *terminal, scanned *manifests.Result, options preflight.Options,
 ) (preflight.Report, error) {
-	if f.deep && options.Client == nil {
-		bundles, err := new(openFlags).open(t, f.bundles.files)
-		if err != nil {
-			return preflight.Report{}, err
-		}
+	if options.Client == nil && len(options.Opened) > 0 {
 		progress, stop := t.progress("reading", "checking")
 		defer stop()
-		options.Verify = bundles
+		options.Verify = options.Opened
 		options.Progress = progress
 	}
 	return preflight.Check(ctx, scanned, options)

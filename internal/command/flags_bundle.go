@@ -1,6 +1,8 @@
 package command
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/airgap-tools/airgap/mirror"
@@ -26,4 +28,25 @@ func (f *bundleFlags) records() (record.Set, error) {
 		set = append(set, rec)
 	}
 	return record.NewSet(set...), nil
+}
+
+// open is records that also returns the bundles that are not just JSON. They stay open until the program ends.
+func (f *bundleFlags) open() (record.Set, []*mirror.Bundle, error) {
+	var set record.Set
+	var bundles []*mirror.Bundle
+	for _, file := range f.files {
+		rec, bundle, err := mirror.OpenRecord(file)
+		if err != nil {
+			return nil, nil, err
+		}
+		if bundle != nil {
+			// Each volume of a set names the whole.
+			if slices.ContainsFunc(bundles, func(earlier *mirror.Bundle) bool { return earlier.Name == bundle.Name }) {
+				continue
+			}
+			bundles = append(bundles, bundle)
+		}
+		set = append(set, rec)
+	}
+	return record.NewSet(set...), bundles, nil
 }
