@@ -67,6 +67,7 @@ type Chart struct {
 	Source        string // the path, relative to the input given, or the address that it came from
 	Path          string // the same, as this host reaches it
 	Archive       []byte // the chart as a .tgz
+	HasValues     bool   // the user gave it some
 }
 
 // Cluster says that the inputs install a version of Kubernetes with kubeadm.

@@ -1,5 +1,5 @@
 // Package installer recognises the objects by which Flux, Argo CD and their like install a chart or a folder.
-// What they install is a gap, unless it is among the inputs too.
+// What they install is a gap, unless it is among the inputs too, at that version and with values if they give some.
 package installer
 
 import (
@@ -7,6 +7,7 @@ import (
 	"context"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/redact"
@@ -25,7 +26,7 @@ func Format() source.Format {
 		}
 		return false
 	}
-	return source.Format{Object: read}
+	return source.Format{Object: read, File: readAnsibleTasks}
 }
 
 // install is one thing that an object installs: a chart, a folder, or something that its files do not tell.
@@ -35,8 +36,11 @@ type install struct {
 	origin record.Origin
 
 	chart   string // its name, path or address
+	version string // of the chart, which may be a range
 	folder  string // within its repository
 	address string // of the repository
+	// hasValues is set if the object gives its chart values, which can change the images.
+	hasValues bool
 	// fluxSource names the object that has the address. With chartRef it has the chart too.
 	fluxSource string
 	isChartRef bool
@@ -72,19 +76,24 @@ func (i *install) followFluxSource(have inputs) {
 	if i.isChartRef {
 		// A source that no input defines is most often named for its chart.
 		i.chart = cmp.Or(spec.Text("chart"), spec.Text("url"), i.fluxSource)
+		i.version = cmp.Or(spec.Text("version"), spec.Text("ref", "semver"), spec.Text("ref", "tag"))
 	}
 }
 
 func (i install) checkChart(have inputs, site *ref.Mapping, out *source.Found) {
 	isPath := strings.HasPrefix(i.chart, ".") || strings.Contains(i.chart, "/") && !strings.Contains(i.chart, "://")
 	if isPath && have.hasFolder(i.chart) {
+		i.checkValues(have.chartsIn(i.chart), out)
 		return
 	}
 	name := chartName(i.chart)
-	if !have.charts[name] {
-		i.missing("the chart "+name, out).WithFix("name the chart as an input, with its values")
+	charts := have.chartsNamed(name, i.version)
+	if len(charts) == 0 {
+		i.missing(strings.TrimSpace("the chart "+name+" "+i.version), out).
+			WithFix("name the chart as an input, with its values")
 		return
 	}
+	i.checkValues(charts, out)
 	if site != nil && !strings.Contains(i.address+i.chart, site.Host()) {
 		out.Gapf(record.GapNotRepointed, i.origin, "%s still gets the chart %s from outside", i.by, name).
 			WithFix("give it the address that 'airgap load' prints for the chart, and the values that rewrite writes")
@@ -100,7 +109,19 @@ func (i install) checkFolder(have inputs, out *source.Found) {
 		i.missing("a chart or a folder", out).WithFix("name what it installs as an input, and accept this gap")
 	case !have.hasFolder(i.folder):
 		i.missing("the folder "+i.folder, out).WithFix("name that folder, in a checkout of its repository, as an input")
+	default:
+		i.checkValues(have.chartsIn(i.folder), out)
 	}
+}
+
+// checkValues takes the user's word that the values which a chart was given are the installer's.
+func (i install) checkValues(charts []chart, out *source.Found) {
+	if !i.hasValues || len(charts) == 0 || slices.ContainsFunc(charts, chart.wasGivenValues) {
+		return
+	}
+	out.Gapf(record.GapChartValues, i.origin, "%s gives the chart %s values, which may change its images",
+		i.by, charts[0].name).
+		WithFix("give the chart the same values with --values CHART=FILE")
 }
 
 // bootstrapSource is what 'flux bootstrap' calls the repository that holds the inputs themselves.

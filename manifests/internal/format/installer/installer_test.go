@@ -46,6 +46,10 @@ metadata: {name: shop}
 spec: {chart: "https://charts.invalid/web-1.0.0.tgz"}`,
 	"helmfile.yaml": `releases: [{name: shop, chart: acme/web}, {name: old, chart: acme/old, installed: false}]`,
 	"fleet.yaml":    `helm: {repo: "https://charts.invalid", chart: web}`,
+	"tasks.yml": `
+- name: Install the shop
+  kubernetes.core.helm:
+    chart_ref: acme/web`,
 }
 
 func TestChartIsAGapUntilItIsAnInput(t *testing.T) {
@@ -61,6 +65,45 @@ func TestChartIsAGapUntilItIsAnInput(t *testing.T) {
 			together.Rewrite().WantGap(record.GapNotRepointed, "still gets the chart web from outside")
 		})
 	}
+}
+
+func TestChartMustHaveTheVersionAndTheValues(t *testing.T) {
+	release := func(spec string) string {
+		return "-- release.yaml --\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\n" +
+			"metadata: {name: shop}\nspec: " + spec + chart
+	}
+	scantest.Files(t, release(`{chart: {spec: {chart: web, version: 2.0.0}}}`))
+	scantest.Scan(t, manifests.Options{}).WantGap(record.GapSourceMissing, "installs the chart web 2.0.0")
+
+	scantest.Files(t, release(`{chart: {spec: {chart: web, version: 1.x}}}`))
+	scantest.Scan(t, manifests.Options{}).WantNoGap()
+
+	for _, chart := range []string{"web", "./elsewhere/web"} {
+		scantest.Files(t, release(`{chart: {spec: {chart: `+chart+`}}, values: {tag: v2}}`)+"-- ours.yaml --\ntag: v2\n")
+		scantest.Scan(t, manifests.Options{}).WantGap(record.GapChartValues, "HelmRelease shop gives the chart web values")
+		scantest.Scan(t, manifests.Options{Values: []string{"web=ours.yaml"}}).WantNoGap()
+	}
+}
+
+func TestComponentIsAGapUntilItIsAnInput(t *testing.T) {
+	scantest.Files(t, `
+-- apps.yaml --
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: apps}
+spec: {path: ./apps/web, components: [../backup], sourceRef: {name: flux-system}}
+-- apps/web/service.yaml --
+{apiVersion: v1, kind: Service, metadata: {name: web}}
+-- apps/backup/kustomization.yaml --
+{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, resources: [pod.yaml]}
+-- apps/backup/pod.yaml --
+{apiVersion: v1, kind: Pod, metadata: {name: backup}, spec: {containers: [{image: "quay.io/acme/backup:v1"}]}}
+`)
+	scantest.Scan(t, manifests.Options{}).WantGap(record.GapSourceMissing, "installs the folder apps/backup")
+
+	named := scantest.Scan(t, manifests.Options{Paths: []string{".", "apps/backup"}})
+	named.WantImages("quay.io/acme/backup:v1")
+	named.WantNoGap()
 }
 
 func TestFolderIsAGapUntilItIsAnInput(t *testing.T) {

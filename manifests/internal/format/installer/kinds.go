@@ -2,6 +2,8 @@ package installer
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/yamldoc"
@@ -16,7 +18,7 @@ var readers = map[string]func(object *yamldoc.Node) []install{
 	"argoproj.io/ApplicationSet":                readApplicationSet,
 	"helm.cattle.io/HelmChart":                  chartAt("chart", "repo"),
 	"addons.cluster.x-k8s.io/HelmChartProxy":    chartAt("chartName", "repoURL"),
-	"helm.crossplane.io/Release":                chartAt("forProvider.chart.name", "forProvider.chart.repository"),
+	"helm.crossplane.io/Release":                readCrossplaneRelease,
 	"fleet.cattle.io/GitRepo":                   readFleetRepository,
 }
 
@@ -36,28 +38,58 @@ func installsOf(file *source.File, object *yamldoc.Node) []install {
 	return installs
 }
 
-// chartAt reads an object that has a chart and its repository at two paths below its spec.
+// valueKeys are the keys under which the installers give a chart values, or change what it renders.
+var valueKeys = []string{
+	"values", "valuesFrom", "valuesObject", "valuesContent", "valuesSecrets", "valuesTemplate", "valueFiles",
+	"valuesFiles", "parameters", "fileParameters", "set", "setString", "secrets", "postRenderers",
+}
+
+func hasValues(settings *yamldoc.Node) bool {
+	return slices.ContainsFunc(valueKeys, func(key string) bool { return !settings.Get(key).Empty() })
+}
+
+// chartAt reads an object whose spec has a chart and its repository under these keys.
 func chartAt(chart, repository string) func(*yamldoc.Node) []install {
 	return func(object *yamldoc.Node) []install {
 		spec := object.Get("spec")
 		return []install{{
-			node:    object,
-			chart:   spec.Text(strings.Split(chart, ".")...),
-			address: spec.Text(strings.Split(repository, ".")...),
+			node:      object,
+			chart:     spec.Text(chart),
+			version:   spec.Text("version"),
+			address:   spec.Text(repository),
+			hasValues: hasValues(spec),
 		}}
 	}
 }
 
+func readCrossplaneRelease(object *yamldoc.Node) []install {
+	spec := object.Get("spec", "forProvider")
+	return []install{{
+		node:      object,
+		chart:     spec.Text("chart", "name"),
+		version:   spec.Text("chart", "version"),
+		address:   spec.Text("chart", "repository"),
+		hasValues: hasValues(spec),
+	}}
+}
+
 // readHelmRelease finds nothing in a patch of a release that another file defines.
 func readHelmRelease(object *yamldoc.Node) []install {
+	givesValues := hasValues(object.Get("spec"))
 	if name := object.Text("spec", "chartRef", "name"); name != "" {
-		return []install{{node: object, fluxSource: name, isChartRef: true}}
+		return []install{{node: object, fluxSource: name, isChartRef: true, hasValues: givesValues}}
 	}
 	spec := object.Get("spec", "chart", "spec")
 	if spec.Text("chart") == "" {
 		return nil
 	}
-	return []install{{node: object, chart: spec.Text("chart"), fluxSource: spec.Text("sourceRef", "name")}}
+	return []install{{
+		node:       object,
+		chart:      spec.Text("chart"),
+		version:    spec.Text("version"),
+		fluxSource: spec.Text("sourceRef", "name"),
+		hasValues:  givesValues,
+	}}
 }
 
 func readFluxKustomization(object *yamldoc.Node) []install {
@@ -65,7 +97,12 @@ func readFluxKustomization(object *yamldoc.Node) []install {
 	if name == "" {
 		return nil // a patch
 	}
-	return []install{{node: object, folder: object.Text("spec", "path"), fluxSource: name}}
+	folder := object.Text("spec", "path")
+	installs := []install{{node: object, folder: folder, fluxSource: name}}
+	for _, component := range object.Get("spec", "components").Items() {
+		installs = append(installs, install{node: component, folder: path.Join(folder, component.Value), fluxSource: name})
+	}
+	return installs
 }
 
 func readApplication(object *yamldoc.Node) []install { return argoSources(object, object.Get("spec")) }
@@ -82,7 +119,14 @@ func argoSources(object, spec *yamldoc.Node) []install {
 			continue
 		}
 		address := from.Text("repoURL")
-		installed := install{node: object, chart: from.Text("chart"), folder: from.Text("path"), address: address}
+		installed := install{
+			node:      object,
+			chart:     from.Text("chart"),
+			version:   from.Text("targetRevision"),
+			folder:    from.Text("path"),
+			address:   address,
+			hasValues: hasValues(from.Get("helm")),
+		}
 		if strings.HasPrefix(address, "oci://") {
 			installed.chart = cmp.Or(installed.chart, address)
 		}
@@ -107,12 +151,25 @@ func installsOfPlainFile(file *source.File, root *yamldoc.Node) []install {
 	var installs []install
 	for _, release := range root.Get("releases").Items() {
 		if chart := release.Text("chart"); chart != "" && release.Text("installed") != "false" {
-			installs = append(installs, install{by: "the release " + release.Text("name"), node: release, chart: chart})
+			installs = append(installs, install{
+				by:        "the release " + release.Text("name"),
+				node:      release,
+				chart:     chart,
+				version:   release.Text("version"),
+				hasValues: hasValues(release),
+			})
 		}
 	}
 	if helm := root.Get("helm"); strings.HasPrefix(file.Base(), "fleet.y") {
 		if chart := cmp.Or(helm.Text("chart"), helm.Text("repo")); chart != "" {
-			installs = append(installs, install{by: "this Fleet bundle", node: helm, chart: chart, address: helm.Text("repo")})
+			installs = append(installs, install{
+				by:        "this Fleet bundle",
+				node:      helm,
+				chart:     chart,
+				version:   helm.Text("version"),
+				address:   helm.Text("repo"),
+				hasValues: hasValues(helm),
+			})
 		}
 	}
 	return installs

@@ -84,11 +84,12 @@ func install(ctx context.Context, env *source.Env, chart *loadedChart, out *sour
 	}
 	out.Files = files
 	out.Charts = append(out.Charts, source.Chart{
-		Name:    chart.Name(),
-		Version: chart.Metadata.Version,
-		Source:  cmp.Or(strings.TrimPrefix(chart.input.Name, "."), chart.Name()),
-		Path:    chart.input.Path,
-		Archive: chart.archive,
+		Name:      chart.Name(),
+		Version:   chart.Metadata.Version,
+		Source:    cmp.Or(strings.TrimPrefix(chart.input.Name, "."), chart.Name()),
+		Path:      chart.input.Path,
+		Archive:   chart.archive,
+		HasValues: len(values.all) > 0,
 	})
 	out.Ask(source.Task{Name: "review " + chart.input.Path + " " + chart.Metadata.Version, At: source.Review, Run: r.review})
 	return nil
