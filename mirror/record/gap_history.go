@@ -27,11 +27,37 @@ func (r *Record) supersedes(earlier *Record, gap Gap) bool {
 	if slices.ContainsFunc(r.Gaps, func(own Gap) bool { return own.Repeats(gap) }) {
 		return true
 	}
+	if gap.File == standardInput {
+		return slices.Contains(r.Inputs, standardInput) && r.sharesPipedImageWith(earlier)
+	}
 	if slices.Contains(r.Inputs, gap.File) {
 		return true
 	}
 	// Every lone folder is recorded as ".", so only the files in it show whether it is the same one.
 	return r.readFolderOf(gap.File) && r.sharesFileWith(earlier)
+}
+
+// standardInput is the file of whatever came through a pipe, so the name alone does not show that it is the same.
+const standardInput = "stdin"
+
+func (r *Record) sharesPipedImageWith(other *Record) bool {
+	own := r.pipedRepositories()
+	for repository := range other.pipedRepositories() {
+		if own[repository] {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Record) pipedRepositories() map[string]bool {
+	repositories := map[string]bool{}
+	for _, image := range r.Images {
+		if slices.ContainsFunc(image.Origins, func(origin Origin) bool { return origin.File == standardInput }) {
+			repositories[image.Ref.Repository()] = true
+		}
+	}
+	return repositories
 }
 
 func (r *Record) readFolderOf(file string) bool {

@@ -73,3 +73,20 @@ func TestLaterBundleSupersedesOnlyWhatItHasLookedAt(t *testing.T) {
 		}
 	}
 }
+
+func TestPipeSupersedesOnlyAPipeOfTheSameImages(t *testing.T) {
+	piped := func(name string) *Record {
+		image, _ := ref.Parse(name)
+		need := Need{Ref: image, Origins: []Origin{{File: "stdin"}}}
+		return &Record{Images: []Image{{Need: need}}, Inputs: []string{"stdin"}}
+	}
+	first := piped("app:1")
+	first.Gaps = Gaps{{Code: GapPlaceholder, File: "stdin"}}
+
+	if gaps := (Set{first, piped("db:1")}).Gaps(); len(gaps) != 1 {
+		t.Errorf("after another pipe, got the gaps %v", gaps)
+	}
+	if gaps := (Set{first, piped("app:2")}).Gaps(); len(gaps) != 0 {
+		t.Errorf("after the same pipe, got the gaps %v", gaps)
+	}
+}
