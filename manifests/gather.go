@@ -103,7 +103,10 @@ func (g *gatherer) addArgument(argument string) {
 	name := filepath.Base(absolute)
 	in := source.Input{Path: filepath.Clean(argument), Name: name, Out: name, Given: true, Prefix: g.prefixes[argument]}
 	if !info.IsDir() {
-		g.inputNames = append(g.inputNames, in.FullName())
+		// A pipe's name, such as /dev/fd/63, is that of any other pipe too.
+		if info.Mode().IsRegular() {
+			g.inputNames = append(g.inputNames, in.FullName())
+		}
 		g.addFile(in)
 		return
 	}
@@ -156,8 +159,7 @@ func (g *gatherer) addFile(in source.Input) {
 func (g *gatherer) addFolder(folder source.Input, above []string) {
 	identity := source.Identity(folder.Path)
 	if slices.Contains(above, identity) {
-		g.out.Errorf("%s is a symbolic link to a folder above it, which makes a loop", folder.Path).
-			WithFix("remove the link, or leave it out with --skip '%s'", folder.Name)
+		g.out.Notef(source.Detail, "skipped %s: it links to a folder above it, which is read already", folder.Path)
 		return
 	}
 	if len(above) == maxFolderDepth {

@@ -9,7 +9,7 @@ import (
 type Note struct {
 	Message string
 	Fix     string // the next step, or ""
-	// Warning marks a note that may mean a missing image; Detail, one that is only of interest on request.
+	// Warning marks a note that the user should act on; Detail, one that is only of interest on request.
 	Warning, Detail bool
 	// Untraced marks a warning that matters only to a caller who needs the images' sources.
 	Untraced bool

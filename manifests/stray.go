@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/glob"
@@ -19,18 +18,18 @@ var (
 	strayFolders = wordSet(`
 		.vscode .idea .vs .zed .fleet .devcontainer __macosx
 		.github .gitlab .gitea .forgejo .circleci .buildkite .woodpecker .tekton .renovate
-		node_modules __pycache__ .venv .tox .terraform`)
+		node_modules __pycache__ .venv .tox .terraform testdata`)
 
 	strayFiles = glob.New(strings.Fields(`
 		._* .ds_store *~ .*.sw? #*# .#* ~$*
-		.gitlab-ci.y*ml .travis.yml .drone.yml .woodpecker.y*ml azure-pipelines.y*ml bitbucket-pipelines.yml
+		*.gitlab-ci.y*ml .travis.yml .drone.yml .woodpecker.y*ml azure-pipelines.y*ml bitbucket-pipelines.yml
 		.pre-commit-config.y*ml .goreleaser.y*ml .golangci.y*ml .readthedocs.y*ml mkdocs.y*ml .gitpod.yml
-		.devcontainer.json *renovate*.json* package-lock.json pnpm-lock.yaml`)...)
+		.devcontainer.json *renovate*.json* package-lock.json pnpm-lock.yaml taskfile.y*ml`)...)
 
 	strayEndings = wordSet(`
 		.md .markdown .mdx .rst .adoc .html .htm .svg .patch .diff .log
 		.go .py .rb .js .mjs .cjs .jsx .ts .tsx .vue .java .kt .scala .groovy .rs .c .h .cc .cpp .hpp .cs .swift
-		.php .pl .lua .ex .exs .r .nix .proto .rego .cue .libsonnet .ipynb .map
+		.php .pl .lua .ex .exs .r .nix .proto .rego .ipynb .map
 		.sh .bash .zsh .fish .ps1 .bat .cmd .bats .mk
 		.css .scss .sass .less
 		.sql .dump .ndjson .jsonl .tfstate`)
@@ -63,8 +62,6 @@ const (
 	dumpSample = 1 << 20
 )
 
-var imageOnRegistry = regexp.MustCompile(`[a-z0-9]\.[a-z]+(?::\d+)?/[\w./-]+[:@]\w`)
-
 // isDump reports whether a file starts as text that has no Kubernetes object, and no image where one is expected.
 func isDump(in source.Input) bool {
 	file, err := os.Open(in.Path)
@@ -79,5 +76,5 @@ func isDump(in source.Input) bool {
 		return false
 	}
 	mayNameImages := in.NamedAsDocument() || in.NamedAsImageList()
-	return !mayNameImages || !imageOnRegistry.MatchString(start)
+	return !mayNameImages || !source.MentionsFullName(start)
 }

@@ -69,7 +69,11 @@ func repeatGaps(t *terminal, bundles []*mirror.Bundle) {
 	for _, bundle := range bundles {
 		records = append(records, bundle.Record)
 	}
-	printGaps(t, records.Gaps())
+	gaps := records.Gaps()
+	listGaps(t, gaps)
+	for _, group := range groupGaps(gaps.Open()) {
+		t.notef("gap: %s (a flag of bundle, rewrite and check)", group.text(t.verbose))
+	}
 }
 
 // listGaps gives --json all the gaps, and names the accepted ones.

@@ -1,6 +1,10 @@
 package source
 
-import "github.com/airgap-tools/airgap/mirror/ref"
+import (
+	"regexp"
+
+	"github.com/airgap-tools/airgap/mirror/ref"
+)
 
 // Transport is what the users of skopeo and oc-mirror write before a reference.
 const Transport = "docker://"
@@ -31,3 +35,9 @@ func Repository(spelling string) string { return spelling[:RepositoryEnd(spellin
 
 // HasVersion reports whether a reference as written has a tag or a digest.
 func HasVersion(spelling string) bool { return RepositoryEnd(spelling) < len(spelling) }
+
+var fullName = regexp.MustCompile(`(?:^|[^/\w.-]|` + Transport + `)` + // not the host of a URL
+	`[\w.-]+\.[a-z]+(?::\d+)?/[\w./-]+(?::\w|@sha256:)`)
+
+// MentionsFullName reports whether some text has an image with its registry, and with a tag or a digest.
+func MentionsFullName(text string) bool { return fullName.MatchString(text) }

@@ -109,6 +109,12 @@ func (l line) wordAt(start, end int) word {
 	return word{text: text, start: l.start + start + strings.LastIndex(raw, text)}
 }
 
+var section = regexp.MustCompile(`^\[[\w .-]+\]$`)
+
+func (l line) isMarkedAsHeading() bool {
+	return l.isUnderlined || strings.HasSuffix(l.text, ":") || section.MatchString(l.text)
+}
+
 func (w word) isImage() bool { return fields.LooksLikeImage(w.text) }
 
 func (w word) isValidName() bool {

@@ -4,6 +4,7 @@ package list
 
 import (
 	"math"
+	"regexp"
 	"strings"
 
 	"github.com/airgap-tools/airgap/manifests/internal/source"
@@ -33,8 +34,11 @@ func read(file *source.File, out *source.Found) bool {
 			WithFix("save it again as UTF-8; PowerShell's >> adds UTF-16 to any file")
 		return true
 	}
-	if file.Binary || !isList(file) {
+	if file.Binary {
 		return false
+	}
+	if !isList(file) {
+		return reportOtherForm(file, out)
 	}
 	lines := splitLines(file.Text, math.MaxInt)
 	r := &reader{file: file, out: out, lines: lines, table: guessTable(lines)}
@@ -46,6 +50,21 @@ func read(file *source.File, out *source.Found) bool {
 
 func isGarbled(file *source.File) bool {
 	return file.NamedAsImageList() && (file.Binary || strings.Contains(file.Text, "\x00"))
+}
+
+// reportOtherForm takes a text file that is about images and is no list, such as one of commands or of mappings.
+// One that the user named is left to be read as settings, or refused.
+func reportOtherForm(file *source.File, out *source.Found) bool {
+	mayBeOne := file.Ext() == ".txt" || file.NamedAsImageList() && file.Ext() != ".md"
+	if file.Given || !mayBeOne || !isMostlyImages(file) {
+		return false
+	}
+	if _, isDocument := file.Documents(); isDocument {
+		return false
+	}
+	out.Gapf(record.GapUnreadFile, file.Whole(), "this file names images, in a form that airgap does not read").
+		WithFix("write one image on each line, or leave the file out with --skip")
+	return true
 }
 
 // add completes a finding from its spelling.
@@ -77,7 +96,7 @@ func (r *reader) readLine(i int) {
 		r.readRow(current)
 		return
 	}
-	if r.isHeading(i) {
+	if r.isHeading(i) || total.MatchString(current.text) {
 		return
 	}
 	names, isClear := current.names()
@@ -90,13 +109,20 @@ func (r *reader) readLine(i int) {
 	}
 }
 
+var (
+	// total is a line that counts the others.
+	total = regexp.MustCompile(`(?i)^(?:(?:total|count|sum)\b[a-z :=]*\d+(?: images?)?|\d+ images?\b[a-z .:]*)$`)
+	// titleWord is a word that a title has, and that no one would list as an image.
+	titleWord = regexp.MustCompile(`\b(?:images?|list|containers|for|of|the|to|in)\b`)
+)
+
 // isHeading reports whether a line is a title for people. It says so where the words could be names too.
 func (r *reader) isHeading(i int) bool {
 	current := r.lines[i]
 	if current.countImages() > 0 || strings.Contains(current.text, "/") && len(current.words) <= 2 {
 		return false
 	}
-	if strings.HasSuffix(current.text, ":") || current.isUnderlined {
+	if current.isMarkedAsHeading() {
 		return true
 	}
 	if current.isBullet || !current.startsParagraph {
@@ -105,8 +131,9 @@ func (r *reader) isHeading(i int) bool {
 	if !current.couldBeNames() {
 		return true
 	}
-	// Several words in lower case are a title on top of the list, and a doubt further down.
-	isTitle := i == 0 && len(current.words) > 1 && len(r.lines) > 1
+	// A phrase in lower case is a title on top of the list, and a doubt further down.
+	isPhrase := len(current.words) > 1 && titleWord.MatchString(current.text)
+	isTitle := isPhrase && i == 0 && len(r.lines) > 1
 	if isTitle {
 		r.out.Notef(source.Info, "%s: %q is taken for a title", r.file.At(current.number), current.text)
 	}

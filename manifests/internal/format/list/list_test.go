@@ -35,6 +35,8 @@ func TestFormsOfAList(t *testing.T) {
 		"a lower-case title":  "images for the site\nDB\nredis:7\n",
 		"an underlined one":   "images\n======\nDB\nredis:7\n",
 		"headings":            "Core:\nDB\n\nFor the cache:\nredis:7\n",
+		"sections":            "[core]\nDB\n\n[cache]\nredis:7\n",
+		"totals":              "2 images\nDB\nredis:7\nTotal: 2\n",
 		"bullets":             "## Images\n- DB\n* `redis:7`\n",
 		"numbers":             "1. DB\n2) redis:7\n",
 		"counts":              "     12 DB\n      1 redis:7\n",
@@ -69,6 +71,29 @@ func TestFormsOfAList(t *testing.T) {
 			result.Rewrite()
 		})
 	}
+}
+
+func TestImagesInAnotherFormAreAGap(t *testing.T) {
+	scantest.Files(t, `
+-- images.txt --
+quay.io/acme/api:v3=reg.site/acme/api:v3
+quay.io/acme/db:16=reg.site/acme/db:16
+-- mirror.txt --
+docker pull quay.io/acme/api:v3
+-- requirements.txt --
+git+https://git.example.com/acme/tools.git@v1
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantGap(record.GapUnreadFile, "images.txt: this file names images")
+	result.WantGap(record.GapUnreadFile, "mirror.txt: this file names images")
+	if len(result.Gaps) != 2 {
+		t.Errorf("got the gaps %q", result.Gaps)
+	}
+}
+
+func TestBareNamesOnTopAreNoTitle(t *testing.T) {
+	scantest.Files(t, "-- images.txt --\nnginx redis\nquay.io/acme/api:v3\n")
+	scantest.WantError(t, manifests.Options{}, "images.txt:1: ")
 }
 
 func TestLineThatIsInDoubtIsAnError(t *testing.T) {

@@ -28,7 +28,7 @@ func takeSample(lines []line) sample {
 			header = found
 			continue
 		}
-		if strings.HasSuffix(current.text, ":") {
+		if current.isMarkedAsHeading() || total.MatchString(current.text) {
 			continue
 		}
 		s.lines++
@@ -71,6 +71,18 @@ func isList(file *source.File) bool {
 	return onlyNames || mentionsImage(lines)
 }
 
+// isMostlyImages reports whether most of a file's first lines have a full name somewhere in them.
+func isMostlyImages(file *source.File) bool {
+	lines := splitLines(file.Text, sampleSize)
+	images := 0
+	for _, current := range lines {
+		if source.MentionsFullName(current.text) {
+			images++
+		}
+	}
+	return images > 0 && 2*images >= len(lines)
+}
+
 func mentionsImage(lines []line) bool {
 	for _, current := range lines {
 		if current.countImages() > 0 {
@@ -86,7 +98,7 @@ func isDocument(file *source.File, s sample, lines []line) bool {
 		return true
 	}
 	for _, current := range lines {
-		isYAML := current.isBullet || strings.HasSuffix(current.text, ":") || codeLine.MatchString(current.text)
+		isYAML := current.isBullet || current.isMarkedAsHeading() || codeLine.MatchString(current.text)
 		if isYAML && file.NamedAsDocument() {
 			return true
 		}

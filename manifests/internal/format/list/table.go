@@ -25,7 +25,7 @@ func newTable(row line) *table {
 	return &table{separator: separatorIn(row), registry: noColumn, tag: noColumn}
 }
 
-var imageTitle = regexp.MustCompile(`^(?:(?:container|docker|source)[ _-]?)?` +
+var imageTitle = regexp.MustCompile(`^(?:(?:container|docker|source|init|sidecar)[ _-]?)?` +
 	`(?:images?|repository)(?:[ _-]?(?:name|ref|reference|url|list))?$`)
 
 // readHeader returns the table that a line is the header of, or nil.

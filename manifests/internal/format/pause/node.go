@@ -8,6 +8,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // readNode takes the runtime from a Node object, as 'kubectl get nodes -o yaml' prints it. It leaves the
@@ -25,8 +26,9 @@ func readNode(file *source.File, node *yamldoc.Node, out *source.Found) bool {
 		out.Notef(source.Info,
 			"%s: OpenShift nodes take their pause image from the release; --release adds it", file.At(0))
 	case strings.Contains(number, "k3s"):
-		out.Notef(source.Warning, "%s: k3s and RKE2 nodes have a pause image of their own", file.At(0)).
-			WithFix("add the image list of their release, such as k3s-images.txt")
+		out.Gapf(record.GapUnknownVersion, file.Whole(), "k3s and RKE2 nodes pull images of their own, pause among them").
+			WithFix("add the image list of their release, such as k3s-images.txt").
+			Unless("*/rancher/*pause")
 	case name == "":
 		out.Notef(source.Warning, "%s: the pause image of the runtime %s is not known", origin, reported.Value).
 			WithFix("add it with --image")

@@ -15,12 +15,27 @@ type generator struct {
 	message, fix string
 }
 
+const nameItsOutput = "name its output as an input, and leave this file out with --skip"
+
+// namedImage is a field that is given an image's name, unlike the schemas and builders that libraries are full of.
+var namedImage = regexp.MustCompile(`\bimage["']?:{1,3} *\*?["'][\w.-]+[/:]`)
+
 // generators are told by a file's ending.
 var generators = map[string]generator{
 	".jsonnet": {
 		installs: regexp.MustCompile(`(?i)\b(?:image|apiVersion|kind)["']?\+?:|import +["'][^"']*(?:k8s|kube|k\.lib)`),
 		message:  "airgap does not evaluate Jsonnet, so the images of this file are not listed",
-		fix:      "name its output as an input, and leave this file out with --skip",
+		fix:      nameItsOutput,
+	},
+	".libsonnet": {
+		installs: namedImage,
+		message:  "airgap does not evaluate Jsonnet, so the images of this file are not listed",
+		fix:      nameItsOutput,
+	},
+	".cue": {
+		installs: namedImage,
+		message:  "airgap does not evaluate CUE, so the images of this file are not listed",
+		fix:      nameItsOutput,
 	},
 	".tf": {
 		installs: regexp.MustCompile(`(?m)^[ \t]*resource +"(?:helm_release|kubectl_manifest|` +

@@ -20,7 +20,9 @@ func Format() source.Format {
 }
 
 func readEmpty(file *source.File, out *source.Found) bool {
-	if !file.Given || file.Binary || strings.TrimSpace(file.Text) != "" {
+	// Repositories keep empty YAML for later, but no one keeps an empty list of images.
+	mustHoldSomething := file.Given || file.NamedAsImageList() && file.Ext() == ".txt"
+	if !mustHoldSomething || file.Binary || strings.TrimSpace(file.Text) != "" {
 		return false
 	}
 	out.Gapf(record.GapUnreadFile, file.Whole(), "this input is empty").
@@ -32,6 +34,8 @@ func readEmpty(file *source.File, out *source.Found) bool {
 type leftover struct {
 	start     *regexp.Regexp
 	what, fix string
+	// onlyAsYAML is set for text that would be sound under another name.
+	onlyAsYAML bool
 }
 
 const downloadAgain = "download it again, with 'curl --fail --location' and the address of the raw file"
@@ -43,7 +47,7 @@ var leftovers = []leftover{
 		fix:   "run 'git lfs pull'",
 	},
 	{
-		start: regexp.MustCompile(`(?i)^(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|a href|error)\b`),
+		start: regexp.MustCompile(`(?i)^(?:<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(?:!doctype html|html|head|body|a href|error)\b`),
 		what:  "a web page",
 		fix:   downloadAgain,
 	},
@@ -58,6 +62,13 @@ var leftovers = []leftover{
 		what: "a server's error message",
 		fix:  downloadAgain,
 	},
+	{
+		// A proxy answers with a sentence, such as "no healthy upstream".
+		start:      regexp.MustCompile(`(?i)^(?:[a-z]+(?:[,.]? [a-z]+)+[.!]?|upstream connect error .*)$`),
+		what:       "a server's error message",
+		fix:        downloadAgain,
+		onlyAsYAML: true,
+	},
 }
 
 // leftoverSample is more than the start of any of them.
@@ -70,7 +81,8 @@ func readLeftover(file *source.File, out *source.Found) bool {
 	content := strings.TrimSpace(file.Text)
 	start := content[:min(len(content), leftoverSample)]
 	for _, kind := range leftovers {
-		if !kind.start.MatchString(start) {
+		applies := !kind.onlyAsYAML || file.NamedAsDocument()
+		if !applies || !kind.start.MatchString(start) {
 			continue
 		}
 		if file.Given {

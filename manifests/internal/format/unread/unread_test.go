@@ -24,6 +24,36 @@ func TestFailedDownload(t *testing.T) {
 	}
 }
 
+func TestSentenceInPlaceOfAManifest(t *testing.T) {
+	for _, content := range []string{
+		"no healthy upstream",
+		"upstream connect error or disconnect/reset before headers. reset reason: overflow",
+		"<!-- a proxy -->\n<html></html>",
+	} {
+		scantest.Files(t, "-- install.yaml --\n"+content)
+		scantest.Scan(t, manifests.Options{}).WantGap(record.GapUnreadFile, "and not the file itself")
+	}
+}
+
+func TestEmptyListInAFolderIsAGap(t *testing.T) {
+	scantest.Files(t, "-- images.txt --\n")
+	scantest.Scan(t, manifests.Options{}).WantGap(record.GapUnreadFile, "images.txt: this input is empty")
+}
+
+func TestLibraryIsAGapIfItNamesAnImage(t *testing.T) {
+	scantest.Files(t, `
+-- app.libsonnet --
+{ containers: [{ image: 'quay.io/acme/api:v3' }] }
+-- app.cue --
+containers: [{image: "nginx:1.27"}]
+-- builders.libsonnet --
+{ withImage(image): { image: image } }
+`)
+	if gaps := scantest.Scan(t, manifests.Options{}).Gaps; len(gaps) != 2 {
+		t.Errorf("got the gaps %q", gaps)
+	}
+}
+
 func TestPointerToAPictureIsNoGap(t *testing.T) {
 	scantest.Files(t, "-- logo.png --\nversion https://git-lfs.github.com/spec/v1\n")
 	scantest.Scan(t, manifests.Options{}).WantNoGap()
