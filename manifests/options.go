@@ -35,6 +35,8 @@ type Options struct {
 	Values         []string // [CHART=]FILE
 	Set, SetString []string // as for helm
 	APIVersions    []string // that the cluster has besides Kubernetes' own
+	// SpareValues are those of Values, Set and SetString that need not be for any chart among the inputs.
+	SpareValues []string
 
 	// AcceptGaps are globs of the gaps to mark as accepted, by their code, their file or CODE:FILE.
 	AcceptGaps []string

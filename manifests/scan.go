@@ -58,6 +58,7 @@ func newScan(o Options, files *source.Files, known []ref.Ref, listFormats format
 			Set:         o.Set,
 			SetString:   o.SetString,
 			APIVersions: o.APIVersions,
+			Spare:       o.SpareValues,
 		},
 	}
 	return &scan{Options: o, env: env, listFormats: listFormats, found: found}

@@ -13,6 +13,7 @@ import (
 type Base struct {
 	content     pack.Base
 	inventories []*Inventory
+	files       []string // that it was read from, each volume included
 }
 
 // ReadBase reads bundles and inventories. A delta stands for all that it lists, the blobs that it leaves out included.
@@ -31,10 +32,12 @@ func (b *Base) add(path string) error {
 	if err != nil {
 		return err
 	}
+	b.files = append(b.files, path)
 	if bundle == nil {
 		return b.addInventory(path, data)
 	}
 	defer bundle.Close()
+	b.files = append(b.files, bundle.archive.Volumes()...)
 	return b.content.AddBundle(context.Background(), bundle.archive)
 }
 

@@ -3,6 +3,7 @@ package mirror
 import (
 	"encoding/json"
 	"os"
+	"regexp"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/internal/pack"
@@ -35,6 +36,14 @@ func (l *Lock) read(path string) error {
 		return err
 	}
 	return l.file.Validate()
+}
+
+// lockKey finds the key that marks a lock. It is not parsed, since one with a merge's conflicts is there to be renewed.
+var lockKey = regexp.MustCompile(`(?s)^\s*\{.*"lock"\s*:\s*\d`)
+
+func isLock(path string) bool {
+	data, err := readJSON(path)
+	return err == nil && lockKey.Match(data)
 }
 
 // Save writes the lock, unless the file holds it already or dryRun is set. It reports whether the file differed.

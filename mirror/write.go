@@ -1,16 +1,21 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"crypto"
 	"errors"
 	"slices"
 
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/withheld"
 	"github.com/airgap-tools/airgap/mirror/internal/pack"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
+
+// DefaultOutput is the name that a dry run gives a bundle that has none.
+const DefaultOutput = "bundle.tar"
 
 // WriteOptions say what goes into a bundle, and how.
 type WriteOptions struct {
@@ -23,7 +28,8 @@ type WriteOptions struct {
 	Gaps       record.Gaps
 	Scanned    []string
 	AcceptGaps []string
-	// Inputs are the other files that this run reads. Write refuses to write over one.
+	// Inputs are the other files that this run reads. Write refuses to write over one, or over any file that
+	// is not of its output's kind.
 	Inputs []string
 	// Withheld are inputs that must not cross in a carried folder, such as this run's logins. The user's usual
 	// logins and the credentials of a Git repository never do.
@@ -73,6 +79,9 @@ func Write(ctx context.Context, client *Client, opts WriteOptions) (*WriteReport
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
+	if opts.DryRun {
+		opts.Output = cmp.Or(opts.Output, DefaultOutput)
+	}
 	if opts.Locked != nil {
 		client.Pin(opts.Locked)
 	}
@@ -112,6 +121,7 @@ func (o WriteOptions) contents() pack.Contents {
 		}),
 	}
 	for _, chart := range o.Charts {
+		chart.Source = redact.Address(chart.Source)
 		contents.Charts = append(contents.Charts, pack.Chart(chart))
 	}
 	for _, file := range o.Files {

@@ -158,8 +158,9 @@ func TestAttachmentsTravel(t *testing.T) {
 	equal(t, "a bundle of the served bundle is the same", bytes.Equal(tr.read("b.tar"), tr.read("next.tar")), true)
 
 	trimmed := must(tr.write("c.tar", only("amd64"), repo+":v1")).Images[0]
-	equal(t, "attachments of a trimmed index", len(trimmed.Attachments), 1)
+	equal(t, "attachments of a trimmed index", len(trimmed.Attachments), 5) // all but its signature
 	tr.warned("the signature does not cover")
+	must(tr.load(tr.site(), mirror.LoadOptions{}, "c.tar"))
 	unsigned := must(tr.write("d.tar", mirror.WriteOptions{NoSignatures: true}, repo+":v1")).Images[0]
 	equal(t, "with none asked for", len(unsigned.Attachments), 0)
 	artifact := must(tr.write("e.tar", only("s390x"), repo+"@"+sbom)).Images[0]

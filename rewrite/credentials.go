@@ -4,6 +4,7 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/runtimes"
@@ -64,5 +65,7 @@ func readLogin(path, registry string) (runtimes.Login, error) {
 	if login.IsZero() {
 		return login, unusable(fmt.Errorf("it has no login for %s (a credential helper does not count)", registry))
 	}
+	// `echo user:password | base64` leaves a line end, which a runtime would send.
+	login.Password = strings.TrimRight(login.Password, "\r\n")
 	return login, nil
 }

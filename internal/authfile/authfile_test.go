@@ -1,7 +1,9 @@
 package authfile
 
 import (
+	"context"
 	"encoding/base64"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -146,6 +148,19 @@ func TestHelperAnswers(t *testing.T) {
 	}
 }
 
+func TestAHelperThatWasGivenUpOnIsAskedAgain(t *testing.T) {
+	installHelper(t, `echo '{"Username": "me", "Secret": "s3cret"}'`)
+	keychain := keychainOf(t, `{"credsStore": "test"}`)
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := keychain.Find(ended, "a.test", "app"); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the cancellation", err)
+	}
+	if login, err := keychain.Find(t.Context(), "a.test", "app"); err != nil || login.Config.Username != "me" {
+		t.Errorf("got %+v, %v", login.Config, err)
+	}
+}
+
 func TestAHostsHelperBeatsItsEntryWhichBeatsTheStore(t *testing.T) {
 	installHelper(t, `echo '{"Username": "helper", "Secret": "x"}'`)
 	keychain := keychainOf(t, `{
@@ -173,8 +188,13 @@ func TestAFailingHelperRunsOncePerHost(t *testing.T) {
 }
 
 func TestLookup(t *testing.T) {
-	data := []byte(`{"auths": {"https://a.test/v1/": {"username": "host"}, "a.test/team/": {"username": "team"}}}`)
+	data := []byte(`{"auths": {
+		"https://a.test/v1/": {"username": "host"},
+		"a.test/team/": {"username": "team"},
+		"https://index.docker.io/v1/": {"username": "hub"}
+	}}`)
 	for repository, want := range map[string]string{
+		"docker.io/a/b":   "hub",
 		"a.test":          "host",
 		"a.test/team/app": "team",
 		"a.test/teammate": "host",

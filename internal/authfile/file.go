@@ -11,6 +11,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/authn"
@@ -55,10 +57,13 @@ func Lookup(data []byte, repository string) (authn.AuthConfig, error) {
 	}
 	var closest entry
 	closestScope := ""
-	for key, candidate := range doc.Auths {
-		scope := keyScope(key)
-		covers := strings.HasPrefix(repository+"/", scope+"/")
-		if covers && len(scope) > len(closestScope) {
+	for _, key := range slices.Sorted(maps.Keys(doc.Auths)) {
+		candidate := doc.Auths[key]
+		scope := normalScope(key)
+		covers := strings.HasPrefix(normalScope(repository)+"/", scope+"/")
+		// Of the keys that stand for one scope, the one that is spelt as the scope wins.
+		isCloser := len(scope) > len(closestScope) || key == closestScope
+		if covers && isCloser {
 			closest = candidate
 			closestScope = scope
 		}

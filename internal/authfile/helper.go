@@ -3,6 +3,7 @@ package authfile
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
@@ -17,6 +18,8 @@ import (
 const (
 	// helperTimeout leaves time to unlock a keyring.
 	helperTimeout = time.Minute
+	// outputDelay ends the wait for a program that a helper has started, and that holds its output open.
+	outputDelay = time.Second
 	// answerLife is well within the hour that the shortest-lived cloud passwords last.
 	answerLife = 10 * time.Minute
 	// identityTokenUser is the user name by which a helper says that its secret is an identity token.
@@ -85,6 +88,9 @@ func (p helperProgram) Resolve(target authn.Resource) (authn.Authenticator, erro
 
 func (p helperProgram) ResolveContext(ctx context.Context, target authn.Resource) (authn.Authenticator, error) {
 	config, err := p.get(ctx, target.RegistryStr())
+	if ctx.Err() != nil {
+		return nil, ctx.Err() // this caller has given up, which is no answer to keep for the others
+	}
 	return helperAnswer{config: config, err: err}, nil
 }
 
@@ -97,6 +103,7 @@ func (p helperProgram) get(ctx context.Context, host string) (authn.AuthConfig, 
 	run := &helperRun{}
 	start := func(args ...string) client.Program {
 		run.command = exec.CommandContext(ctx, string(p), args...)
+		run.command.WaitDelay = outputDelay
 		return run
 	}
 	// The errors of Get quote the helper's output, so they are never passed on.
@@ -126,6 +133,9 @@ func (r *helperRun) Input(in io.Reader) { r.command.Stdin = in }
 
 func (r *helperRun) Output() ([]byte, error) {
 	r.output, r.err = r.command.Output()
+	if errors.Is(r.err, exec.ErrWaitDelay) {
+		r.err = nil // the helper has answered, and left an agent running
+	}
 	return r.output, r.err
 }
 

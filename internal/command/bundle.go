@@ -86,6 +86,9 @@ func (f *writeFlags) run(cmd *cobra.Command, t *terminal, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := sideRunFrom(cmd.Context()).protect(t, &f.opts); err != nil {
+		return err
+	}
 	if err := f.opts.Gaps.Refuse(); err != nil && f.opts.Strict {
 		return f.from.inputs.gaps.conclude(t, f.opts.Gaps, err)
 	}
@@ -106,7 +109,7 @@ func (f *writeFlags) check(cmd *cobra.Command) error {
 		return usagef("--sparse needs --platform")
 	case f.opts.NoSignatures && f.signatureStore != "":
 		return usagef("--signature-store and --no-signatures contradict each other")
-	case f.locked && f.opts.LockFile == "":
+	case f.locked && namesNoFile(f.opts.LockFile):
 		return usagef("--locked needs --lock FILE")
 	}
 	return nil
@@ -114,8 +117,8 @@ func (f *writeFlags) check(cmd *cobra.Command) error {
 
 // parse turns the flags into options.
 func (f *writeFlags) parse(ctx context.Context, args []string) error {
-	if f.opts.Output == "" {
-		f.opts.Output = "bundle.tar" // of a dry run
+	if namesNoFile(f.opts.LockFile) {
+		f.opts.LockFile = ""
 	}
 	for _, spec := range f.platforms {
 		platform, err := record.ParsePlatform(spec)
@@ -137,8 +140,9 @@ func (f *writeFlags) parse(ctx context.Context, args []string) error {
 		f.opts.Files = append(f.opts.Files, mirror.ParseFile(spec))
 	}
 
-	registry := f.from.registry
-	f.opts.Inputs = slices.Concat(args, registry.CAFiles, f.from.inputs.Rules, f.from.inputs.Values, f.since)
+	inputs := f.from.inputs
+	f.opts.Inputs = slices.Concat(args, f.from.registry.CAFiles, inputs.Rules, inputs.Values, f.since)
+	f.opts.Inputs = append(f.opts.Inputs, sideRunFrom(ctx).file)
 	f.opts.Withheld = withheldFrom(ctx).Secrets()
 	return invalidOptionsAsUsage(f.opts.Check())
 }

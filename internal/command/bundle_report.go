@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -18,8 +19,9 @@ func printWriteReport(t *terminal, report *mirror.WriteReport, opts mirror.Write
 	case opts.DryRun:
 		verb = "would write"
 	}
+	name := cmp.Or(opts.Output, mirror.DefaultOutput)
 	size := units.Bytes(report.Size)
-	t.printf("%s %s: %s, %s (%d bytes)\n", verb, opts.Output, contents(report.Record), size, report.Size)
+	t.printf("%s %s: %s, %s (%d bytes)\n", verb, name, contents(report.Record), size, report.Size)
 
 	if opts.Split > 0 {
 		volumes := len(report.Output) - 1

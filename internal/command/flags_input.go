@@ -81,6 +81,7 @@ func (f *inputFlags) scan(
 	o.Stdin = t.in
 	o.Own, _ = ctx.Value(ownFiles{}).([]string)
 	o.Withheld = withheldFrom(ctx).Reason
+	o.SpareValues = sideRunFrom(ctx).spareValues()
 	o.Mapping = mapping
 	o.Bundles = bundles
 	o.Remote = client

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airgap-tools/airgap/internal/project"
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/internal/withheld"
 )
 
@@ -55,12 +57,13 @@ type projectFlags struct {
 }
 
 func (p *projectFlags) load(t *terminal) error {
-	p.chooseFile()
+	p.chooseFile(t)
 	settings, err := p.read()
 	if err != nil {
 		return err
 	}
 	p.cmd.SetContext(context.WithValue(p.cmd.Context(), ownFiles{}, p.ownFiles(settings)))
+	p.cmd.SetContext(context.WithValue(p.cmd.Context(), sideRunKey{}, p.compare(settings)))
 	for _, setting := range settings {
 		if err := p.apply(setting); err != nil {
 			return err
@@ -77,8 +80,9 @@ func (p *projectFlags) load(t *terminal) error {
 	return nil
 }
 
-// chooseFile takes --config, or else an argument that is named like a file of settings, or else ./airgap.yaml.
-func (p *projectFlags) chooseFile() {
+// chooseFile takes --config, or else an argument that is named like a file of settings, or else the one in
+// the current folder.
+func (p *projectFlags) chooseFile(t *terminal) {
 	if p.cmd.Flags().Changed("config") {
 		return
 	}
@@ -87,8 +91,14 @@ func (p *projectFlags) chooseFile() {
 		p.args = slices.Delete(p.args, i, i+1)
 		return
 	}
-	if _, err := os.Stat(project.Name); err == nil {
-		p.file = project.Name
+	for _, name := range project.Names {
+		if _, err := os.Stat(name); err != nil {
+			continue
+		}
+		if p.unnamed && !safefile.Same(name, p.file) {
+			t.warnf("%s is not read, since there is %s too", name, p.file)
+		}
+		p.file = cmp.Or(p.file, name)
 		p.unnamed = true
 	}
 }

@@ -42,14 +42,5 @@ func (f *registryFlags) client(t *terminal) (*mirror.Client, error) {
 	}
 	f.OnWait = func(message string) { t.notef("%s", message) }
 	client, err := mirror.NewClient(f.ClientOptions)
-	if err != nil && !areSourceMirrors(f.SourceMirrors) {
-		return nil, usageError{err}
-	}
-	return client, err
-}
-
-// areSourceMirrors tells a wrong --source-mirror from a file that cannot be read, by trying a client that reads none.
-func areSourceMirrors(specs []string) bool {
-	_, err := mirror.NewClient(mirror.ClientOptions{SourceMirrors: specs, Isolated: true})
-	return err == nil
+	return client, invalidOptionsAsUsage(err)
 }

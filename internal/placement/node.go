@@ -3,7 +3,6 @@ package placement
 import (
 	"cmp"
 	"maps"
-	"strconv"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/runtimes"
@@ -22,13 +21,8 @@ const (
 
 var controlPlaneLabels = []string{"node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"}
 
-const (
-	// windowsVersionPrefix comes before the build number in the version of every Windows that runs containers.
-	windowsVersionPrefix = "10.0."
-	// firstPortableBuild is that of Windows Server 2022. From it on, a host also runs images of older builds,
-	// back to this one.
-	firstPortableBuild = 20348
-)
+// windowsVersionPrefix comes before the build number in the version of every Windows that runs containers.
+const windowsVersionPrefix = "10.0."
 
 // Node is a Node object, or stands for any node of a platform.
 type Node struct {
@@ -119,19 +113,4 @@ func (n Node) MayControl() bool {
 }
 
 // Runs reports whether an image's platform suits the node.
-//
-// Matches decides. It asks for the node's own Windows build, which is the one to put in a bundle. A recent
-// Windows also starts images of some older builds, so for those the build is left out of the question.
-func (n Node) Runs(image record.Platform) bool {
-	imageBuild := windowsBuild(image)
-	if firstPortableBuild <= imageBuild && imageBuild <= windowsBuild(n.Platform) {
-		image.OSVersion = ""
-	}
-	return n.Platform.Matches(image)
-}
-
-// windowsBuild returns 17763 for 10.0.17763.5458, and 0 for a platform that states no build.
-func windowsBuild(platform record.Platform) int {
-	build, _ := strconv.Atoi(strings.TrimPrefix(platform.Build(), windowsVersionPrefix))
-	return build
-}
+func (n Node) Runs(image record.Platform) bool { return n.Platform.Runs(image) }

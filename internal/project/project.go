@@ -15,8 +15,8 @@ import (
 	"github.com/airgap-tools/airgap/internal/text"
 )
 
-// Name is the file that commands look for in the current folder.
-const Name = "airgap.yaml"
+// Names are the files that commands look for in the current folder. The first that is there counts.
+var Names = []string{"airgap.yaml", "airgap.yml"}
 
 // maxMiB holds some 100,000 image names.
 const maxMiB = 8

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
@@ -28,6 +29,10 @@ var windowsBuilds = map[string]string{
 	"ltsc2022": "10.0.20348",
 	"ltsc2025": "10.0.26100",
 }
+
+// firstPortableBuild is that of Windows Server 2022. From it on, a host also runs images of older builds,
+// back to this one.
+const firstPortableBuild = 20348
 
 // ParsePlatform reads [OS/]ARCH[/VARIANT][:OSVERSION], such as linux/arm64 or windows/amd64:10.0.17763,
 // and returns it normalized. The OS is linux unless given. A Windows version may be a name such as ltsc2022.
@@ -103,6 +108,20 @@ func (p Platform) Matches(image Platform) bool {
 		return false
 	}
 	return node.runsVariant(image.Variant) && node.runsBuildOf(image)
+}
+
+// Runs is Matches, and also true of the older Windows builds whose images a recent Windows starts.
+func (p Platform) Runs(image Platform) bool {
+	if build := image.windowsBuild(); firstPortableBuild <= build && build <= p.windowsBuild() {
+		image.OSVersion = ""
+	}
+	return p.Matches(image)
+}
+
+// windowsBuild returns 17763 for 10.0.17763.5458, and 0 for a platform that states no build.
+func (p Platform) windowsBuild() int {
+	build, _ := strconv.Atoi(strings.TrimPrefix(p.Build(), "10.0."))
+	return build
 }
 
 func (p Platform) runsVariant(variant string) bool {

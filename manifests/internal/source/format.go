@@ -66,6 +66,7 @@ type ChartFlags struct {
 	Values         []string // [CHART=]FILE
 	Set, SetString []string
 	APIVersions    []string
+	Spare          []string // those of Values, Set and SetString that need not be for any chart
 }
 
 // Remote reads what inputs name and do not hold. Its errors match oci.ErrNotFound for what a server lacks,

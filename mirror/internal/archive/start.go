@@ -3,6 +3,8 @@ package archive
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/airgap-tools/airgap/internal/safefile"
 )
 
 // NoSpace is the error for a disk that cannot hold the bundle.
@@ -69,11 +71,22 @@ func (w *Writer) openFiles(size int64) error {
 			return err
 		}
 		w.out.files = append(w.out.files, file)
+		w.setAccess(file)
 		if err := reserve(file, w.out.sizeOf(i, size)); err != nil {
 			return w.writeError(err)
 		}
 	}
 	return nil
+}
+
+// setAccess keeps a file from being more open than the bundle that it replaces, whether that is split or not.
+func (w *Writer) setAccess(file *os.File) {
+	for _, earlier := range []string{volumeName(w.path, 0, maxWidth), volumeName(w.path, 0, minWidth), w.path} {
+		safefile.KeepAccess(file, earlier)
+	}
+	if w.Private {
+		_ = file.Chmod(0o600) // FAT has no modes
+	}
 }
 
 // shrinkFiles drops what an earlier and larger layout had beyond the end of this one.

@@ -3,7 +3,6 @@ package archive
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/safefile"
 )
 
 const (
@@ -23,6 +23,9 @@ const (
 // Writer writes a bundle in place, under a temporary name, in any order. After Create and Start, the caller fills
 // the Pieces of each blob and calls Commit. It always calls Close.
 type Writer struct {
+	// Private, if it is set before Start, lets only the owner read the bundle.
+	Private bool
+
 	path      string
 	out       *volumes
 	journal   *os.File // also the lock
@@ -38,7 +41,7 @@ func Create(path string, split int64) (*Writer, error) {
 			WithFix("give -o the name of a file, such as site.tar")
 	}
 	// A link keeps pointing at the bundle, which stays on the disk that the link leads to.
-	path = followLink(path)
+	path = safefile.Target(path)
 	journal, err := lockJournal(path)
 	if err != nil {
 		return nil, err
@@ -57,19 +60,6 @@ func mayBePlainFile(path string) bool {
 	}
 	info, err := os.Stat(path)
 	return err != nil || info.Mode().IsRegular()
-}
-
-// followLink returns the file that a symbolic link leads to, and any other path as it is.
-func followLink(path string) string {
-	info, err := os.Lstat(path)
-	if err != nil || info.Mode()&fs.ModeSymlink == 0 {
-		return path
-	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return path
-	}
-	return target
 }
 
 // partialFiles returns the names that the unfinished files of this or an earlier run may have.

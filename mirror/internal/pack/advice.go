@@ -57,7 +57,7 @@ func blobsNeededOn(only record.Platform, images []*resolution) (map[digest.Diges
 }
 
 func (l leaf) isNeededOn(node record.Platform) bool {
-	return l.platform == record.Platform{} || node.Matches(l.platform)
+	return l.platform == record.Platform{} || node.Runs(l.platform)
 }
 
 func (p *packer) warnOfImages() {

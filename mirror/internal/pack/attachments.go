@@ -1,22 +1,17 @@
 package pack
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/opencontainers/go-digest"
-	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/internal/failure"
-	"github.com/airgap-tools/airgap/mirror/internal/parallel"
-	"github.com/airgap-tools/airgap/mirror/internal/registry"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
@@ -27,15 +22,23 @@ const (
 	sbomSuffix        = ".sbom"
 )
 
+// A Sigstore bundle names the kind of its attestation in an annotation. cosign's signatures have a kind of their own.
+const (
+	sigstoreBundle    = "application/vnd.dev.sigstore.bundle"
+	sigstorePredicate = "dev.sigstore.bundle.predicateType"
+	cosignPredicate   = "https://sigstore.dev/cosign/sign/v1"
+)
+
 // findAttachments adds the signatures and other artifacts that refer to the image's manifests, and those that
 // refer to them.
 func (r *resolver) findAttachments(ctx context.Context) error {
-	if err := r.warnOfLostSignature(ctx); err != nil {
+	inherited, err := r.carryFromOriginal(ctx)
+	if err != nil {
 		return err
 	}
-	subjects := r.subjects
+	subjects := slices.Concat(r.subjects, signable(inherited))
 	for depth := 0; len(subjects) > 0; depth++ {
-		found, err := lookUpAttachments(ctx, r.image.repository, subjects)
+		found, err := r.lookUpAttachments(ctx, subjects)
 		if err != nil {
 			return err
 		}
@@ -48,20 +51,61 @@ func (r *resolver) findAttachments(ctx context.Context) error {
 	return nil
 }
 
-func (r *resolver) warnOfLostSignature(ctx context.Context) error {
+// carryFromOriginal is for an image whose digest has changed. It takes the SBOMs and attestations of the original,
+// which still describe the image, and returns them. A signature of the original no longer holds.
+func (r *resolver) carryFromOriginal(ctx context.Context) ([]record.Attachment, error) {
 	image := r.image
 	if image.Digest == image.SourceDigest {
-		return nil
+		return nil, nil
 	}
-	lost, err := lookUpAttachments(ctx, image.repository, []digest.Digest{digest.Digest(image.SourceDigest)})
+	found, err := r.lookUpAttachments(ctx, []digest.Digest{digest.Digest(image.SourceDigest)})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if len(lost) > 0 {
-		message := fmt.Sprintf("%s is signed, and the signature does not cover the changed index", image.Ref)
-		image.warn(hint.Format(message, "--sparse leaves out platforms and keeps the digest"))
+	if err := oci.CheckShape(0, r.seen+len(found)); err != nil {
+		return nil, err
 	}
-	return nil
+	kept, err := r.withoutSignatures(ctx, found)
+	if err != nil {
+		return nil, err
+	}
+
+	const fix = "--sparse leaves out platforms and keeps the digest"
+	if len(kept) < len(found) {
+		image.warn(hint.Format(image.Ref.String()+" is signed, and the signature does not cover the changed index", fix))
+	}
+	if len(kept) > 0 {
+		const format = "%s has a new digest; its SBOMs and attestations cross, and are found by the old one, %s"
+		image.warn(hint.Format(fmt.Sprintf(format, image.Ref, image.SourceDigest), fix))
+	}
+	return kept, r.carry(ctx, kept)
+}
+
+func (r *resolver) withoutSignatures(ctx context.Context, found []record.Attachment) ([]record.Attachment, error) {
+	var others []record.Attachment
+	for _, attachment := range found {
+		if strings.HasSuffix(attachment.Tag, signatureSuffix) {
+			continue
+		}
+		manifest, err := r.image.repository.Manifest(ctx, attachment.Digest)
+		if err != nil {
+			return nil, failure.Fetching("attachment", digest.Digest(attachment.Digest), err)
+		}
+		if !isSignature(manifest) {
+			others = append(others, attachment)
+		}
+	}
+	return others, nil
+}
+
+// isSignature knows the referrers of Notary and cosign. A Sigstore bundle may hold an attestation instead.
+func isSignature(referrer *oci.Manifest) bool {
+	kind := referrer.Referrer().ArtifactType
+	if strings.HasPrefix(kind, sigstoreBundle) {
+		predicate := referrer.Annotations[sigstorePredicate]
+		return predicate == "" || predicate == cosignPredicate
+	}
+	return strings.Contains(kind, "signature") || strings.Contains(kind, ".sig.")
 }
 
 // isCarriedReferrer reports whether a referrer is in the image already, as a child of its index may be.
@@ -123,85 +167,4 @@ func (r *resolver) keepAll(ctx context.Context, root *oci.Manifest) (int64, erro
 		return 0, failure.Fetching("attachment", unread.Child.Digest, unread.Err)
 	}
 	return size, err
-}
-
-// lookUp is one place where an attachment may be.
-type lookUp struct {
-	subject digest.Digest
-	tag     string // "" stands for the subject's referrers
-	found   []v1.Descriptor
-}
-
-// lookUpAttachments returns what is attached to the subjects, sorted. It asks for each tag by name: a list of
-// tags would take one request, but a pull-through cache lists only those that it has been asked for before.
-func lookUpAttachments(
-	ctx context.Context, repository oci.Repository, subjects []digest.Digest,
-) ([]record.Attachment, error) {
-	var lookUps []*lookUp
-	for _, subject := range subjects {
-		lookUps = append(lookUps, &lookUp{subject: subject})
-		for _, suffix := range []string{signatureSuffix, attestationSuffix, sbomSuffix} {
-			lookUps = append(lookUps, &lookUp{subject: subject, tag: oci.ReferrersTag(subject) + suffix})
-		}
-	}
-	err := parallel.Each(ctx, parallel.PerImage, lookUps, func(ctx context.Context, l *lookUp) error {
-		return l.ask(ctx, repository)
-	})
-	if err != nil {
-		return nil, fmt.Errorf("cannot look for its signatures (--no-signatures skips that): %w", err)
-	}
-
-	var attachments []record.Attachment
-	for _, l := range lookUps {
-		attachments = append(attachments, l.attachments()...)
-	}
-	slices.SortFunc(attachments, compareAttachments)
-	return slices.Compact(attachments), nil
-}
-
-func (l *lookUp) ask(ctx context.Context, repository oci.Repository) error {
-	if l.tag == "" {
-		return l.askForReferrers(ctx, repository)
-	}
-	tagged, err := repository.Resolve(ctx, l.tag)
-	if meansNoSuchTag(err) {
-		return nil
-	}
-	l.found = []v1.Descriptor{tagged}
-	return err
-}
-
-func (l *lookUp) askForReferrers(ctx context.Context, repository oci.Repository) error {
-	lister, ok := repository.(oci.ReferrerLister)
-	if !ok {
-		return nil
-	}
-	referrers, err := lister.Referrers(ctx, l.subject)
-	l.found = referrers
-	return err
-}
-
-// meansNoSuchTag takes most refusals for a no, since Artifactory answers 403 for a tag that it lacks.
-// But a 401 is a login that has run out, and hides signatures.
-func meansNoSuchTag(err error) bool {
-	status := registry.StatusOf(err)
-	if status == 0 {
-		return errors.Is(err, oci.ErrNotFound)
-	}
-	return registry.Refused(err) && status != http.StatusUnauthorized
-}
-
-func (l *lookUp) attachments() []record.Attachment {
-	var attachments []record.Attachment
-	for _, found := range l.found {
-		if found.Digest.Validate() == nil {
-			attachment := record.Attachment{Subject: l.subject.String(), Tag: l.tag, Digest: found.Digest.String()}
-			attachments = append(attachments, attachment)
-		}
-	}
-	return attachments
-}
-
-func compareAttachments(a, b record.Attachment) int {
-	return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Tag, b.Tag), cmp.Compare(a.Digest, b.Digest))
 }

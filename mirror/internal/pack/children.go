@@ -17,6 +17,9 @@ import (
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
+// maxAttestationChain ends a circle of attestations, whose members then cross as any artifact does.
+const maxAttestationChain = 8
+
 // inclusion is how much of a child goes into the bundle, from most to least.
 type inclusion int
 
@@ -94,17 +97,24 @@ func (r *resolver) isAsked(c *child, siblings []*child) bool {
 	return false
 }
 
-// wouldPull reports whether a node would pull a child. Of the variants that it can run, its runtime takes the newest.
+// wouldPull reports whether a node would pull a child. Of the variants and the Windows builds that it can
+// run, its runtime takes the newest.
 func wouldPull(node record.Platform, c *child, siblings []*child) bool {
-	if !node.Matches(c.platform) {
+	if !node.Runs(c.platform) {
 		return false
 	}
 	for _, sibling := range siblings {
-		if sibling.platform.Variant > c.platform.Variant && node.Matches(sibling.platform) {
+		if isNewerFor(node, sibling.platform, c.platform) && node.Runs(sibling.platform) {
 			return false
 		}
 	}
 	return true
+}
+
+// isNewerFor compares builds only for a node that states its own. Any other stands for nodes of every build.
+func isNewerFor(node, platform, other record.Platform) bool {
+	comparesBuilds := node.OSVersion != "" && other.OSVersion != ""
+	return platform.Variant > other.Variant || comparesBuilds && platform.Build() > other.Build()
 }
 
 // selectByForeignLayers leaves out the blobs of the children that have foreign layers, unless a platform asks
@@ -147,8 +157,20 @@ func followSubjects(children []*child) {
 	}
 }
 
-// subjectOf returns the sibling that a child attests, or nil.
+// subjectOf returns the sibling that a child attests, through any chain of attestations, or nil.
 func subjectOf(c *child, siblings []*child) *child {
+	var subject *child
+	for range maxAttestationChain {
+		next := attestedBy(c, siblings)
+		if next == nil {
+			return subject
+		}
+		subject, c = next, next
+	}
+	return nil
+}
+
+func attestedBy(c *child, siblings []*child) *child {
 	if !c.isAttestation() {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/withheld"
 	"github.com/airgap-tools/airgap/mirror/internal/failure"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -40,7 +41,7 @@ func (p *packer) addFiles(ctx context.Context, files []File, own *withheld.Set) 
 		if strings.Contains(file.Source, "://") {
 			errs = append(errs, p.addDownload(ctx, file))
 		} else {
-			errs = append(errs, failure.About(file.Source, p.addPath(ctx, file, own)))
+			errs = append(errs, failure.About(redact.Address(file.Source), p.addPath(ctx, file, own)))
 		}
 	}
 	slices.SortStableFunc(p.files, func(a, b carriedFile) int { return cmp.Compare(a.Name, b.Name) })

@@ -13,8 +13,11 @@ import (
 	"github.com/airgap-tools/airgap/internal/withheld"
 )
 
-// OwnerExecutes is the one bit of a file's mode that a bundle keeps.
-const OwnerExecutes = 0o100
+// These are the two bits of a file's mode that a bundle keeps.
+const (
+	OwnerExecutes = 0o100
+	othersRead    = 0o004
+)
 
 // addPath adds a file on this host, or every file under a folder.
 func (p *packer) addPath(ctx context.Context, file File, own *withheld.Set) error {
@@ -96,6 +99,7 @@ func (w *fileWalk) visit(path string) error {
 	file := carriedFile{origin: origin, source: fileSource{path: path}}
 	file.Name = w.name + filepath.ToSlash(below)
 	file.Executable = info.Mode()&OwnerExecutes != 0
+	file.Private = info.Mode()&othersRead == 0
 	err = file.measure(content, 0) // it is cheap to read again
 	w.found = append(w.found, file)
 	return err

@@ -23,9 +23,11 @@ func (p *packer) gather(ctx context.Context, contents Contents) error {
 	if err := p.resolveImages(ctx, needs); err != nil {
 		return err
 	}
+	p.keepFromPrevious(ctx)
 	imagesErr := p.dropFailedImages()
+	lookUpsErr := p.checkLookUps()
 
-	if err := errors.Join(lockErr, lengthErr, chartsErr, filesErr, namesErr, imagesErr); err != nil {
+	if err := errors.Join(lockErr, lengthErr, chartsErr, filesErr, namesErr, imagesErr, lookUpsErr); err != nil {
 		return p.stop(err)
 	}
 	return nil

@@ -46,15 +46,20 @@ type lockedAbsence struct {
 func NewLock(rec *record.Record, tags map[ref.Ref]digest.Digest) Lock {
 	lock := Lock{
 		Format:      lockFormat,
-		Tags:        tags,
+		Tags:        map[ref.Ref]digest.Digest{},
 		Images:      map[ref.Ref]lockedImage{},
 		Absent:      map[ref.Ref]lockedAbsence{},
 		Files:       map[string]string{},
 		AbsentFiles: rec.AbsentFiles,
 		Releases:    rec.Releases,
 	}
+	maps.Copy(lock.Tags, tags)
 	for _, image := range rec.Images {
 		lock.Images[image.Ref] = lockedImage{Digest: image.Digest, Attachments: image.Attachments}
+		// An image that was kept from the previous bundle has not been resolved at its source.
+		if image.Ref.Digest == "" && tags[image.Ref] == "" {
+			lock.Tags[image.Ref] = digest.Digest(image.SourceDigest)
+		}
 	}
 	for _, image := range rec.Absent {
 		lock.Absent[image.Ref] = lockedAbsence{Reason: image.Reason, Likely: image.Likely}

@@ -125,7 +125,7 @@ type packer struct {
 }
 
 func (p *packer) run(ctx context.Context, contents Contents) (*Result, error) {
-	p.previous, _ = archive.Open(p.opts.Output) // anything else by that name is simply replaced
+	p.previous, _ = archive.Open(p.opts.Output) // one that is damaged is simply replaced
 	defer p.closePrevious()
 
 	if err := p.gather(ctx, contents); err != nil {
@@ -206,6 +206,7 @@ func (p *packer) previousMatches(ctx context.Context, layout *archive.Layout) bo
 }
 
 func (p *packer) write(ctx context.Context, plan *plan) error {
+	p.out.Private = slices.ContainsFunc(p.files, func(file carriedFile) bool { return file.Private })
 	if err := p.out.Start(plan.layout); err != nil {
 		return explainNoSpace(err)
 	}

@@ -25,6 +25,7 @@ type resolution struct {
 	leaves     []leaf
 	config     []byte // of an image that has no index, if it is small
 	warnings   []string
+	doubt      error // why it may have more attachments than were found
 	err        error
 }
 
@@ -58,7 +59,7 @@ func (r *resolution) resolve(ctx context.Context, source oci.Source, selection S
 	r.repository = repository
 
 	resolver := &resolver{image: r, selection: selection}
-	if err := resolver.resolveManifests(ctx); err != nil {
+	if err := resolver.resolveManifests(ctx, r.Ref.Version()); err != nil {
 		return err
 	}
 	if lock != nil {
@@ -70,12 +71,13 @@ func (r *resolution) resolve(ctx context.Context, source oci.Source, selection S
 	return resolver.findAttachments(ctx)
 }
 
-func (r *resolver) resolveManifests(ctx context.Context) error {
+func (r *resolver) resolveManifests(ctx context.Context, version string) error {
 	image := r.image
-	original, err := image.repository.Manifest(ctx, image.Ref.Version())
+	original, err := image.repository.Manifest(ctx, version)
 	if err != nil {
 		return err
 	}
+	image.SourceDigest = original.Digest.String()
 	var root *oci.Manifest
 	if original.Index {
 		root, err = r.resolveIndex(ctx, original)
@@ -89,7 +91,6 @@ func (r *resolver) resolveManifests(ctx context.Context) error {
 		return err
 	}
 
-	image.SourceDigest = original.Digest.String()
 	image.Digest = root.Digest.String()
 	image.MediaType = root.MediaType
 	image.Size = image.totalSize()
@@ -164,12 +165,12 @@ func (r *resolver) checkPlatforms() error {
 }
 
 func (r *resolver) offers(node record.Platform) bool {
-	return slices.ContainsFunc(r.offered, node.Matches)
+	return slices.ContainsFunc(r.offered, node.Runs)
 }
 
 // lacksPlatform reports whether the image has platforms, and none that a node can run.
 func (r *resolution) lacksPlatform(node record.Platform) bool {
-	return len(r.Platforms) > 0 && !slices.ContainsFunc(r.Platforms, node.Matches)
+	return len(r.Platforms) > 0 && !slices.ContainsFunc(r.Platforms, node.Runs)
 }
 
 func (r *resolution) warn(message string) {

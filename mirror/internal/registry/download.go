@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 )
 
 // resumingReader reads part of a Source. When a response breaks off, it asks for the rest.
@@ -18,6 +19,10 @@ type resumingReader struct {
 	size    int64 // of the whole source, or unknown
 	etag    string
 	body    io.ReadCloser // nil between responses
+
+	// These are of the last response.
+	contentType string
+	answered    *url.URL // where any redirects have led
 }
 
 func (r *resumingReader) Read(p []byte) (int, error) {
@@ -86,6 +91,8 @@ func (r *resumingReader) requestRest() error {
 	}
 	r.body = response.Body
 	r.etag = response.Header.Get("ETag")
+	r.contentType = response.Header.Get("Content-Type")
+	r.answered = response.Request.URL
 	return nil
 }
 

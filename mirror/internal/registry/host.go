@@ -28,7 +28,8 @@ type host struct {
 	lacksReferrersAPI atomic.Bool
 
 	mu          sync.Mutex
-	scheme      string    // "" until it has answered
+	answered    bool      // any request, also one for a file
+	scheme      string    // of its registry; "" until that has answered
 	lastGood    time.Time // of the last answer that was not a transient failure
 	down        error     // why a request gave up, with no good answer to any other meanwhile
 	pausedUntil time.Time // from Retry-After
@@ -90,22 +91,23 @@ func (h *host) pauseLeft() time.Duration {
 
 // contact is what is known about reaching a host.
 type contact struct {
-	scheme string
-	down   error
+	answered bool
+	scheme   string
+	down     error
 }
-
-func (c contact) hasAnswered() bool { return c.scheme != "" }
 
 func (h *host) contact() contact {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return contact{scheme: h.scheme, down: h.down}
+	return contact{answered: h.answered, scheme: h.scheme, down: h.down}
 }
 
-func (h *host) setScheme(scheme string) {
+// markAnswered records the scheme in which the host's registry has answered, or "" for the answer to another request.
+func (h *host) markAnswered(scheme string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.scheme = scheme
+	h.answered = true
+	h.scheme = cmp.Or(scheme, h.scheme)
 }
 
 // markUp records a good answer.
@@ -131,7 +133,7 @@ func (h *host) markDown(reason error, failingSince time.Time) {
 func (h *host) claimNotice() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.scheme == "" || time.Since(h.lastNotice) <= noticeEvery {
+	if !h.answered || time.Since(h.lastNotice) <= noticeEvery {
 		return false
 	}
 	h.lastNotice = time.Now()

@@ -27,6 +27,11 @@ var (
 	tagPattern = regexp.MustCompile(`^\w[\w.-]{0,127}$`)
 	// nextLink finds the address in a Link header such as `</v2/_catalog?last=b>; rel="next"`.
 	nextLink = regexp.MustCompile(`<([^>]+)>[^,]*rel="?next`)
+	// noAPIStatuses are those by which registries say that they have no referrers API.
+	noAPIStatuses = []int{
+		http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound,
+		http.StatusMethodNotAllowed, http.StatusNotAcceptable, http.StatusNotImplemented,
+	}
 )
 
 // Tags lists the repository's tags, in order.
@@ -64,8 +69,18 @@ func (c *Client) Catalog(ctx context.Context, hostName string) ([]string, error)
 	return slices.Compact(paths), err
 }
 
-// Referrers lists the manifests that have a subject, from the API or else from the tag that stands in for it.
+// Referrers is SearchReferrers for a caller that can make do with what a registry is willing to list.
 func (r Repository) Referrers(ctx context.Context, subject digest.Digest) ([]v1.Descriptor, error) {
+	found, err := r.SearchReferrers(ctx, subject)
+	if Refused(err) {
+		return found, nil
+	}
+	return found, err
+}
+
+// SearchReferrers lists the manifests that have a subject, from the API or else from the tag that stands in for it.
+// Where an answer leaves open whether there are more, it returns those that it has found along with the error.
+func (r Repository) SearchReferrers(ctx context.Context, subject digest.Digest) ([]v1.Descriptor, error) {
 	if r.host.lacksReferrersAPI.Load() {
 		return r.referrersFromTag(ctx, subject)
 	}
@@ -73,13 +88,17 @@ func (r Repository) Referrers(ctx context.Context, subject digest.Digest) ([]v1.
 	collect := func(page v1.Index) { found = append(found, page.Manifests...) }
 	request := r.request(http.MethodGet, "/referrers/"+subject.String())
 	err := readPages(ctx, r.client, request, "the referrers of "+r.String(), collect)
-	if !Refused(err) {
+	if !Refused(err) || len(found) > 0 {
 		return found, err
 	}
 	if isUnknownRoute(err) {
 		r.host.lacksReferrersAPI.Store(true)
 	}
-	return r.referrersFromTag(ctx, subject)
+	found, tagErr := r.referrersFromTag(ctx, subject)
+	if tagErr != nil || slices.Contains(noAPIStatuses, StatusOf(err)) {
+		return found, tagErr
+	}
+	return found, err
 }
 
 // isUnknownRoute reports a 404 that is not in the registry's own words. That comes from its router, and so holds for
@@ -94,7 +113,8 @@ func isUnknownRoute(err error) bool {
 
 func (r Repository) referrersFromTag(ctx context.Context, subject digest.Digest) ([]v1.Descriptor, error) {
 	index, err := r.Manifest(ctx, oci.ReferrersTag(subject))
-	if Refused(err) {
+	// Artifactory answers 403 for a tag that it lacks.
+	if status := StatusOf(err); status == http.StatusNotFound || status == http.StatusForbidden {
 		return nil, nil
 	}
 	if err != nil {

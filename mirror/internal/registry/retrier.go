@@ -99,7 +99,7 @@ func (r *retrier) patience(failure *Error) time.Duration {
 	if known.down != nil {
 		return 0
 	}
-	if !known.hasAnswered() {
+	if !known.answered {
 		firstTry := r.failingSince.Sub(r.began)
 		return min(r.opts.Patience, firstContact) - firstTry
 	}

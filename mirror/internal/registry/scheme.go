@@ -14,10 +14,10 @@ import (
 // after HTTPS, only where it is allowed, and never because of a bad certificate.
 func (c *Client) dial(ctx context.Context, r *request, authorization string) (*http.Response, error) {
 	known := r.host.contact()
-	if known.hasAnswered() {
+	if known.scheme != "" {
 		return c.dialWith(ctx, r, known.scheme, authorization)
 	}
-	if known.down != nil {
+	if known.down != nil && !known.answered {
 		return nil, known.down
 	}
 	response, err := c.tryScheme(ctx, r, "https", authorization)
@@ -30,9 +30,13 @@ func (c *Client) dial(ctx context.Context, r *request, authorization string) (*h
 // tryScheme makes a scheme the host's if the host answers in it, even with a redirect that leads nowhere.
 func (c *Client) tryScheme(ctx context.Context, r *request, scheme, authorization string) (*http.Response, error) {
 	response, err := c.dialWith(ctx, r, scheme, authorization)
-	if err == nil || isRedirected(err) {
-		r.host.setScheme(scheme)
+	if err != nil && !isRedirected(err) {
+		return nil, err
 	}
+	if r.anonymous {
+		scheme = "" // a file's URL has its own, which says nothing of a registry on that host
+	}
+	r.host.markAnswered(scheme)
 	return response, err
 }
 

@@ -24,8 +24,11 @@ type Source struct {
 
 // URL returns a file on a web server. No registry login is ever sent for it.
 func (c *Client) URL(address string) (Source, error) {
-	parsed, err := url.Parse(address)
-	if err != nil || !isWebAddress(parsed) {
+	parsed, err := redact.ParseURL(address)
+	if err != nil {
+		return Source{}, err
+	}
+	if !isWebAddress(parsed) {
 		return Source{}, errors.New("the address is not an http or https URL")
 	}
 	get := &request{host: c.host(parsed.Host), method: http.MethodGet, target: address, anonymous: true}

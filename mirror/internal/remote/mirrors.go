@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -20,7 +21,7 @@ func ParseMirrors(specs []string) (Mirrors, error) {
 		host, mirror, _ := strings.Cut(spec, "=")
 		mapping, err := ref.NewMapping(mirror, "")
 		if err != nil || !canBeMirrored(host) {
-			return nil, hint.Errorf("--source-mirror %q is not HOST=REGISTRY", spec).
+			return nil, hint.Errorf("--source-mirror %q is not HOST=REGISTRY", withoutLogins(spec)).
 				WithFix("write docker.io=cache.corp:5000/hub, or '*=cache.corp:5000' for every host, " +
 					"with no URL scheme")
 		}
@@ -30,6 +31,15 @@ func ParseMirrors(specs []string) (Mirrors, error) {
 		mirrors[host] = mapping.Registry()
 	}
 	return mirrors, nil
+}
+
+func withoutLogins(spec string) string {
+	host, mirror, isPair := strings.Cut(spec, "=")
+	// A password may hold "=" too.
+	if !isPair || !canBeMirrored(host) && redact.HasLogin(spec) {
+		return redact.Address(spec)
+	}
+	return redact.Address(host) + "=" + redact.Address(mirror)
 }
 
 func canBeMirrored(host string) bool {

@@ -22,11 +22,17 @@ type Source struct {
 
 	mu      sync.Mutex
 	tags    map[ref.Ref]digest.Digest
-	fetches map[ref.Ref]manifestFetch // by tag or by digest, never by both
+	fetches map[ref.Ref]*manifestFetch // by tag or by digest, never by both
 }
 
-// manifestFetch asks the registry on its first call, and gives the same answer on every other.
-type manifestFetch func() (*oci.Manifest, error)
+// manifestFetch is one request for a manifest, whose answer all callers share.
+type manifestFetch struct {
+	done chan struct{} // closed once the rest is set
+
+	manifest  *oci.Manifest
+	err       error
+	abandoned bool // the context of the caller that made the request has ended
+}
 
 // NewSource returns a source that reads through client.
 func NewSource(client *registry.Client, mirrors Mirrors) *Source {
@@ -34,7 +40,7 @@ func NewSource(client *registry.Client, mirrors Mirrors) *Source {
 		client:  client,
 		mirrors: mirrors,
 		tags:    map[ref.Ref]digest.Digest{},
-		fetches: map[ref.Ref]manifestFetch{},
+		fetches: map[ref.Ref]*manifestFetch{},
 	}
 }
 
@@ -77,36 +83,53 @@ type CachedRepository struct {
 
 // Manifest fetches a manifest, unless the source has it or is fetching it already.
 func (r CachedRepository) Manifest(ctx context.Context, tagOrDigest string) (*oci.Manifest, error) {
-	name, fetch := r.source.startFetch(ctx, WithVersion(r.name, tagOrDigest))
-	manifest, err := fetch()
-
-	r.source.mu.Lock()
-	defer r.source.mu.Unlock()
-	if err != nil {
-		// The next caller tries again.
-		delete(r.source.fetches, name)
-		return nil, err
+	for {
+		fetch := r.source.sharedFetch(ctx, WithVersion(r.name, tagOrDigest))
+		select {
+		case <-fetch.done:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		// That another caller has given up says nothing about the manifest.
+		if !fetch.abandoned || ctx.Err() != nil {
+			return fetch.manifest, fetch.err
+		}
 	}
-	if name.Digest == "" {
-		r.source.tags[name] = manifest.Digest
-		r.source.fetches[WithVersion(name, manifest.Digest.String())] = fetch
-	}
-	return manifest, nil
 }
 
-// startFetch returns the one fetch of a manifest, and the name under which it is kept.
-func (s *Source) startFetch(ctx context.Context, name ref.Ref) (ref.Ref, manifestFetch) {
+// sharedFetch returns the one fetch of a manifest. If there is none yet, it makes it, and returns once it is done.
+func (s *Source) sharedFetch(ctx context.Context, name ref.Ref) *manifestFetch {
+	name, fetch, isNew := s.claimFetch(name)
+	if !isNew {
+		return fetch
+	}
+	defer close(fetch.done)
+	fetch.manifest, fetch.err = s.Uncached(name).Manifest(ctx, name.Version())
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if fetch.err != nil {
+		fetch.abandoned = ctx.Err() != nil
+		delete(s.fetches, name) // the next caller tries again
+	} else if name.Digest == "" {
+		s.tags[name] = fetch.manifest.Digest
+		s.fetches[WithVersion(name, fetch.manifest.Digest.String())] = fetch
+	}
+	return fetch
+}
+
+// claimFetch returns a manifest's fetch and the name under which it is kept, and whether it is the caller's to make.
+func (s *Source) claimFetch(name ref.Ref) (ref.Ref, *manifestFetch, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if resolved, ok := s.tags[name]; ok {
 		name = WithVersion(name, resolved.String())
 	}
-	if s.fetches[name] == nil {
-		s.fetches[name] = sync.OnceValues(func() (*oci.Manifest, error) {
-			return s.Uncached(name).Manifest(ctx, name.Version())
-		})
+	if fetch, ok := s.fetches[name]; ok {
+		return name, fetch, false
 	}
-	return name, s.fetches[name]
+	s.fetches[name] = &manifestFetch{done: make(chan struct{})}
+	return name, s.fetches[name], true
 }
 
 // WithVersion returns the name of a tag or a digest in name's repository.

@@ -110,14 +110,20 @@ func checkFlagsAreUsed(env *source.Env, out *source.Found) {
 		return
 	}
 	charts := env.SoFar.Charts
+	isRequired := func(spec string) bool { return !slices.Contains(env.ChartFlags.Spare, spec) }
 	for _, spec := range env.ChartFlags.Values {
 		flag := parseValuesFlag(spec)
-		if !slices.ContainsFunc(charts, func(chart source.Chart) bool { return flag.isFor(chart.Name, chart.Path) }) {
+		if slices.ContainsFunc(charts, func(chart source.Chart) bool { return flag.isFor(chart.Name, chart.Path) }) {
+			continue
+		}
+		if isRequired(spec) {
 			out.Errorf("--values %s is for no chart among the inputs", spec).
 				WithFix("name the chart as an input; in CHART=FILE, CHART is its name or its path")
+		} else if len(charts) > 0 {
+			out.Notef(source.Info, "the values %s are for no chart among these inputs", spec)
 		}
 	}
-	hasSettings := len(env.ChartFlags.Set)+len(env.ChartFlags.SetString) > 0
+	hasSettings := slices.ContainsFunc(slices.Concat(env.ChartFlags.Set, env.ChartFlags.SetString), isRequired)
 	if hasSettings && len(charts) == 0 && len(out.Errors) == 0 {
 		out.Errorf("--set is for no chart among the inputs").WithFix("name the chart as an input")
 	}
