@@ -33,7 +33,8 @@ type Verdict struct {
 }
 
 // Verify hashes everything in the bundles and checks that each image, chart and file is complete. Deltas alone
-// may rely on blobs that are elsewhere; given with a whole bundle, they may not.
+// may rely on blobs that are elsewhere; given with a whole bundle, they may not. A bundle that has passed
+// CheckSignature must also be, byte for byte, the tar that was signed.
 func Verify(ctx context.Context, bundles []*Bundle, progress Progress) (*VerifyReport, error) {
 	set := setOf(bundles)
 	audit, err := set.Audit(ctx, progress)

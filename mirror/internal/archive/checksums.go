@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/opencontainers/go-digest"
@@ -14,6 +15,9 @@ const checksumsSuffix = ".sha256"
 
 // nameEscaper escapes what sha256sum does in a file's name.
 var nameEscaper = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`)
+
+// checksumLine allows any name that a volume could have, since a set may have been renamed.
+var checksumLine = regexp.MustCompile(`(?m)^\\?[0-9a-f]{64} [ *].{1,255}\.\d{3,4}\r?\n`)
 
 func hashFile(file *os.File) (string, error) {
 	digester := digest.SHA256.Digester()
@@ -38,14 +42,18 @@ func formatChecksums(checksums, paths []string) []byte {
 	return []byte(lines.String())
 }
 
-// checksums returns the checksum of each volume, if the checksum file has come along.
-func (v *volumes) checksums() []string {
+func (v *volumes) readChecksumFile() ([]byte, error) {
 	file, err := os.Open(v.base + checksumsSuffix)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, MaxHead)) // it only serves to explain a fault
+	return io.ReadAll(io.LimitReader(file, MaxHead))
+}
+
+// checksums returns the checksum of each volume, if the checksum file has come along.
+func (v *volumes) checksums() []string {
+	data, _ := v.readChecksumFile() // it only serves to explain a fault
 	var checksums []string
 	for line := range strings.Lines(string(data)) {
 		checksum, _, _ := strings.Cut(strings.TrimPrefix(line, `\`), " ")
@@ -58,6 +66,15 @@ func (v *volumes) checksums() []string {
 func (v *volumes) isCompleteSet(total, split int64) bool {
 	count := len(v.files)
 	if v.size != min(split, total) || count != v.count(total) {
+		return false
+	}
+	return v.haveOnlyChecksums(count)
+}
+
+// haveOnlyChecksums reports whether the checksum file has a right line for each of count volumes, and no other.
+func (v *volumes) haveOnlyChecksums(count int) bool {
+	data, err := v.readChecksumFile()
+	if err != nil || len(checksumLine.ReplaceAll(data, nil)) > 0 {
 		return false
 	}
 	return len(v.checksums()) == count && len(v.checksumFaults(firstIndexes(count))) == 0

@@ -20,9 +20,9 @@ const copyAgainFix = "copy the bundle again"
 var layoutFolders = []string{"", "blobs", "blobs/sha256", "blobs/sha512"}
 
 // nextFile returns the header of the next plain file. It passes over the layout's own folders, and nothing else.
-func nextFile(archive *tar.Reader) (*tar.Header, error) {
+func (r *Reader) nextFile(archive *tar.Reader) (*tar.Header, error) {
 	for {
-		header, err := archive.Next()
+		header, err := r.tap.next(archive)
 		if err != nil {
 			return nil, err
 		}
@@ -57,7 +57,7 @@ func (r *Reader) locateEntries(archive *tar.Reader, file *io.SectionReader) erro
 		r.Entries[i].Offset = 0
 	}
 	for {
-		header, err := nextFile(archive)
+		header, err := r.nextFile(archive)
 		if err != nil {
 			return r.checkEnd(file, err)
 		}
@@ -87,24 +87,39 @@ func (r *Reader) checkEnd(file *io.SectionReader, reason error) error {
 	return r.altered("%v", reason)
 }
 
-// CheckFrame checks the bytes that no digest covers: tar headers, padding and the end. airgap does not need
-// them, but other tools do, and nothing may hide in them.
+// CheckFrame checks the bytes that no digest covers: tar headers, padding and the end. airgap does not need them,
+// but other tools do. After CheckSignature, it lets nothing hide in them. Of a stream, call it once all is read.
 func (r *Reader) CheckFrame() error {
+	if r.Short != nil || r.BadVolumes != nil {
+		return nil // there is no whole frame, and these say so
+	}
+	if r.trusted {
+		return r.checkSignedFrame()
+	}
 	if !r.followsPlan() {
 		return nil
 	}
-	entries := slices.Concat(r.head, r.Entries)
-	for _, entry := range entries {
+	for _, entry := range slices.Concat(r.head, r.Entries) {
 		if !r.headerIntact(entry) {
 			return r.altered("the tar header of %s is wrong", entry.Name)
 		}
 	}
-	for _, entry := range entries {
+	return r.checkPadding(r.Entries)
+}
+
+// checkPadding checks what follows the content of the head's files and of the entries, up to the end of the bundle.
+func (r *Reader) checkPadding(entries []Entry) error {
+	for _, entry := range slices.Concat(r.head, entries) {
 		if err := r.checkZeros(io.NewSectionReader(r.volumes, entry.Offset+entry.Size, entry.padding())); err != nil {
 			return err
 		}
 	}
-	return r.checkZeros(io.NewSectionReader(r.volumes, r.Size-trailerSize, trailerSize))
+	end := r.Size
+	if !r.isSplit() {
+		end = fileSize(r.volumes.files[0])
+	}
+	trailer := r.Size - trailerSize
+	return r.checkZeros(io.NewSectionReader(r.volumes, trailer, end-trailer))
 }
 
 // followsPlan reports whether any byte can be read at the offset that the head gives it.

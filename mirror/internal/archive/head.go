@@ -77,7 +77,7 @@ func (r *Reader) readContents(archive *tar.Reader) (tableOfContents, error) {
 
 // readHeadFile reads the next file, which must have the given name, and adds it to r.head.
 func (r *Reader) readHeadFile(archive *tar.Reader, name string) ([]byte, error) {
-	header, err := nextFile(archive)
+	header, err := r.nextFile(archive)
 	isExpected := err == nil && header.Name == name
 	if name == layoutName && !isExpected {
 		return nil, hint.Errorf("%s %w", r.Name, ErrNotBundle).

@@ -32,6 +32,8 @@ type Reader struct {
 	manifests sync.Map              // those that have been parsed, by digest
 	volumes   *volumes              // nil for a stream
 	stream    *stream               // nil for files
+	tap       *frameTap             // nil for files
+	trusted   bool                  // CheckSignature has passed
 	repacked  bool                  // the offsets come from the tar's headers, and not from the plan
 	closer    io.Closer
 }

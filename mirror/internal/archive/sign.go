@@ -65,6 +65,7 @@ func (r *Reader) CheckSignature(keys []crypto.PublicKey) error {
 			return hint.Errorf("the signature of %s does not match: the bundle has been altered or damaged", r.Name).
 				WithFix("do not use it; get another copy")
 		}
+		r.trusted = true
 		return nil
 	}
 	return hint.Errorf("the signature of %s is not by the key given, but names the key %s", r.Name, oci.Short(r.Key)).

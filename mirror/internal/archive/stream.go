@@ -9,6 +9,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/opencontainers/go-digest"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
@@ -44,7 +45,8 @@ type stream struct {
 func OpenStream(name string, in io.Reader) (*Reader, error) {
 	r := &Reader{Name: name}
 	buffered := bufio.NewReaderSize(in, BufferSize)
-	archive, err := r.readHead(buffered)
+	r.tap = &frameTap{in: buffered, frame: digest.Canonical.Digester()}
+	archive, err := r.readHead(r.tap)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +73,7 @@ func (s *stream) next() *Entry {
 
 // readHeader returns io.EOF at the end of a sound tar.
 func (s *stream) readHeader() (*Entry, error) {
-	header, err := nextFile(s.archive)
+	header, err := s.bundle.nextFile(s.archive)
 	if err != nil {
 		return nil, s.explainEnd(err)
 	}
