@@ -10,13 +10,29 @@
     path: "{{ _airgap_top }}/etc/systemd/system"
     state: directory
 
-- name: Copy the bundles to the one host that serves them
+- name: Copy the bundles, or their volumes, to the one host that serves them
   ansible.builtin.copy:
-    src: "{{ _airgap_bundles[item] }}"
-    dest: "{{ _airgap_state }}/bundle-{{ item + 1 }}.tar"
-    mode: "0644"
-  loop: "{{ range(_airgap_bundles | length) | list }}"
+    src: "{{ item.value }}"
+    dest: "{{ _airgap_state }}/{{ item.key }}"
+    # A bundle may carry private files.
+    mode: "0600"
+  loop: "{{ _airgap_served_files | dict2items }}"
   register: _airgap_served_bundles
+  diff: false
+
+- name: Find the bundles that the host has
+  ansible.builtin.find:
+    paths: "{{ _airgap_state }}"
+    patterns: '^bundle-\d+\.tar(\.\d+)?$'
+    use_regex: true
+  register: _airgap_found_bundles
+
+- name: Remove those of an earlier play, which would hide or spoil a set of volumes
+  ansible.builtin.file:
+    path: "{{ item }}"
+    state: absent
+  loop: "{{ _airgap_found_bundles.files | map(attribute='path') | list }}"
+  when: item | basename not in _airgap_served_files
   diff: false
 
 - name: Copy the server's certificate and key

@@ -5,6 +5,19 @@ _airgap_port: "{{ _airgap_host.split(']')[-1].partition(':')[2] or (80 if airgap
 _airgap_top: "{{ airgap_root.rstrip('/') }}"
 _airgap_state: "{{ _airgap_top }}/var/lib/airgap"
 
+# The files of the bundles, by their names on the serving host. A volume keeps its number.
+_airgap_served_files: >-
+  {%- set files = {} -%}
+  {%- for result in _airgap_records.results -%}
+    {%- set name = 'bundle-' ~ loop.index ~ '.tar' -%}
+    {%- for volume in (result.stdout | from_json).volumes | default([]) -%}
+      {%- set _ = files.update({name ~ (volume | splitext)[1]: volume}) -%}
+    {%- else -%}
+      {%- set _ = files.update({name: result.item}) -%}
+    {%- endfor -%}
+  {%- endfor -%}
+  {{ files }}
+
 # A dry run may not install anything, so it works from a temporary folder where the node's copies are out of date.
 _airgap_inputs: "{{ _airgap_scratch.path | default(_airgap_state) }}"
 _airgap_program: "{{ _airgap_scratch.path | default(_airgap_top ~ '/usr/local/bin') }}/airgap"
