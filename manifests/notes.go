@@ -13,6 +13,8 @@ type Note struct {
 	Warning, Detail bool
 	// Untraced marks a warning that matters only to a caller who needs the images' sources.
 	Untraced bool
+	// Explanation marks a note on why an image is listed, which matters only to a caller who makes the list.
+	Explanation bool
 }
 
 // String returns the message, with the fix on a line below it.
@@ -34,11 +36,12 @@ func notesWhere(found *source.Found, wanted func(source.Level) bool) []Note {
 	seen := map[string]bool{}
 	for _, inner := range found.Notes {
 		note := Note{
-			Message:  inner.Message,
-			Fix:      inner.Fix,
-			Warning:  inner.Level >= source.Warning,
-			Detail:   inner.Level == source.Detail,
-			Untraced: inner.Level == source.Untraced,
+			Message:     inner.Message,
+			Fix:         inner.Fix,
+			Warning:     inner.Level >= source.Warning,
+			Detail:      inner.Level == source.Detail,
+			Untraced:    inner.Level == source.Untraced,
+			Explanation: inner.Level == source.Explanation,
 		}
 		if wanted(inner.Level) && !seen[note.String()] {
 			seen[note.String()] = true

@@ -95,7 +95,8 @@ func (f *inputFlags) scan(
 	}
 	result, err := manifests.Scan(ctx, o)
 	for _, note := range result.Notes {
-		if !note.Untraced || !f.inSite {
+		isAboutTheList := note.Untraced || note.Explanation
+		if !isAboutTheList || !f.inSite {
 			printNote(t, note)
 		}
 	}

@@ -86,9 +86,11 @@ type Level int
 
 // The levels.
 const (
-	Detail  Level = iota // shown with -v
-	Info                 // always shown
-	Warning              // something to look at; what may cost an image is a Gap
+	Detail Level = iota // shown with -v
+	Info                // always shown
+	// Explanation says why the list of images is as it is. Only those who make the list need it.
+	Explanation
+	Warning // something to look at; what may cost an image is a Gap
 	// Untraced is a warning that a name under the site's registry has no known source.
 	Untraced
 	// Unmoved is a warning that only a rewrite shows: something that mirror rules must cover.

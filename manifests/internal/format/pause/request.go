@@ -143,7 +143,7 @@ func (n *nodes) compareWithKubeadm() {
 		}
 		if !slices.ContainsFunc(listed, isPulled) {
 			runtime := title[runtimeOf(finding)]
-			n.out.Notef(source.Info,
+			n.out.Notef(source.Explanation,
 				"kubeadm and %s disagree on the pause image, so both are needed: kubeadm lists %s, and %s pulls %s",
 				runtime, listed[0], runtime, pulled)
 		}
