@@ -24,13 +24,19 @@ type Changes struct {
 	Added   []Change `json:"added"`
 	Removed []Change `json:"removed"`
 	Moved   []Change `json:"moved"`
+	// Attachments are listed only for the images that both have.
+	Attachments []AttachmentChange `json:"attachments,omitempty"`
 }
 
 // Compare returns what rec changes. Against an inventory, names that the record lacks are given as the site has them.
 func (b *Base) Compare(rec *record.Record) (*Changes, error) {
 	before := map[string]string{}
+	images := map[ref.Ref]record.Image{}
 	for _, old := range b.Records() {
 		maps.Copy(before, pack.DigestsByName(old))
+		for _, image := range old.Images {
+			images[image.Ref] = image
+		}
 	}
 	for _, inventory := range b.inventories {
 		mapping, err := ref.NewMapping(inventory.Registry, inventory.Layout, inventory.Map...)
@@ -38,8 +44,11 @@ func (b *Base) Compare(rec *record.Record) (*Changes, error) {
 			return nil, fmt.Errorf("the inventory is not valid: %w", err)
 		}
 		maps.Copy(before, inventory.digestsByName(mapping, rec))
+		maps.Copy(images, inventory.images(mapping, rec))
 	}
-	return compareDigests(before, pack.DigestsByName(rec)), nil
+	changes := compareDigests(before, pack.DigestsByName(rec))
+	changes.Attachments = compareAttachments(images, rec)
+	return changes, nil
 }
 
 // predecessors returns what a delta against the base follows.

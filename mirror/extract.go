@@ -6,11 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
-	"os"
-	"path"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -19,7 +15,6 @@ import (
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/mirror/internal/archive"
-	"github.com/airgap-tools/airgap/mirror/internal/pack"
 	"github.com/airgap-tools/airgap/mirror/internal/store"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
@@ -28,6 +23,8 @@ import (
 type ExtractOptions struct {
 	Dir    string
 	DryRun bool
+	// Inputs are the files that this run reads besides the bundles, such as keys. Extract replaces none of them.
+	Inputs []string
 }
 
 // ExtractReport says what Extract has done, or would do.
@@ -43,13 +40,17 @@ type Extracted struct {
 }
 
 // Extract writes the files and charts that the bundles carry. It writes nothing outside the folder, even
-// through a link, and a file has its name only once its digest has been checked.
+// through a link, and a file has its name only once its digest has been checked. It removes what a killed
+// call has left.
 func Extract(ctx context.Context, bundles []*Bundle, opts ExtractOptions) (*ExtractReport, error) {
 	set := setOf(bundles)
 	if err := set.BadVolumes(); err != nil {
 		return nil, err
 	}
-	e := &extractor{opts: opts, bundles: set, toWrite: map[digest.Digest][]record.File{}}
+	for _, bundle := range bundles {
+		opts.Inputs = slices.Concat(opts.Inputs, bundle.Files())
+	}
+	e := &extractor{opts: opts, bundles: set, toWrite: map[digest.Digest][]placedFile{}}
 	e.report = &ExtractReport{Files: []Extracted{}}
 	if files := newestFiles(set.Records()); len(files) > 0 {
 		if err := e.run(ctx, files); err != nil {
@@ -79,75 +80,61 @@ func newestFiles(records record.Set) []record.File {
 type extractor struct {
 	opts    ExtractOptions
 	bundles store.Set
-	folder  *os.Root                        // nil in a dry run, if there is none yet
-	toWrite map[digest.Digest][]record.File // several files may have one content
+	toWrite map[digest.Digest][]placedFile // several files may have one content
 
 	mu     sync.Mutex
+	folder *folder
 	report *ExtractReport
 	errs   []error // of single files
 }
 
 func (e *extractor) run(ctx context.Context, files []record.File) error {
-	if err := e.openFolder(); err != nil {
+	var err error
+	e.folder, err = openFolder(e.opts.Dir, e.opts.Inputs, e.opts.DryRun)
+	if err != nil {
 		return err
 	}
-	if e.folder != nil {
-		defer e.folder.Close()
-	}
+	defer e.folder.close()
+
+	var places []string
 	for _, file := range files {
-		e.plan(file)
+		placed, err := e.folder.locate(file)
+		if err != nil {
+			e.noteFailed(file, err)
+			continue
+		}
+		places = append(places, placed.place)
+		e.plan(placed)
+	}
+	if !e.opts.DryRun {
+		if err := safefile.RemoveLeftovers(e.folder.root, places); err != nil {
+			return err
+		}
 	}
 	wanted := func(blob digest.Digest) bool { return e.toWrite[blob] != nil }
 	return e.bundles.EachBlob(ctx, 1, wanted, e.writeBlob)
 }
 
-func (e *extractor) openFolder() error {
-	if !e.opts.DryRun {
-		if err := os.MkdirAll(e.opts.Dir, 0o777); err != nil {
-			return err
-		}
-	}
-	folder, err := os.OpenRoot(e.opts.Dir)
-	if e.opts.DryRun && errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	e.folder = folder
-	return err
-}
-
 // plan notes that a file is to be written, unless there is no need or no way.
-func (e *extractor) plan(file record.File) {
+func (e *extractor) plan(file placedFile) {
+	if e.folder.has(file) {
+		e.folder.settle(file)
+		e.report.Files = append(e.report.Files, Extracted{File: file.File})
+		return
+	}
 	blob := digest.Digest(file.Digest)
-	switch {
-	case e.folder != nil && e.isInFolder(file):
-		e.report.Files = append(e.report.Files, Extracted{File: file})
+	switch err := e.folder.checkReplaceable(file); {
+	case err != nil:
+		e.noteFailed(file.File, err)
 	case e.bundles.BundleWith(blob) == nil:
 		err := hint.Errorf("%s is not in these bundles: a delta leaves out what its base has", file.Name).
 			WithFix("give the base bundle too")
 		e.errs = append(e.errs, err)
 	case e.opts.DryRun:
-		e.noteWritten(file)
+		e.noteWritten(file.File)
 	default:
 		e.toWrite[blob] = append(e.toWrite[blob], file)
 	}
-}
-
-func (e *extractor) isInFolder(file record.File) bool {
-	info, err := e.folder.Lstat(file.Name)
-	if err != nil || !looksLike(info, file) {
-		return false
-	}
-	verifier := digest.Digest(file.Digest).Verifier()
-	return e.copyFile(verifier, file.Name) == nil && verifier.Verified()
-}
-
-// looksLike compares all but the content.
-func looksLike(info fs.FileInfo, file record.File) bool {
-	if !info.Mode().IsRegular() || info.Size() != file.Size {
-		return false
-	}
-	isExecutable := info.Mode()&pack.OwnerExecutes != 0
-	return isExecutable == file.Executable || runtime.GOOS == "windows" // which has no such bit
 }
 
 // writeBlob writes the files that have one content. Once one has failed, the others share its error.
@@ -156,39 +143,23 @@ func (e *extractor) writeBlob(ctx context.Context, blob digest.Digest, content *
 	defer e.mu.Unlock()
 	fill := func(w io.Writer) error { return content.CopyTo(ctx, w) }
 	for _, file := range e.toWrite[blob] {
-		if err == nil {
-			err = e.writeFile(file, fill)
-		}
-		if err != nil {
-			e.noteFailed(file, err)
+		if clash := e.folder.checkNoClash(file); clash != nil {
+			e.noteFailed(file.File, clash)
 			continue
 		}
-		e.noteWritten(file)
+		if err == nil {
+			err = e.folder.write(file, fill)
+		}
+		if err != nil {
+			e.noteFailed(file.File, err)
+			continue
+		}
+		e.folder.settle(file)
+		e.noteWritten(file.File)
 		// A pipe gives each blob once, so the next file is a copy of this one.
-		fill = func(w io.Writer) error { return e.copyFile(w, file.Name) }
+		fill = func(w io.Writer) error { return e.folder.copyTo(w, file) }
 	}
 	return ctx.Err()
-}
-
-func (e *extractor) writeFile(file record.File, fill func(io.Writer) error) error {
-	if err := e.folder.MkdirAll(path.Dir(file.Name), 0o777); err != nil {
-		return err
-	}
-	mode := fs.FileMode(0o666)
-	if file.Executable {
-		mode = 0o777
-	}
-	return safefile.WriteIn(e.folder, file.Name, mode, fill)
-}
-
-func (e *extractor) copyFile(w io.Writer, name string) error {
-	file, err := e.folder.Open(name)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = io.Copy(w, file)
-	return err
 }
 
 func (e *extractor) noteWritten(file record.File) {

@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 	"sync"
@@ -9,7 +10,9 @@ import (
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/mirror/internal/failure"
 	"github.com/airgap-tools/airgap/mirror/internal/parallel"
 	"github.com/airgap-tools/airgap/mirror/internal/remote"
@@ -38,7 +41,35 @@ type Repository struct {
 }
 
 // Save writes the inventory, unless the file holds it already. It reports whether the file differed.
-func (i *Inventory) Save(path string) (changed bool, err error) { return saveJSON(path, i, false) }
+func (i *Inventory) Save(path string) (changed bool, err error) {
+	if err := CheckInventoryPath(path); err != nil {
+		return false, err
+	}
+	return saveJSON(path, i, false)
+}
+
+// CheckInventoryPath refuses a path that Save would: one that has anything but an earlier inventory.
+func CheckInventoryPath(path string) error {
+	output := safefile.Output{Path: path, Flag: "-o", Kind: "an inventory", IsKind: isInventory}
+	if err := output.Check(nil); err != nil {
+		return err
+	}
+	// A file with the name of a set of volumes would hide them.
+	if bundle, err := Open(path); err == nil {
+		_ = bundle.Close() // it was only read
+		return hint.Errorf("%s is a bundle, and would be written over", path).WithFix("give -o another name")
+	}
+	return nil
+}
+
+func isInventory(path string) bool {
+	data, err := readJSON(path)
+	if err != nil {
+		return false
+	}
+	var inventory Inventory
+	return json.Unmarshal(data, &inventory) == nil && inventory.Format > 0
+}
 
 // TakeInventory walks every tag of the repositories under the mapping, and confirms each blob. The repositories
 // are those of the given bundles, or if there are none, those in the registry's catalog.

@@ -28,6 +28,8 @@ type LoadReport struct {
 	Registry string   `json:"registry"`
 	Images   []Loaded `json:"images"`
 	Charts   []Loaded `json:"charts,omitempty"`
+	// Attachments are the signatures, attestations and SBOMs.
+	Attachments []LoadedAttachment `json:"attachments,omitempty"`
 	// Moved are the tags that pointed at something else before.
 	Moved []Change `json:"moved"`
 	// Repositories are all that the bundles need; some registries must be given them beforehand.
@@ -46,6 +48,13 @@ type Loaded struct {
 	Digest  string `json:"digest"`
 	Changed bool   `json:"changed"`
 	Problem string `json:"problem,omitempty"`
+}
+
+// LoadedAttachment is an attachment, and its name in the site's registry.
+type LoadedAttachment struct {
+	Loaded
+	Kind  string `json:"kind"`  // see record.Attachment.Kind
+	Image string `json:"image"` // the Ref of the image that it came with
 }
 
 // Load pushes what the registry lacks. It pushes nothing if names collide, if a tag would lose a platform, if a
@@ -119,5 +128,8 @@ func (r *LoadReport) add(outcome push.Outcome) {
 	case outcome.Chart != nil:
 		loaded.Ref = outcome.Chart.Name
 		r.Charts = append(r.Charts, loaded)
+	case outcome.Attachment != nil:
+		image := r.Images[len(r.Images)-1] // an image's attachments follow it
+		r.Attachments = append(r.Attachments, LoadedAttachment{loaded, outcome.Attachment.Kind(), image.Ref})
 	}
 }

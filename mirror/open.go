@@ -63,6 +63,14 @@ func (b *Bundle) Close() error {
 	return b.archive.Close()
 }
 
+// Files returns the paths of all that the bundle consists of: itself, or its volumes and their checksum file.
+func (b *Bundle) Files() []string {
+	if len(b.Volumes) == 0 {
+		return []string{b.Name}
+	}
+	return append(slices.Clone(b.Volumes), b.Name+".sha256")
+}
+
 // Fault returns what is wrong with the bundle as far as shows without hashing: a short file or a wrong volume.
 func (b *Bundle) Fault() error { return store.Fault(b.archive) }
 
@@ -127,9 +135,7 @@ func (o OpenOptions) open(path string) (*Bundle, error) {
 // isAmong reports whether a path is that of one of the bundles, or of its volumes or their checksum file.
 func isAmong(path string, bundles []*Bundle) bool {
 	for _, bundle := range bundles {
-		isChecksumFile := len(bundle.Volumes) > 0 && path == bundle.Name+".sha256"
-		isPart := isChecksumFile || slices.Contains(bundle.Volumes, path)
-		if path == bundle.Name || isPart {
+		if path == bundle.Name || slices.Contains(bundle.Files(), path) {
 			return true
 		}
 	}

@@ -63,8 +63,8 @@ func TestEveryReferenceForm(t *testing.T) {
 	}
 	open.Requests()
 	equal(t, "changed by a second load", must(tr.load(open, mirror.LoadOptions{}, "b.tar")).Changed, false)
-	// One more asks whether the registry has had sparse indexes.
-	equal(t, "requests of a second load", len(open.Requests()), len(want)+1+1)
+	// One more asks whether the registry has had sparse indexes, and four look for the indexes' children.
+	equal(t, "requests of a second load", len(open.Requests()), len(want)+1+1+4)
 }
 
 func TestAllFailuresAreListedBeforeALayerMoves(t *testing.T) {

@@ -82,6 +82,13 @@ func seed(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
+// sign NAME REPOSITORY DIGEST pushes a stand-in for cosign's signature of an image.
+func signImage(ts *testscript.TestScript, _ bool, args []string) {
+	tag := strings.Replace(args[2], ":", "-", 1) + ".sig"
+	_, err := registryNamed(ts, args[0]).Push(args[1], tag, registrytest.Image{Salt: tag})
+	ts.Check(err)
+}
+
 // setList is for a flag whose value is a list with commas.
 func setList(list *[]string) func(string) error {
 	return func(value string) error {

@@ -17,6 +17,7 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negate bool, arg
 
 	"registry": startRegistry,
 	"seed":     seed,
+	"sign":     signImage,
 	"digest":   wantDigest,
 	"requests": printRequests,
 	"collect":  deleteFirstChild,

@@ -19,7 +19,8 @@ func extractCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "extract FILE... -o DIR",
 		Short: "Write out the files and charts that a bundle carries",
-		Long: `Write out the files and charts that one or more bundles carry, oldest first.
+		Long: `Write out the files and charts that one or more bundles carry. The newest
+bundle decides, and a delta is newer than its base.
 
 Charts go to DIR/charts. Each file is checked against its digest before it gets
 its name, and nothing is written outside DIR.`,
@@ -43,6 +44,7 @@ func (f *extractFlags) run(ctx context.Context, t *terminal, args []string) erro
 		return err
 	}
 
+	f.opts.Inputs = f.trust.otherInputs(args)
 	report, err := mirror.Extract(ctx, bundles, f.opts)
 	if report == nil {
 		return err

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/airgap-tools/airgap/mirror"
@@ -20,4 +22,13 @@ func (f *openFlags) open(t *terminal, args []string) ([]*mirror.Bundle, error) {
 		return nil, usagef("no bundle given").WithFix("name the file that 'airgap bundle -o' wrote")
 	}
 	return mirror.OpenAll(args, mirror.OpenOptions{KeyFiles: f.keys, Stdin: t.in})
+}
+
+// otherInputs returns the files that open reads, and that the bundles' own names do not tell.
+func (f *openFlags) otherInputs(args []string) []string {
+	inputs := slices.Clone(f.keys)
+	if slices.Contains(args, "-") {
+		inputs = append(inputs, "/dev/stdin") // the shell may have opened a file
+	}
+	return inputs
 }

@@ -119,7 +119,25 @@ func printChanges(t *terminal, changes *mirror.Changes) {
 		t.printf("removed  %s\n", change.Ref)
 	}
 	printMoves(t, "moved   ", changes.Moved)
-	t.printf("%d added, %d removed, %d moved\n", len(changes.Added), len(changes.Removed), len(changes.Moved))
+	for _, change := range changes.Attachments {
+		t.printf("%-8s %s of %s\n", attachmentVerb(change), change.Kind, change.Ref)
+	}
+	t.printf("%d added, %d removed, %d moved", len(changes.Added), len(changes.Removed), len(changes.Moved))
+	if count := len(changes.Attachments); count > 0 {
+		t.printf("; %s gained, lost or changed", units.Count(count, "attachment"))
+	}
+	t.printf("\n")
+}
+
+func attachmentVerb(change mirror.AttachmentChange) string {
+	switch {
+	case change.From == "":
+		return "gained"
+	case change.To == "":
+		return "lost"
+	default:
+		return "changed"
+	}
 }
 
 func printMoves(t *terminal, verb string, moves []mirror.Change) {

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -85,27 +86,17 @@ func (f *inventoryFlags) run(ctx context.Context, t *terminal, args []string) er
 	return nil
 }
 
-// checkOutput keeps the inventory from being written over a bundle.
+// checkOutput refuses a bad -o before the registry is walked.
 func (f *inventoryFlags) checkOutput() error {
 	namesFile := f.output != "" && f.output != "-"
-	if !namesFile || f.outputIsInput() {
+	isOutput := func(input string) bool { return safefile.Same(input, f.output) }
+	if !namesFile || slices.ContainsFunc(f.bundles.files, isOutput) {
 		return usagef("-o must name a file of its own").WithFix("as in -o have.json")
 	}
-	if bundle, err := mirror.Open(f.output); err == nil {
-		_ = bundle.Close()
-		return usagef("%s is a bundle, and would be written over", f.output).
-			WithFix("give the inventory a name of its own, as in -o have.json")
+	if err := mirror.CheckInventoryPath(f.output); err != nil {
+		return usageError{err}
 	}
 	return nil
-}
-
-func (f *inventoryFlags) outputIsInput() bool {
-	for _, input := range f.bundles.files {
-		if safefile.Same(input, f.output) {
-			return true
-		}
-	}
-	return false
 }
 
 func (r *inventoryReport) count(inventory *mirror.Inventory) {

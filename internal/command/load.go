@@ -22,7 +22,8 @@ func loadCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "load FILE... --registry R",
 		Short: "Push a bundle's images to the site's registry",
-		Long: `Push what the registry lacks, straight from one or more bundles, oldest first.
+		Long: `Push what the registry lacks, straight from one or more bundles.
+A delta applies after its base. Of other bundles, give the oldest first.
 
 Nothing is unpacked, and only the registry is contacted. A second load changes
 nothing, and an interrupted one goes on where it stopped. FILE may be the name
@@ -93,58 +94,4 @@ func (f *loadFlags) options() (mirror.LoadOptions, error) {
 		return opts, usagef("--chunk-size: %w", err)
 	}
 	return opts, nil
-}
-
-// loadWords say what a load has done, or what a dry run would.
-type loadWords struct{ loaded, moved, uploaded string }
-
-func loadWordsFor(dryRun bool) loadWords {
-	if dryRun {
-		return loadWords{loaded: "would load", moved: "would move", uploaded: "to upload"}
-	}
-	return loadWords{loaded: "loaded", moved: "moved", uploaded: "uploaded"}
-}
-
-func printNeededRepositories(t *terminal, repositories []string) {
-	t.printf("needs these repositories:\n")
-	for _, repository := range repositories {
-		t.printf("  %s\n", repository)
-	}
-}
-
-func printLoaded(t *terminal, report *mirror.LoadReport, words loadWords) {
-	for _, image := range report.Images {
-		if image.Changed {
-			t.printf("%s %s\n", words.loaded, image.Target)
-		}
-	}
-	for _, chart := range report.Charts {
-		if chart.Changed {
-			t.printf("%s the chart oci://%s\n", words.loaded, chart.Target)
-		}
-	}
-	printMoves(t, words.moved, report.Moved)
-}
-
-// printLoadTotal says what the registry had already only if the load is complete.
-func printLoadTotal(t *terminal, report *mirror.LoadReport, words loadWords, complete bool) {
-	var changed, present int
-	for _, image := range report.Images {
-		if image.Changed {
-			changed++
-		} else if image.Problem == "" {
-			present++
-		}
-	}
-	if !report.Changed {
-		if complete {
-			t.printf("no change: %s has %s already\n", report.Registry, units.Count(present, "image"))
-		}
-		return
-	}
-	t.printf("%s %s into %s", words.loaded, units.Count(changed, "image"), report.Registry)
-	if complete && present > 0 {
-		t.printf(", which had %d more", present)
-	}
-	t.printf(": %s %s\n", units.Bytes(report.Uploaded), words.uploaded)
 }

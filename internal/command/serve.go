@@ -3,12 +3,14 @@ package command
 import (
 	"context"
 	"net"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/internal/units"
 	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -26,7 +28,8 @@ func serveCommand(t *terminal) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve FILE...",
 		Short: "Be a read-only registry, straight from bundles",
-		Long: `Serve one or more bundles, oldest first, as a read-only registry.
+		Long: `Serve one or more bundles as a read-only registry.
+A delta applies after its base. Of other bundles, give the oldest first.
 
 Nothing is unpacked, and images have the names that load would give them. It
 listens on loopback unless --listen says otherwise, and logs each request with
@@ -34,7 +37,8 @@ the reason for any that it could not meet.`,
 		Example: `  airgap serve site.tar
   airgap serve site.tar update.tar --listen :5000 \
     --registry reg.site:5000/k8s --tls-dir /var/lib/airgap/tls`,
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), t, args) },
+		PreRunE: refuseEmptyProtection,
+		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), t, args) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.opts.Listen, "listen", "127.0.0.1:5000", "`ADDR` to listen on")
@@ -49,6 +53,17 @@ the reason for any that it could not meet.`,
 	return cmd
 }
 
+// refuseEmptyProtection keeps a variable that is not set from starting a server with no login or no TLS.
+func refuseEmptyProtection(cmd *cobra.Command, _ []string) error {
+	for _, name := range []string{"htpasswd", "tls-dir", "tls-cert", "tls-key"} {
+		flag := cmd.Flags().Lookup(name)
+		if flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+			return usagef("--%s is empty", name).WithFix("give it a path, or leave the flag out to serve without it")
+		}
+	}
+	return nil
+}
+
 func (f *serveFlags) run(ctx context.Context, t *terminal, args []string) error {
 	opts, err := f.options()
 	if err != nil {
@@ -56,6 +71,9 @@ func (f *serveFlags) run(ctx context.Context, t *terminal, args []string) error 
 	}
 	bundles, err := f.trust.open(t, args)
 	if err != nil {
+		return err
+	}
+	if err := f.checkLogFile(bundles); err != nil {
 		return err
 	}
 	log, err := openAccessLog(t, f.logFile)
@@ -84,6 +102,19 @@ func (f *serveFlags) options() (mirror.ServeOptions, error) {
 	}
 	opts.Mapping, err = f.names.required()
 	return opts, err
+}
+
+// checkLogFile keeps the log from being added to a file that the server reads.
+func (f *serveFlags) checkLogFile(bundles []*mirror.Bundle) error {
+	inputs := append([]string{f.opts.Htpasswd, f.opts.CertFile, f.opts.KeyFile}, f.trust.keys...)
+	for _, bundle := range bundles {
+		inputs = append(inputs, bundle.Files()...)
+	}
+	isLog := func(input string) bool { return safefile.Same(input, f.logFile) }
+	if slices.ContainsFunc(inputs, isLog) {
+		return usagef("%s is an input, and the log would spoil it", f.logFile).WithFix("give --access-log another name")
+	}
+	return nil
 }
 
 // listenAddress takes a bare port for one on loopback.

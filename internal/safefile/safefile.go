@@ -7,10 +7,8 @@ package safefile
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 )
 
 // partialSuffix is the same in each run, so that a run takes over what a killed one has left.
@@ -39,25 +37,6 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())
-	}
-	return err
-}
-
-// WriteIn is Write for content that is streamed, to a file that must stay below root even through a link.
-// The file gets its name only if write succeeds. Its folder must exist, and takes one WriteIn at a time.
-func WriteIn(root *os.Root, name string, perm fs.FileMode, write func(io.Writer) error) error {
-	// A suffix could make the name of another file that is wanted in this folder.
-	tempName := filepath.Join(filepath.Dir(name), fmt.Sprintf(".airgap-%d", os.Getpid()))
-	temp, err := root.OpenFile(tempName, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return err
-	}
-	err = fillAndClose(temp, func() error { return write(temp) })
-	if err == nil {
-		err = root.Rename(tempName, name)
-	}
-	if err != nil {
-		_ = root.Remove(tempName)
 	}
 	return err
 }

@@ -73,16 +73,6 @@ type Sparse struct {
 	Foreign bool `json:"foreign,omitempty"`
 }
 
-// Attachment is a signature, an attestation, an SBOM or another artifact that refers to a manifest.
-type Attachment struct {
-	Subject      string `json:"subject"`
-	Tag          string `json:"tag,omitempty"` // cosign's; an OCI referrer has none
-	Digest       string `json:"digest"`
-	MediaType    string `json:"mediaType"`
-	ArtifactType string `json:"artifactType,omitempty"`
-	Size         int64  `json:"size"` // of its manifests and blobs
-}
-
 // Chart is a Helm chart, held as an OCI artifact.
 type Chart struct {
 	Name     string `json:"name"`

@@ -1,5 +1,5 @@
 // Package push loads bundles into a registry. It surveys what the registry has, uploads the blobs that it lacks,
-// and only then sets the tags, so that a tag never leads to half an image.
+// and only then sets the tags, so that a tag never leads to half an image. It asks for each manifest back.
 package push
 
 import (
@@ -53,7 +53,7 @@ func (r *Result) Errors() []error {
 // Outcome is what has become of one item.
 type Outcome struct {
 	*store.Item
-	Stored  digest.Digest // the item's own, unless the registry took only a trimmed index
+	Stored  digest.Digest // the item's own, unless its index was trimmed or the site's signatures were kept
 	Changed bool
 	Moves   []Move // these have happened only if Changed is set
 	Err     error
@@ -122,10 +122,12 @@ type job struct {
 	Outcome
 	site remote.Repository
 
-	needsManifests bool     // they have to be put
-	staleTags      []string // the tags to set
-	confirmBlobs   bool     // a right tag does not prove that its blobs are there
-	isListed       bool     // the registry has added it to the referrers of its subject
+	needsManifests  bool     // they have to be put
+	staleTags       []string // the tags to set
+	leftTags        []string // those that a pinned image leaves to the images that have them
+	mayHaveSitesOwn bool     // its tag has other signatures, which must stay
+	confirmBlobs    bool     // a right tag does not prove that its blobs are there
+	isListed        bool     // the registry has added it to the referrers of its subject
 }
 
 func (p *pusher) newJob(ctx context.Context, item *store.Item) *job {

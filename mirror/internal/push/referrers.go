@@ -63,7 +63,7 @@ func addToReferrersTag(ctx context.Context, site remote.Repository, subject dige
 	if err != nil {
 		return err
 	}
-	_, err = site.PutManifest(ctx, tag, index)
+	_, err = putConfirmed(ctx, site, tag, index)
 	return err
 }
 

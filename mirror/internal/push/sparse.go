@@ -72,12 +72,8 @@ func (p *pusher) putTrimmed(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	if err := j.putAll(ctx, manifests); err != nil {
+	if err := j.putInstead(ctx, manifests); err != nil {
 		return explainRefusedManifest(err)
-	}
-	j.Stored = manifests[len(manifests)-1].Digest
-	for i := range j.Moves {
-		j.Moves[i].To = j.Stored
 	}
 	p.warnf("%s refuses sparse indexes, so %s has a trimmed one, %s; pins and signatures of %s do not hold there",
 		j.Target.Host, j.SiteName(), j.Stored, oci.Short(j.Digest))
@@ -154,7 +150,7 @@ func (p *pusher) putSparseMark(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = site.PutManifest(ctx, name.Tag, mark)
+	_, err = putConfirmed(ctx, site, name.Tag, mark)
 	return err
 }
 

@@ -8,13 +8,14 @@ import (
 	"sync"
 
 	"github.com/opencontainers/go-digest"
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/internal/registry"
 )
 
-// surveyor finds what the registry has, in one request for each tag.
+// surveyor finds what the registry has, in one request for each tag and for each manifest under a right one.
 type surveyor struct {
 	*pusher
 
@@ -39,10 +40,7 @@ func (p *pusher) survey(ctx context.Context) error {
 
 func (s *surveyor) surveyJob(ctx context.Context, j *job) error {
 	if j.IsReferrer() {
-		referrers, err := j.site.Referrers(ctx, digest.Digest(j.Attachment.Subject))
-		j.needsManifests = !oci.Lists(referrers, j.Digest)
-		j.confirmBlobs = s.opts.Deep
-		return err
+		return s.surveyReferrer(ctx, j)
 	}
 	if err := s.surveyTags(ctx, j); err != nil {
 		return err
@@ -52,10 +50,23 @@ func (s *surveyor) surveyJob(ctx context.Context, j *job) error {
 		return err
 	}
 	j.confirmBlobs = confirm
-	if j.confirmBlobs && !j.needsManifests {
-		return j.confirmChildren(ctx)
+	if j.needsManifests {
+		return nil
 	}
-	return nil
+	return j.confirmManifests(ctx, j.Children())
+}
+
+func (s *surveyor) surveyReferrer(ctx context.Context, j *job) error {
+	referrers, err := j.site.Referrers(ctx, digest.Digest(j.Attachment.Subject))
+	if err != nil {
+		return err
+	}
+	j.confirmBlobs = s.opts.Deep
+	j.needsManifests = !oci.Lists(referrers, j.Digest)
+	if j.needsManifests {
+		return nil
+	}
+	return j.confirmManifests(ctx, j.Manifests)
 }
 
 func (s *surveyor) surveyTags(ctx context.Context, j *job) error {
@@ -75,24 +86,31 @@ func (s *surveyor) surveyTags(ctx context.Context, j *job) error {
 		tags = tags[1:]
 	}
 	for _, tag := range tags {
-		right, err := s.isRight(ctx, j, tag)
-		if err != nil {
+		if err := s.surveyTag(ctx, j, tag); err != nil {
 			return err
-		}
-		if !right {
-			j.needsManifests = true
-			j.staleTags = append(j.staleTags, tag)
 		}
 	}
 	if isVouchedFor && j.needsManifests {
 		j.staleTags = slices.Insert(j.staleTags, 0, j.DigestTag())
 	}
+	if len(j.leftTags) > 0 {
+		return s.keepByDigestTag(ctx, j)
+	}
 	return nil
+}
+
+func (s *surveyor) surveyTag(ctx context.Context, j *job, tag string) error {
+	right, err := s.isRight(ctx, j, tag)
+	if err == nil && !right {
+		j.needsManifests = true
+		j.staleTags = append(j.staleTags, tag)
+	}
+	return err
 }
 
 // isRight reports whether what the registry has under a tag or digest may stay as it is.
 func (s *surveyor) isRight(ctx context.Context, j *job, tagOrDigest string) (bool, error) {
-	old, err := j.site.Resolve(ctx, tagOrDigest)
+	old, err := j.lookUp(ctx, tagOrDigest)
 	if registry.Refused(err) {
 		s.noteRefusal(err)
 		return false, nil
@@ -104,6 +122,14 @@ func (s *surveyor) isRight(ctx context.Context, j *job, tagOrDigest string) (boo
 		return true, nil
 	}
 	return s.checkTagMove(ctx, j, tagOrDigest, old.Digest)
+}
+
+// lookUp takes more care over a tag that must not be written over.
+func (j *job) lookUp(ctx context.Context, tagOrDigest string) (v1.Descriptor, error) {
+	if j.leavesTag(tagOrDigest) || j.isSharedTag() {
+		return resolveSurely(ctx, j.site, tagOrDigest)
+	}
+	return j.site.Resolve(ctx, tagOrDigest)
 }
 
 func (s *surveyor) noteRefusal(err error) {
@@ -123,8 +149,7 @@ func (s *surveyor) noteLoss(err error) {
 // mustConfirmBlobs reports whether the registry could lack some of a job's blobs even with its tags right.
 func (s *surveyor) mustConfirmBlobs(j *job) (bool, error) {
 	// A delta may be there to repair the registry.
-	isDelta := j.Bundle.Record.Delta || len(j.Bundle.Record.Omitted) > 0
-	alwaysConfirm := s.opts.Deep || isDelta || j.isSparseByChoice()
+	alwaysConfirm := s.opts.Deep || j.Bundle.Record.IsDelta() || j.isSparseByChoice()
 	if alwaysConfirm {
 		return true, nil
 	}
@@ -133,16 +158,4 @@ func (s *surveyor) mustConfirmBlobs(j *job) (bool, error) {
 	}
 	// The same index may have come before, with other platforms.
 	return s.hasSparseMark()
-}
-
-// confirmChildren looks for the manifests under an index whose tags are right.
-func (j *job) confirmChildren(ctx context.Context) error {
-	for _, child := range j.Children() {
-		stored, err := j.site.Current(ctx, child.Digest.String())
-		if stored == "" {
-			j.needsManifests = true
-			return err
-		}
-	}
-	return nil
 }

@@ -37,6 +37,9 @@ func (p *pusher) putEach(ctx context.Context, chosen func(*job) bool) error {
 }
 
 func (p *pusher) put(ctx context.Context, j *job) error {
+	if j.mayHaveSitesOwn {
+		return explainRefusedManifest(j.putBesideSitesOwn(ctx))
+	}
 	err := j.putAll(ctx, j.Manifests)
 	if j.isSparse() && registry.Refused(err) {
 		return p.putRefusedSparse(ctx, j)
@@ -64,11 +67,23 @@ func (j *job) putAll(ctx context.Context, manifests []*oci.Manifest) error {
 		names = []string{root.Digest.String()}
 	}
 	for _, tagOrDigest := range names {
-		listed, err := j.site.PutManifest(ctx, tagOrDigest, root)
+		listed, err := putConfirmed(ctx, j.site, tagOrDigest, root)
 		if err != nil {
 			return err
 		}
 		j.isListed = listed
+	}
+	return nil
+}
+
+// putInstead is putAll for manifests that stand in for the job's own.
+func (j *job) putInstead(ctx context.Context, manifests []*oci.Manifest) error {
+	if err := j.putAll(ctx, manifests); err != nil {
+		return err
+	}
+	j.Stored = manifests[len(manifests)-1].Digest
+	for i := range j.Moves {
+		j.Moves[i].To = j.Stored
 	}
 	return nil
 }
@@ -79,7 +94,7 @@ func (j *job) putChildren(ctx context.Context, children []*oci.Manifest) error {
 		limit = 1 // a nested index must wait for its own children
 	}
 	return parallel.Each(ctx, limit, children, func(ctx context.Context, child *oci.Manifest) error {
-		_, err := j.site.PutManifest(ctx, child.Digest.String(), child)
+		_, err := putConfirmed(ctx, j.site, child.Digest.String(), child)
 		return err
 	})
 }

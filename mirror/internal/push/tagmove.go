@@ -20,6 +20,10 @@ func (s *surveyor) checkTagMove(ctx context.Context, j *job, tag string, oldDige
 		j.Stored = oldDigest
 		return true, nil
 	}
+	if j.leavesTag(tag) {
+		j.leftTags = append(j.leftTags, tag)
+		return true, nil
+	}
 	old, err := j.site.Manifest(ctx, oldDigest.String())
 	if remote.UnlessGone(err) != nil {
 		return false, err
@@ -28,6 +32,7 @@ func (s *surveyor) checkTagMove(ctx context.Context, j *job, tag string, oldDige
 		return true, nil
 	}
 
+	j.mayHaveSitesOwn = old != nil && j.isSharedTag()
 	j.Moves = append(j.Moves, Move{Tag: j.Tagged(tag), From: oldDigest, To: j.Digest})
 	couldLosePlatforms := old != nil && j.Image != nil
 	if !couldLosePlatforms || s.opts.Force {
@@ -43,21 +48,6 @@ func (s *surveyor) checkTagMove(ctx context.Context, j *job, tag string, oldDige
 			WithFix("bundle that platform too, or add --force if no node needs it"))
 	}
 	return false, nil
-}
-
-// isAttachmentWithin reports whether the job is an attachment whose every layer is in the given manifest.
-// The site may have added signatures of its own under cosign's tag.
-func (j *job) isAttachmentWithin(old *oci.Manifest) bool {
-	if j.Attachment == nil || len(j.Blobs) < 2 {
-		return false
-	}
-	layers := j.Blobs[1:] // the config changes with each signature
-	for _, layer := range layers {
-		if !oci.Lists(old.Blobs, layer.Digest) {
-			return false
-		}
-	}
-	return true
 }
 
 // lostPlatforms returns the platforms that can be pulled from the old manifest and not from the job's.

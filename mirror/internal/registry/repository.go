@@ -84,6 +84,15 @@ func statedDigest(header http.Header) digest.Digest {
 	return stated
 }
 
+func isWebPage(header http.Header) bool {
+	return strings.HasPrefix(header.Get("Content-Type"), "text/html")
+}
+
+func (r Repository) webPageError(wanted string) error {
+	return errorf("%s answered with a web page, not %s", r.host.name, wanted).
+		withFix("check that this is the registry's address, and that no proxy asks for a sign-in")
+}
+
 // Manifest fetches a manifest, and checks it against its digest.
 func (r Repository) Manifest(ctx context.Context, version string) (*oci.Manifest, error) {
 	request := r.manifestRequest(http.MethodGet, version)
@@ -91,9 +100,8 @@ func (r Repository) Manifest(ctx context.Context, version string) (*oci.Manifest
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(got.Header.Get("Content-Type"), "text/html") && !json.Valid(got.data) {
-		return nil, errorf("%s answered with a web page, not a manifest", r.host.name).
-			withFix("check that this is the registry's address, and that no proxy asks for a sign-in")
+	if isWebPage(got.Header) && !json.Valid(got.data) {
+		return nil, r.webPageError("a manifest")
 	}
 	want := statedDigest(got.Header)
 	if isDigest(version) {
@@ -141,6 +149,9 @@ func (r Repository) BlobSize(ctx context.Context, blob digest.Digest) (int64, er
 	got, err := r.client.fetch(ctx, r.blobRequest(http.MethodHead, blob), r.blobName(blob), noBody)
 	if err != nil {
 		return 0, err
+	}
+	if isWebPage(got.Header) && statedDigest(got.Header) != blob {
+		return 0, r.webPageError("a blob")
 	}
 	return got.ContentLength, nil
 }

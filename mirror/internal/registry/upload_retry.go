@@ -103,8 +103,8 @@ func refusesSession(failure *Error) bool {
 }
 
 func (u *uploader) registryHasBlob(ctx context.Context) bool {
-	_, err := u.send(ctx, u.repository.blobRequest(http.MethodHead, u.blob.Digest))
-	return err == nil
+	response, err := u.send(ctx, u.repository.blobRequest(http.MethodHead, u.blob.Digest))
+	return err == nil && !isWebPage(response.Header)
 }
 
 // findOffset settles how far the upload has got.

@@ -1,0 +1,95 @@
+package push
+
+// Cosign keeps all of an image's signatures under one tag, a layer each, and its attestations under another.
+// The site may have added its own there, so a load adds to such a tag and takes nothing from it.
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/opencontainers/go-digest"
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
+
+	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/mirror/record"
+)
+
+// isSharedTag reports whether the job is for a tag that many signers add to. That of an SBOM holds just one.
+func (j *job) isSharedTag() bool {
+	if j.Attachment == nil || j.IsReferrer() {
+		return false
+	}
+	kind := j.Attachment.Kind()
+	return kind == record.KindSignature || kind == record.KindAttestation
+}
+
+// isAttachmentWithin reports whether the job is an attachment whose every layer is in the given manifest.
+func (j *job) isAttachmentWithin(old *oci.Manifest) bool {
+	if j.Attachment == nil || len(layersOf(j.Root())) == 0 {
+		return false
+	}
+	return len(layersLackedBy(old, j.Root())) == 0
+}
+
+// putBesideSitesOwn puts a shared tag that the site has already. It reads the tag again, since someone may have
+// signed while the blobs were on their way.
+func (j *job) putBesideSitesOwn(ctx context.Context) error {
+	old, err := j.site.Manifest(ctx, j.Attachment.Tag)
+	if err != nil {
+		return err
+	}
+	if len(layersLackedBy(j.Root(), old)) == 0 {
+		return j.putAll(ctx, j.Manifests)
+	}
+
+	layers := slices.Concat(layersOf(old), layersLackedBy(old, j.Root()))
+	config := signaturesConfig(layers)
+	if err := pushBytes(ctx, j.site, config.Digest, config.Data); err != nil {
+		return err
+	}
+	config.Data = nil
+	merged, err := oci.NewArtifact(config, layers...)
+	if err != nil {
+		return err
+	}
+	return j.putInstead(ctx, []*oci.Manifest{merged})
+}
+
+// signaturesConfig returns the config that cosign's manifests have: an image's, which lists the layers.
+func signaturesConfig(layers []v1.Descriptor) v1.Descriptor {
+	config := v1.Image{RootFS: v1.RootFS{Type: "layers"}}
+	for _, layer := range layers {
+		config.RootFS.DiffIDs = append(config.RootFS.DiffIDs, layer.Digest) // they are not compressed
+	}
+	data, _ := json.Marshal(config) // plain data
+	return v1.Descriptor{
+		MediaType: v1.MediaTypeImageConfig,
+		Digest:    digest.FromBytes(data),
+		Size:      int64(len(data)),
+		Data:      data,
+	}
+}
+
+// layersLackedBy returns the layers of other that manifest does not have. Every signer signs the same payload,
+// so only the annotations, which hold the signature itself, tell their layers apart.
+func layersLackedBy(manifest, other *oci.Manifest) []v1.Descriptor {
+	var lacked []v1.Descriptor
+	for _, layer := range layersOf(other) {
+		isSame := func(own v1.Descriptor) bool {
+			return own.Digest == layer.Digest && maps.Equal(own.Annotations, layer.Annotations)
+		}
+		if !slices.ContainsFunc(layersOf(manifest), isSame) {
+			lacked = append(lacked, layer)
+		}
+	}
+	return lacked
+}
+
+func layersOf(manifest *oci.Manifest) []v1.Descriptor {
+	if manifest.Config == nil {
+		return manifest.Blobs
+	}
+	return manifest.Blobs[1:]
+}
