@@ -12,6 +12,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/request/kustomize"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -23,6 +24,9 @@ func Format() source.Format {
 		for _, installed := range installsOf(file, object) {
 			installed.origin = file.Origin(installed.node.Line(), "", "")
 			out.Ask(&request{installs: []install{installed}})
+			if installed.folder != "" && !installed.isComponent {
+				out.Ask(kustomize.Installed(installed.folder))
+			}
 		}
 		return false
 	}
@@ -39,6 +43,8 @@ type install struct {
 	version string // of the chart, which may be a range
 	folder  string // within its repository
 	address string // of the repository
+	// isComponent is set for a folder that is applied only together with another.
+	isComponent bool
 	// hasValues is set if the object gives its chart values, which can change the images.
 	hasValues bool
 	// fluxSource names the object that has the address. With chartRef it has the chart too.
@@ -107,6 +113,9 @@ func (i install) checkFolder(have inputs, out *source.Found) {
 		return
 	case isRoot || isTemplate(i.folder):
 		i.missing("a chart or a folder", out).WithFix("name what it installs as an input, and accept this gap")
+	case i.isComponent && !have.hasFolder(i.folder):
+		out.Gapf(record.GapSourceMissing, i.origin, "%s adds the component %s, which was not read", i.by, i.folder).
+			WithFix("name the component's folder as an input; if it adds no image, accept this gap")
 	case !have.hasFolder(i.folder):
 		i.missing("the folder "+i.folder, out).WithFix("name that folder, in a checkout of its repository, as an input")
 	default:

@@ -99,7 +99,7 @@ spec: {path: ./apps/web, components: [../backup], sourceRef: {name: flux-system}
 -- apps/backup/pod.yaml --
 {apiVersion: v1, kind: Pod, metadata: {name: backup}, spec: {containers: [{image: "quay.io/acme/backup:v1"}]}}
 `)
-	scantest.Scan(t, manifests.Options{}).WantGap(record.GapSourceMissing, "installs the folder apps/backup")
+	scantest.Scan(t, manifests.Options{}).WantGap(record.GapSourceMissing, "adds the component apps/backup")
 
 	named := scantest.Scan(t, manifests.Options{Paths: []string{".", "apps/backup"}})
 	named.WantImages("quay.io/acme/backup:v1")
@@ -119,4 +119,24 @@ spec: {path: ./apps/prod, sourceRef: {kind: GitRepository, name: flux-system}}
 	part := scantest.Scan(t, manifests.Options{Paths: []string{"clusters"}})
 	part.WantGap(record.GapSourceMissing, "Kustomization apps installs the folder ./apps/prod")
 	scantest.Scan(t, manifests.Options{}).WantNoGap()
+}
+
+func TestInstalledKustomizationInsideAnotherIsBuilt(t *testing.T) {
+	scantest.Files(t, `
+-- apps/kustomization.yaml --
+resources: [web/ks.yaml]
+-- apps/web/ks.yaml --
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: web}
+spec: {path: ./apps/web/app, sourceRef: {kind: GitRepository, name: flux-system}}
+-- apps/web/app/kustomization.yaml --
+resources: [pod.yaml]
+-- apps/web/app/pod.yaml --
+{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{image: "quay.io/acme/web:v1"}]}}
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantImages("quay.io/acme/web:v1")
+	result.WantNoGap()
+	result.Rewrite().WantText("apps/web/app/kustomization.yaml", "newName: reg.site/m/quay.io/acme/web")
 }

@@ -100,7 +100,12 @@ func readFluxKustomization(object *yamldoc.Node) []install {
 	folder := object.Text("spec", "path")
 	installs := []install{{node: object, folder: folder, fluxSource: name}}
 	for _, component := range object.Get("spec", "components").Items() {
-		installs = append(installs, install{node: component, folder: path.Join(folder, component.Value), fluxSource: name})
+		installs = append(installs, install{
+			node:        component,
+			folder:      path.Join(folder, component.Value),
+			fluxSource:  name,
+			isComponent: true,
+		})
 	}
 	return installs
 }
