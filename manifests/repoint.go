@@ -62,6 +62,10 @@ type File struct {
 	Old, New []byte
 	// Sensitive is set for a kind of file that holds passwords, which only the file itself may show.
 	Sensitive bool
+	// Generated is set for a file that is no input, and that each rewrite writes anew.
+	Generated bool
+	// CopiedFrom are the files whose values a generated one may repeat.
+	CopiedFrom []string
 }
 
 // Repoint works out the new content of the inputs. It changes only the bytes that it must, then scans
@@ -146,7 +150,14 @@ func (r *Result) files(texts map[*source.File]string, created []source.Created) 
 	for _, file := range created {
 		seen[file.Path] = true
 		old, _ := os.ReadFile(file.Path) // nil if no earlier rewrite wrote it
-		files = append(files, File{Path: file.Path, Out: file.Out, Old: old, New: []byte(file.Text)})
+		files = append(files, File{
+			Path:       file.Path,
+			Out:        file.Out,
+			Old:        old,
+			New:        []byte(file.Text),
+			Generated:  true,
+			CopiedFrom: file.CopiedFrom,
+		})
 	}
 	for _, file := range r.scan.found.Read {
 		if !seen[file.Path] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/airgap-tools/airgap/internal/glob"
+	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -40,7 +41,11 @@ type Finding struct {
 	Origin   record.Origin
 	// Likely is set when the text only looks like an image.
 	Likely bool
-	Roles  []record.Role
+	// Unconfirmed is set for a likely image that only its shape speaks for: no key, host or command.
+	Unconfirmed bool
+	// Own is set for a name in the site's registry that leads back to no source, and that no bundle has brought.
+	Own   bool
+	Roles []record.Role
 	// Default is set for a runtime's built-in pause image, which no config names.
 	Default bool
 	// Editable is set when the inputs hold something that Repoint can change to move the image.
@@ -76,6 +81,7 @@ func newResult(s *scan) *Result {
 			continue
 		}
 		finding := newFinding(inner)
+		finding.Own = s.isOwn(inner)
 		r.Findings = append(r.Findings, finding)
 		if pod := pods[inner.Pod]; pod != nil {
 			pod.Findings = append(pod.Findings, finding)
@@ -88,16 +94,30 @@ func newResult(s *scan) *Result {
 
 func newFinding(inner *source.Finding) *Finding {
 	return &Finding{
-		Ref:      inner.Ref,
-		Source:   inner.Source,
-		Spelling: inner.Spelling,
-		Origin:   inner.Origin,
-		Likely:   inner.Likely,
-		Roles:    inner.Roles,
-		Default:  inner.Default,
-		Editable: inner.Editable(),
-		inner:    inner,
+		Ref:         inner.Ref,
+		Source:      inner.Source,
+		Spelling:    inner.Spelling,
+		Origin:      inner.Origin,
+		Likely:      inner.Likely,
+		Unconfirmed: inner.Unconfirmed,
+		Roles:       inner.Roles,
+		Default:     inner.Default,
+		Editable:    inner.Editable(),
+		inner:       inner,
 	}
+}
+
+func (s *scan) isOwn(f *source.Finding) bool {
+	if s.Mapping == nil || f.Source != f.Ref || f.Ref.Host != s.Mapping.Host() {
+		return false
+	}
+	// On a public host, the site has only its prefix.
+	isOthers := runtimes.OnInternet(f.Ref.Host) || s.Mapping.IsOverridden(f.Ref)
+	if isOthers && !s.Mapping.Contains(f.Ref) {
+		return false
+	}
+	_, bundled := s.Bundles.Find(f.Ref)
+	return !bundled
 }
 
 // isWanted reports whether a finding belongs in the result. It notes those that do not.

@@ -36,7 +36,7 @@ func (c *checker) planPulls(findings []*manifests.Finding, demands map[*manifest
 		source := c.sourceOf(finding)
 		sources = append(sources, source)
 		name := source
-		if c.Client != nil {
+		if c.Client != nil && !finding.Own {
 			name, _ = c.Mapping.Target(finding.Ref) // Mapping.Check reports the error
 		}
 		p, ok := byName[name]

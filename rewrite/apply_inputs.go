@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -22,10 +24,9 @@ type Output struct {
 	DryRun bool
 }
 
-func (o Output) writes() bool {
-	hasDestination := o.InPlace || o.Folder != ""
-	return hasDestination && !o.DryRun
-}
+func (o Output) hasDestination() bool { return o.InPlace || o.Folder != "" }
+
+func (o Output) writes() bool { return o.hasDestination() && !o.DryRun }
 
 func (o Output) returnsFile() bool { return o == Output{} }
 
@@ -90,7 +91,7 @@ func ApplyInputs(ctx context.Context, scanned *manifests.Result, options Options
 	if output.returnsFile() && len(files) != 1 {
 		return report, &SeveralFilesError{Count: len(files)}
 	}
-	changes, err := Changes(files, output.Folder)
+	changes, err := safeChanges(scanned, files, options, output)
 	if err != nil {
 		return report, err
 	}
@@ -106,11 +107,33 @@ func ApplyInputs(ctx context.Context, scanned *manifests.Result, options Options
 		report.setFile(files[0])
 	}
 	if output.Diff {
-		for _, file := range files {
-			report.Diff += Diff(file)
-		}
+		report.setDiff(files)
 	}
 	return report, nil
+}
+
+// safeChanges is Changes, which then may lose nothing, and must keep the site's login private.
+func safeChanges(scanned *manifests.Result, files []manifests.File, options Options, output Output) ([]Change, error) {
+	changes, err := Changes(files, output.Folder)
+	if err != nil || !output.hasDestination() {
+		return changes, err
+	}
+	for i, file := range files {
+		isInstallConfig := slices.Contains(scanned.InstallConfigs, file.Path) || file.Path == "-" && file.Sensitive
+		if options.PullAuthFile != "" && isInstallConfig {
+			changes[i].Secret = true
+		}
+	}
+	alsoRead := slices.Concat(options.AlsoRead, options.CAFiles, []string{options.PullAuthFile})
+	return changes, checkLosesNothing(files, changes, output, alsoRead)
+}
+
+func (r *Report) setDiff(files []manifests.File) {
+	var diff strings.Builder
+	for _, file := range files {
+		diff.WriteString(Diff(file))
+	}
+	r.Diff = diff.String()
 }
 
 func (r *Report) addChanges(changes []Change) {
@@ -143,7 +166,7 @@ func (r *Report) addMoves(moves []manifests.Move) {
 func (r *Report) setFile(file manifests.File) {
 	r.File = &file
 	r.Changed = !bytes.Equal(file.Old, file.New)
-	if !file.Sensitive {
+	if !file.Sensitive && !holdsSecret(file.New) {
 		r.Content = string(file.New)
 	}
 }

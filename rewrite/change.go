@@ -52,7 +52,9 @@ func (c Change) changesContent() bool { return c.createsFile() || !bytes.Equal(c
 
 // Diff returns the change as a unified diff that `patch -p0` applies, or "" if the content stays.
 // UTF-16 is shown as UTF-8.
-func (c Change) Diff() string {
+func (c Change) Diff() string { return c.diffWithContext(udiff.DefaultContextLines) }
+
+func (c Change) diffWithContext(lines int) string {
 	if !c.changesContent() {
 		return ""
 	}
@@ -63,7 +65,10 @@ func (c Change) Diff() string {
 	if c.Secret {
 		return fmt.Sprintf("Files %s and %s differ (not shown: it holds a login)\n", oldPath, c.Path)
 	}
-	return udiff.Unified(oldPath, c.Path, readable(c.Old), readable(c.New))
+	before := readable(c.Old)
+	// This fails only for edits that do not fit the text.
+	diff, _ := udiff.ToUnified(oldPath, c.Path, before, udiff.Lines(before, readable(c.New)), lines)
+	return diff
 }
 
 // readable decodes UTF-16, which it knows by its zero bytes. Other text stays as it is, byte order mark and all.

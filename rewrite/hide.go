@@ -1,17 +1,17 @@
 package rewrite
 
-// This file keeps secrets out of what is shown. An input may be of any format, so there every key that sounds
-// secret is hidden. A node's files have few kinds of login, and the rest of them must stay readable.
+// This file keeps secrets out of what is shown of the kinds of file that are made to hold some. In an inventory or an
+// install-config, every key that sounds secret is hidden. The rest of a node's files must stay readable.
 
 import (
 	"regexp"
 	"strings"
 
-	"github.com/airgap-tools/airgap/manifests"
+	"github.com/airgap-tools/airgap/internal/redact"
 )
 
 const (
-	hidden        = "(hidden)"
+	hidden        = redact.Hidden
 	hiddenChanged = "(hidden, changed)"
 )
 
@@ -41,12 +41,8 @@ const (
 	restOfLine  = `[^\s].*`
 )
 
-// Diff returns the change to a rewritten file as a unified diff. Where the file may hold secrets, their
-// values are hidden, in the lines of context too.
-func Diff(file manifests.File) string {
-	if !file.Sensitive {
-		return Change{Path: file.Path, Old: file.Old, New: file.New}.Diff()
-	}
+// hideEveryKey returns the change without the value of any key that sounds secret.
+func hideEveryKey(file Change) Change {
 	oldSecrets := map[string]bool{}
 	before := hideSecrets(readable(file.Old), func(secret string) string {
 		oldSecrets[secret] = true
@@ -58,7 +54,7 @@ func Diff(file manifests.File) string {
 		}
 		return hiddenChanged
 	})
-	return Change{Path: file.Path, Old: []byte(before), New: []byte(after)}.Diff()
+	return Change{Path: file.Path, Old: []byte(before), New: []byte(after)}
 }
 
 // hideSecrets replaces each secret value with what mask returns for it. It also hides the lines that continue the
@@ -113,5 +109,5 @@ func hideNodeLogins(content []byte) []byte {
 	if content == nil {
 		return nil
 	}
-	return []byte(nodeLogin.ReplaceAllString(readable(content), `$1"`+hidden+`"`))
+	return []byte(redact.Text(nodeLogin.ReplaceAllString(readable(content), `$1"`+hidden+`"`)))
 }

@@ -30,11 +30,13 @@ type Options struct {
 	// CAFiles and the registry's login in PullAuthFile go into an install-config.
 	CAFiles      []string
 	PullAuthFile string
+	// AlsoRead are files that the caller has read besides the inputs, such as values. No output may replace one.
+	AlsoRead []string
 }
 
 // Inputs works out what the scanned inputs become. It writes nothing.
 func Inputs(ctx context.Context, scanned *manifests.Result, options Options) (*manifests.Repointed, error) {
-	p := &planner{Options: options, reportedMissing: map[ref.Ref]bool{}}
+	p := &planner{Options: options, reportedMissing: map[ref.Ref]bool{}, confirmed: confirmedImages(scanned)}
 	var plan manifests.Plan
 	if options.SelectOS {
 		plan.NodeSelectors = p.nodeSelectors(scanned)
@@ -62,9 +64,25 @@ type planner struct {
 	gaps            record.Gaps
 	errs            []error
 	reportedMissing map[ref.Ref]bool
+	// confirmed are the images that some place names with more than their shape.
+	confirmed map[ref.Ref]bool
+	// belowPrefix holds the bundled images by what follows the prefix in their names in the site.
+	belowPrefix map[string]ref.Ref
+}
+
+func confirmedImages(scanned *manifests.Result) map[ref.Ref]bool {
+	confirmed := map[ref.Ref]bool{}
+	for _, finding := range scanned.Findings {
+		if !finding.Unconfirmed {
+			confirmed[finding.Source] = true
+		}
+	}
+	return confirmed
 }
 
 func (p *planner) fail(err error) { p.errs = append(p.errs, err) }
+
+func (p *planner) note(message string) { p.notes = append(p.notes, manifests.Note{Message: message}) }
 
 // warn adds a warning. The fix may be empty.
 func (p *planner) warn(message, fix string) {
@@ -110,20 +128,33 @@ func (p *planner) chooseSource(finding *manifests.Finding) (ref.Ref, bool) {
 	if finding.Likely && p.CertainOnly {
 		return ref.Ref{}, false
 	}
-	if runtime := pauseRuntime(finding); runtime != "" && finding.Editable {
-		return p.choosePause(finding, runtime)
+	runtime := pauseRuntime(finding)
+	if runtime != "" && p.PauseImage != (ref.Ref{}) {
+		return p.usePauseImage(), true
 	}
-	// What is in the site's registry under a name of its own did not come in a bundle.
-	mustBeBundled := !p.Mapping.Contains(finding.Source) && !finding.Default
-	if mustBeBundled && p.isMissing(finding.Source) {
-		p.reportMissing(finding)
+	source, moves := p.upstreamOf(finding)
+	if !moves {
 		return ref.Ref{}, false
 	}
-	return finding.Source, true
+	if runtime != "" {
+		return p.choosePause(finding, source, runtime)
+	}
+	// What is in the site's registry under a name of its own did not come in a bundle.
+	mustBeBundled := !p.Mapping.Contains(source) && !finding.Default
+	if mustBeBundled && p.isMissing(source) {
+		p.reportMissing(finding, source)
+		return ref.Ref{}, false
+	}
+	if p.Bundles == nil && !p.confirmed[finding.Source] {
+		p.addGap(record.GapNotRepointed, finding.Origin,
+			finding.Spelling+" is left alone, since only its shape suggests that it is an image",
+			"if it is one, give --bundle, or name it with --image; if not, leave it out with --exclude")
+		return ref.Ref{}, false
+	}
+	return source, true
 }
 
-func (p *planner) reportMissing(finding *manifests.Finding) {
-	image := finding.Source
+func (p *planner) reportMissing(finding *manifests.Finding, image ref.Ref) {
 	if finding.Likely && p.leaveIfRefused(finding) {
 		return
 	}

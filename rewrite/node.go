@@ -2,10 +2,14 @@ package rewrite
 
 import (
 	"context"
+	"errors"
 	"os"
+	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/runtimes"
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -76,6 +80,9 @@ func ConfigureNode(ctx context.Context, options NodeOptions) (*NodeConfig, error
 		}
 		config.Changes = append(config.Changes, change)
 	}
+	if err := options.checkKeepsInputs(config.Changes); err != nil {
+		return nil, err
+	}
 	config.Action = action.String()
 	return config, nil
 }
@@ -127,6 +134,26 @@ func nodeChange(node runtimes.Node, file nodeconf.File) (Change, error) {
 	}
 	_, encoding, _ := text.Decode(change.Old)
 	change.New = encoding.Encode(file.Text)
-	change.Secret = file.Secret
+	change.Secret = file.Secret || countLogins(change.New) > countLogins(change.Old)
 	return change, nil
+}
+
+// countLogins also counts those that a plan only moves from one file to another, such as in a mirror's URL.
+func countLogins(content []byte) int {
+	return strings.Count(redact.Text(readable(content)), redact.Hidden)
+}
+
+// checkKeepsInputs refuses a change to one of the files that the options name.
+func (o NodeOptions) checkKeepsInputs(changes []Change) error {
+	var read safefile.Set[string]
+	for _, path := range append([]string{o.PullAuthFile}, o.CAFiles...) {
+		read.Add(path, path)
+	}
+	var errs []error
+	for _, change := range changes {
+		if o.Root != "" && change.changesContent() {
+			errs = append(errs, checkNotRead(change, &read, "keep that file in another place, and name it there"))
+		}
+	}
+	return errors.Join(errs...)
 }

@@ -11,26 +11,29 @@ import (
 
 // pauseRuntime returns the runtime whose pause image a finding is, if any pause image would do in its place.
 func pauseRuntime(finding *manifests.Finding) string {
-	if len(finding.Roles) == 1 && finding.Roles[0].Kind == record.RolePause {
+	isOnlyPause := len(finding.Roles) == 1 && finding.Roles[0].Kind == record.RolePause
+	if isOnlyPause && finding.Editable {
 		return finding.Roles[0].Runtime
 	}
 	return ""
 }
 
-// choosePause is chooseSource for a runtime's pause image.
-func (p *planner) choosePause(finding *manifests.Finding, runtime string) (ref.Ref, bool) {
-	if p.PauseImage != (ref.Ref{}) {
-		if p.isMissing(p.PauseImage) {
-			p.fail(hint.Errorf("the bundle lacks %s, which --pause-image names", p.PauseImage).
-				WithFix("'airgap inspect' shows its pause images"))
-		}
-		return p.PauseImage, true
+// usePauseImage returns the pause image that the user has chosen.
+func (p *planner) usePauseImage() ref.Ref {
+	if p.isMissing(p.PauseImage) {
+		p.fail(hint.Errorf("the bundle lacks %s, which --pause-image names", p.PauseImage).
+			WithFix("'airgap inspect' shows its pause images"))
 	}
+	return p.PauseImage
+}
+
+// choosePause is chooseSource for a runtime's pause image, which is current so far.
+func (p *planner) choosePause(finding *manifests.Finding, current ref.Ref, runtime string) (ref.Ref, bool) {
 	if p.Bundles == nil {
-		return finding.Source, true
+		return current, true
 	}
 
-	candidates := p.pauseCandidates(finding, runtime)
+	candidates := p.pauseCandidates(finding, current, runtime)
 	if len(candidates) == 0 {
 		p.addGap(record.GapNotRepointed, finding.Origin,
 			"the bundle has no pause image, so this setting is left alone and no pod will start offline",
@@ -43,23 +46,23 @@ func (p *planner) choosePause(finding *manifests.Finding, runtime string) (ref.R
 		return ref.Ref{}, false
 	}
 	pause := candidates[0]
-	if pause != finding.Source && !finding.Default {
+	if pause != current && !finding.Default {
 		p.warn(fmt.Sprintf("%s: the bundle lacks %s, so its own pause image, %s, is set instead",
-			finding.Origin, finding.Source, pause), "")
+			finding.Origin, current, pause), "")
 	}
 	return pause, true
 }
 
 // pauseCandidates returns the bundled images that could stand in a finding's place.
-func (p *planner) pauseCandidates(finding *manifests.Finding, runtime string) []ref.Ref {
-	configured := finding.Source
+func (p *planner) pauseCandidates(finding *manifests.Finding, current ref.Ref, runtime string) []ref.Ref {
+	configured := current
 	if finding.Default {
 		configured = ref.Ref{}
 	}
 	candidates := p.Bundles.Pause(runtime, configured)
 	// A list of images records no roles, and may still hold the very one that the runtime would pull.
-	if len(candidates) == 0 && p.isBundled(finding.Source) {
-		return []ref.Ref{finding.Source}
+	if len(candidates) == 0 && p.isBundled(current) {
+		return []ref.Ref{current}
 	}
 	return candidates
 }

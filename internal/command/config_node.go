@@ -62,6 +62,10 @@ func (f *configFlags) nodeRuntime(kind string) (string, error) {
 	if kind == "auto" && f.os == "linux" {
 		return f.runtime, nil
 	}
+	if kind == "auto" {
+		return "", usagef("config auto knows only Linux nodes, and --os is %s", f.os).
+			WithFix("for Windows, use 'airgap config containerd --os windows'")
+	}
 	runtime := cmp.Or(f.runtime, kind)
 	name, _, _ := strings.Cut(runtime, "@")
 	if canonicalKind(name) != kind {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -20,6 +21,9 @@ file goes to standard output; several need -o, --in-place or --diff. For a Helm
 chart the result is a values file. OpenShift's install-config.yaml gets the
 mirrors of the release in --bundle, the CA in --ca-file and the login in
 --pull-authfile.
+
+--diff alone writes nothing. With --in-place or -o it shows what is written,
+unless you add --dry-run.
 
 Exits 3 if there is a gap: something that still points outside.`
 
@@ -59,7 +63,7 @@ func (f *rewriteFlags) add(cmd *cobra.Command) {
 	f.bundles.add(cmd, "fail on any image that the bundle `FILE` lacks")
 	flags.BoolVar(&f.output.InPlace, "in-place", false, "change the files themselves")
 	flags.StringVarP(&f.output.Folder, "output", "o", "", "write the files to the folder `DIR`")
-	flags.BoolVar(&f.output.Diff, "diff", false, "print the changes as a unified diff")
+	flags.BoolVar(&f.output.Diff, "diff", false, "print a diff; --in-place and -o still write")
 	flags.BoolVar(&f.output.DryRun, "dry-run", false, "say what would change, and write nothing")
 	flags.BoolVar(&f.options.Pin, "pin", false, "add the digests that --bundle records")
 	flags.BoolVar(&f.options.CertainOnly, "certain-only", false, "leave the values that only look like images")
@@ -78,6 +82,7 @@ func (f *rewriteFlags) run(ctx context.Context, t *terminal, args []string) erro
 	if err != nil {
 		return err
 	}
+	options.AlsoRead = f.otherFiles(ctx)
 	scanned, err := f.scan(ctx, t, args, options)
 	if err != nil {
 		return err
@@ -117,6 +122,18 @@ func (f *rewriteFlags) rewriteOptions(args []string) (rewrite.Options, error) {
 	options.Strict = f.inputs.gaps.strict
 	options.CAFiles = f.registry.CAFiles
 	return options, nil
+}
+
+// otherFiles returns the files that the run reads besides its inputs.
+func (f *rewriteFlags) otherFiles(ctx context.Context) []string {
+	settings, _ := ctx.Value(ownFiles{}).([]string)
+	files := slices.Concat(settings, f.bundles.files, f.inputs.Rules, f.inputs.Values, f.registry.AuthFiles)
+	for _, values := range f.inputs.Values {
+		if _, file, isForOneChart := strings.Cut(values, "="); isForOneChart {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // mapping requires --registry, unless --select-os is all that is asked for.
@@ -176,7 +193,7 @@ func (f *rewriteFlags) scan(
 func (f *rewriteFlags) print(t *terminal, report *rewrite.Report) {
 	switch {
 	case report.File != nil:
-		printRewrittenFile(t, report.File)
+		printRewrittenFile(t, report)
 	case f.output.Diff:
 		t.write([]byte(report.Diff))
 	case !report.Changed:
@@ -186,8 +203,10 @@ func (f *rewriteFlags) print(t *terminal, report *rewrite.Report) {
 	}
 }
 
-func printRewrittenFile(t *terminal, file *manifests.File) {
-	if file.Sensitive && t.json {
+func printRewrittenFile(t *terminal, report *rewrite.Report) {
+	file := report.File
+	isLeftOut := report.Content != string(file.New)
+	if isLeftOut && t.json {
 		t.warn(hint.Errorf("the content of %s is left out, since it may hold passwords", file.Path).
 			WithFix("write it with -o DIR or --in-place"))
 	}

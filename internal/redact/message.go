@@ -18,10 +18,16 @@ var publicParameters = []string{"ref", "version", "timeout", "scope", "service",
 
 // Message hides the logins and the query values of all addresses in a text. It leaves the sentences as they are.
 func Message(text string) string {
-	if !strings.ContainsAny(text, "@?#") {
-		return text
+	var shown strings.Builder
+	for line := range strings.Lines(text) {
+		hasLogin := strings.Count(line, "@") > strings.Count(line, "@sha256:")
+		hasQuery := strings.ContainsAny(line, "?#") && strings.Contains(line, "=")
+		if hasLogin || hasQuery {
+			line = addressInText.ReplaceAllStringFunc(line, hideInAddresses)
+		}
+		shown.WriteString(line)
 	}
-	return addressInText.ReplaceAllStringFunc(text, hideInAddresses)
+	return shown.String()
 }
 
 // hideInAddresses takes one address, or a list of them with no space between.

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -15,7 +16,7 @@ const (
 	// The values of the rules: one word of a command, one entry in braces, and all that is left of a line.
 	word       = `(` + quoted + `|[^\s"'][^\s"]*)`
 	entry      = `(` + quoted + `|[^\s,{}\[][^,}\n]*)`
-	restOfLine = `(` + quoted + `|[^\s{\[#][^\r\n]*)`
+	restOfLine = `\[?(` + quoted + `|[^\s{\[#][^\r\n]*)`
 
 	quote = `(?:\\?["'])?`
 	colon = quote + `[ \t]*:[ \t]*`
@@ -26,7 +27,7 @@ var isSecretName = regexp.MustCompile(`(?i)^-*` + secretName + `$`)
 // secretRules each match a secret with what announces it. Their one group is the secret.
 var secretRules = []*regexp.Regexp{
 	// An HTTP header.
-	rule(`authorization` + quote + `[:=][ \t\["']*(?:basic|bearer|token) +([^\s"'\]]+)`),
+	rule(`authorization` + quote + `[ \t]*[:=][ \t\["']*(?:basic|bearer|token) +([^\s"'\]]+)`),
 	rule(`\bbearer +([\w.~+/-]{16,}=*)`),
 	// A line of YAML, TOML or INI, or of a diff of one.
 	rule(`^[ \t#+-]*` + quote + secretName + quote + `(?:[ \t]*:[ \t]+|[ \t]+=[ \t]*)` + restOfLine),
@@ -45,22 +46,48 @@ var secretRules = []*regexp.Regexp{
 	rule(`name` + colon + quote + secretName + quote + `[ \t\r]*\n[ \t+-]*value:[ \t]+` + restOfLine),
 }
 
+// clues are words of which each match of a rule has one.
+var clues = []string{"pass", "pw", "secret", "token", "cred", "auth", "key", "bearer", "login", " -u", "--user"}
+
 // noSecret is a switch, a value that is empty or still to be filled in, or the mark of a YAML block.
-var noSecret = regexp.MustCompile(`(?i)^["']?(?:true|false|null|~|[|>][-+\d]*|\$[({]\w+[)}]|\(hidden\).*)?["']?,?$`)
+var noSecret = regexp.MustCompile(`(?i)^["']?(?:true|false|null|~|[|>][-+\d]*|\$[({]\w+[)}]|\(hidden\b.*)?["']?,?$`)
 
 func rule(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?im)` + pattern) }
 
 // IsSecretName reports whether a key, a variable or a flag is named like one that holds a password or a token.
-func IsSecretName(name string) bool { return isSecretName.MatchString(name) }
+func IsSecretName(name string) bool { return MentionsSecret(name) && isSecretName.MatchString(name) }
 
 // Text is for what others wrote: a log, a configuration, a command line or a diff. It hides what Message does, and
 // the values of keys, variables, flags and headers that are named like a secret. It keeps the number of lines.
 func Text(text string) string {
-	text = Message(text)
-	for _, rule := range secretRules {
-		text = hideGroup(rule, text)
+	var shown, passage strings.Builder
+	for line := range strings.Lines(Message(text)) {
+		// The rules are slow, so they get only the lines that mention a secret, and the one after.
+		mentions := MentionsSecret(line)
+		if !mentions && passage.Len() == 0 {
+			shown.WriteString(line)
+			continue
+		}
+		passage.WriteString(line)
+		if !mentions {
+			shown.WriteString(applyRules(passage.String()))
+			passage.Reset()
+		}
 	}
-	return text
+	return shown.String() + applyRules(passage.String())
+}
+
+// MentionsSecret is a quick test. A text that fails it has no secret, except in an address.
+func MentionsSecret(text string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(clues, func(clue string) bool { return strings.Contains(lower, clue) })
+}
+
+func applyRules(passage string) string {
+	for _, rule := range secretRules {
+		passage = hideGroup(rule, passage)
+	}
+	return passage
 }
 
 func hideGroup(rule *regexp.Regexp, text string) string {

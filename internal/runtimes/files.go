@@ -48,7 +48,29 @@ func (f rootedFiles) resolve(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return securejoin.SecureJoin(filepath.Clean(f.root), below)
+	// SecureJoin refuses a root with ".." in it.
+	root, err := physicalPath(f.root)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := securejoin.SecureJoin(root, below)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(f.root, strings.TrimPrefix(resolved, root)), nil
+}
+
+// physicalPath is filepath.Abs, but takes ".." as the system does where a link has led to the working folder.
+func physicalPath(path string) (string, error) {
+	if !strings.HasPrefix(filepath.Clean(path), "..") {
+		return filepath.Abs(path)
+	}
+	working, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	working, err = filepath.EvalSymlinks(working)
+	return filepath.Join(working, path), err
 }
 
 func (f rootedFiles) ReadText(path string) (string, error) {

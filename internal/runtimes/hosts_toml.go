@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/tomldoc"
 )
 
@@ -30,7 +31,7 @@ func (e Endpoint) Parts() (scheme, host, apiPath string) {
 	}
 	parsed, err := url.Parse(address)
 	if err != nil {
-		return "https", e.URL, APIPath
+		return "https", redact.Address(e.URL), APIPath
 	}
 	apiPath = strings.TrimSuffix(path.Clean("/"+parsed.Path), "/")
 	if !e.OverridePath && !strings.HasSuffix(apiPath, APIPath) {

@@ -52,6 +52,7 @@ func Apply(changes []Change, watched WatchedFunc) error {
 // locateAll finds the file of each change. Changes that name one file count once, and must agree.
 func locateAll(changes []Change) ([]*pendingFile, error) {
 	var files []*pendingFile
+	var located Set[*pendingFile]
 	var errs []error
 	for _, change := range changes {
 		file, err := locate(change)
@@ -59,12 +60,13 @@ func locateAll(changes []Change) ([]*pendingFile, error) {
 			errs = append(errs, err)
 			continue
 		}
-		earlier := slices.IndexFunc(files, file.isSameFile)
-		if earlier < 0 {
+		other, isNamedTwice := located.Find(file.target)
+		if !isNamedTwice {
+			located.Add(file.target, file)
 			files = append(files, file)
 			continue
 		}
-		if other := files[earlier]; !bytes.Equal(other.New, file.New) {
+		if !bytes.Equal(other.New, file.New) {
 			conflict := hint.Errorf(
 				"%s and %s are one file, which would have to change in two ways", other.Path, file.Path)
 			errs = append(errs, conflict.WithFix("name only one of them"))

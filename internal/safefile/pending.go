@@ -22,6 +22,7 @@ type pendingFile struct {
 	target   string      // Path with its symbolic links followed
 	existing fs.FileInfo // nil if the file is new
 	temp     string      // the staged copy; without one, the target is overwritten
+	staged   fs.FileInfo // tells that copy from another run's
 	touched  bool        // whether the target may differ from Old
 }
 
@@ -46,14 +47,6 @@ func locate(change Change) (*pendingFile, error) {
 func (f *pendingFile) exists() bool { return f.existing != nil }
 
 func (f *pendingFile) folder() string { return filepath.Dir(f.target) }
-
-func (f *pendingFile) isSameFile(other *pendingFile) bool {
-	if f.target == other.target {
-		return true
-	}
-	bothExist := f.exists() && other.exists()
-	return bothExist && os.SameFile(f.existing, other.existing)
-}
 
 // mode returns the mode that the file is to have.
 func (f *pendingFile) mode() fs.FileMode {
@@ -93,6 +86,10 @@ func (f *pendingFile) cannotWrite(err error) error {
 func (f *pendingFile) commit() error {
 	if f.temp == "" {
 		return f.overwriteWithNew()
+	}
+	if !isFile(f.temp, f.staged) {
+		f.temp = ""
+		return errors.New("another run is writing it")
 	}
 	err := os.Rename(f.temp, f.target)
 	if isMountPointError(err) {

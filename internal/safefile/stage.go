@@ -1,7 +1,9 @@
 package safefile
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -77,11 +79,16 @@ func (f *pendingFile) stageIn(folder string) error {
 	if err := checkFolderWritable(f.folder()); err != nil {
 		return err
 	}
-	temp, err := os.CreateTemp(folder, ".airgap-*.tmp")
+	// The name is the same in each run, so that a run takes away what a killed one has left.
+	hash := sha256.Sum256([]byte(f.target))
+	name := filepath.Join(folder, fmt.Sprintf(".airgap-%x.tmp", hash[:8]))
+	_ = os.Remove(name)
+	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, secretMode)
 	if err != nil {
 		return err
 	}
-	f.temp = temp.Name()
+	f.temp = name
+	f.staged, _ = temp.Stat() // without it, commit refuses
 	return fillAndClose(temp, func() error { return f.fillTemp(temp) })
 }
 

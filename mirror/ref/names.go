@@ -1,12 +1,18 @@
 package ref
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // An IPv6 address stands between these in a path, whose parts may neither start nor end with "-".
 const (
 	ipv6Prefix = "ipv6-"
 	ipv6Suffix = "-ip"
 )
+
+// hostInPath matches a result of HostPath, and not a version or a word.
+var hostInPath = regexp.MustCompile(`^(?:.+\.[a-z]{2,}|\d+(?:\.\d+){3})(?:_\d+)?$|^[a-z0-9-]+_(?:443|[58]\d{3})$`)
 
 // HostPath returns a source host as one part of a repository path: lower case, with "_" before its port.
 func HostPath(host string) string {

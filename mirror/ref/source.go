@@ -24,6 +24,18 @@ func (m *Mapping) Source(r Ref, known ...Ref) (Ref, bool) {
 	return Ref{}, false
 }
 
+// Unwrap returns the name within one that the host layout may have made, whatever its registry and prefix were:
+// quay.io/acme/app for reg.site/k8s/quay.io/acme/app.
+func (r Ref) Unwrap() (Ref, bool) {
+	parts := strings.Split(r.Path, "/")
+	for i, part := range parts[:len(parts)-1] {
+		if hostInPath.MatchString(part) {
+			return r.inRepository(hostFromPath(part) + "/" + strings.Join(parts[i+1:], "/"))
+		}
+	}
+	return Ref{}, false
+}
+
 // knownRepositories puts the sources with the given version first: under the path layout, two hosts can share a
 // repository.
 func knownRepositories(known []Ref, version string) []string {

@@ -23,6 +23,11 @@ func (m *Mapping) contains(name string) bool {
 	return false
 }
 
+// IsOverridden reports whether an override says where r goes.
+func (m *Mapping) IsOverridden(r Ref) bool {
+	return slices.ContainsFunc(m.overrides, func(rule override) bool { return isBelow(r.Repository(), rule.from) })
+}
+
 // Target returns r's name in the site's registry, with the same tag and digest. A name that is there already stays.
 func (m *Mapping) Target(r Ref) (Ref, error) {
 	repository, _ := m.Prefix(r.Repository())

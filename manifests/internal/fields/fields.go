@@ -20,6 +20,8 @@
 //	nameResultRules        what becomes of an image that was put together around an "image"
 //	repositoryResultRules  the same, around a "repository"
 //
+// evidence.go keeps passwords from these rules, and marks the images that only their shape speaks for.
+//
 // To change what counts as an image, add a rule to one of the lists, most often to valueRules. Give it a name, a
 // reason and an example. TestRules runs every example, and fails unless that very rule decides it. So it also tells
 // you if the new rule takes away the example of an older one.

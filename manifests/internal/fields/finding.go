@@ -94,9 +94,14 @@ func (c *candidate) list(pieces []piece) {
 	if isAddress(spelling) && c.role != imageRole {
 		return
 	}
+	if c.mayBeSecret(spelling) {
+		c.noteMayBeSecret(c.piece)
+		return
+	}
 	finding, err := c.addFinding(&reference{pieces: pieces}, c.originOf(pieces))
 	switch {
 	case err == nil:
+		finding.Unconfirmed = finding.Likely && !c.isConfirmed(spelling)
 		c.guesses[finding] = c.node
 	case isPlaceholder(spelling):
 		c.gapPlaceholder(c.piece, spelling)

@@ -83,6 +83,11 @@ func (w *walker) gapOfProduct(object *yamldoc.Node, r *rule, fill func(string) s
 		Unless(closedBy...)
 }
 
+func (w *walker) noteMayBeSecret(at piece) {
+	w.out.Notef(source.Detail, "%s: a value that looks like an image may be a secret, so it is not listed",
+		w.file.At(at.line()))
+}
+
 func (w *walker) warnStaleOverride(at piece, field, version string) {
 	w.out.Notef(source.Warning, "%s: %s holds the image at another version than %s", w.file.At(at.line()), field, version).
 		WithFix("if that is not meant, remove %s, then bundle and rewrite again", field)

@@ -66,7 +66,9 @@ func afterSeparator(separator string, pieces ...piece) []piece {
 }
 
 // joinPath returns prefix and rest with one slash between them.
-func joinPath(prefix piece, rest []piece) []piece {
-	prefix.text = strings.TrimSuffix(prefix.text, "/")
-	return slices.Concat([]piece{prefix, {text: "/"}}, rest)
+func joinPath(prefix, rest []piece) []piece {
+	joined := slices.Concat(prefix, []piece{{text: "/"}}, rest)
+	end := &joined[len(prefix)-1]
+	end.text = strings.TrimSuffix(end.text, "/")
+	return joined
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -113,6 +114,26 @@ func overlay(newer, older []*rule) []*rule {
 // The library offers its findings in no other form than the message.
 var libraryWording = anyOf(` in type fields\.\w+`, ` in type struct .*`, `^yaml: (unmarshal errors:\s*)?`)
 
+// wrongShape matches the library's words for a value of the wrong kind, which name a Go type.
+var wrongShape = regexp.MustCompile("cannot unmarshal !!\\w+ (?:`.*` )?into (\\[\\]|string|bool|record\\.)?.*")
+
+// inPlainWords returns an error of the YAML library without the names of Go's types.
+func inPlainWords(err error) error {
+	message := wrongShape.ReplaceAllStringFunc(err.Error(), func(phrase string) string {
+		switch wrongShape.FindStringSubmatch(phrase)[1] {
+		case "":
+			return "expected a map"
+		case "[]":
+			return "expected a list"
+		case "bool":
+			return "expected true or false"
+		default:
+			return "expected one value"
+		}
+	})
+	return errors.New(libraryWording.ReplaceAllString(message, ""))
+}
+
 func parseProductRules(text string) ([]*rule, error) {
 	var all []*rule
 	decoder := yaml.NewDecoder(strings.NewReader(text))
@@ -126,7 +147,7 @@ func parseProductRules(text string) ([]*rule, error) {
 			return all, nil
 		}
 		if err != nil {
-			return nil, errors.New(libraryWording.ReplaceAllString(err.Error(), ""))
+			return nil, inPlainWords(err)
 		}
 		for i, r := range document.Rules {
 			if err := r.check(); err != nil {

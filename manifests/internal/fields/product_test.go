@@ -64,6 +64,9 @@ func TestProductRules(t *testing.T) {
 func TestFaultsInProductRules(t *testing.T) {
 	for text, want := range map[string]string{
 		`rules: [~]`:                       "rules.yaml: rule 1 has no name\n  hint: docs/",
+		`rules: a`:                         "rules.yaml: line 1: expected a list\n",
+		`[a]`:                              "rules.yaml: line 1: expected a map\n",
+		`rules: [{name: [a]}]`:             "rules.yaml: line 1: expected one value\n",
 		`rules: [{name: a, feild: b}]`:     "rules.yaml: line 1: field feild not found\n",
 		`rules: [{name: a, images: [{}]}]`: "rule 1 (a) needs either field or repository",
 

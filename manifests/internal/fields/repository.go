@@ -52,7 +52,7 @@ var repositoryRules = []searchRule[*candidate]{
 		when:   (*candidate).isCompletedByName,
 		then: func(c *candidate) {
 			name := c.companion(nameRole).piece
-			assembleAroundRepository(c, joinPath(c.pieces[0], []piece{name}))
+			assembleAroundRepository(c, joinPath(c.pieces, []piece{name}))
 		},
 		example: example{
 			input: `image: {repository: quay.io/acme, name: shop, tag: "1.2"}`,

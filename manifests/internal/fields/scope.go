@@ -85,6 +85,10 @@ func (s *scope) readEntry(i int) (isSingleValue bool) {
 		return true
 	}
 	c := s.newCandidate(i)
+	// Several lines under such a key are a file of settings, which may name an image.
+	if c.isNamedSecret() && !strings.Contains(c.text, "\n") {
+		return true
+	}
 	if c.severalWords && !c.isTemplatedImage() {
 		return false
 	}

@@ -21,6 +21,8 @@ type Edits struct {
 type Created struct {
 	Input
 	Text string
+	// CopiedFrom are the files whose values it may repeat.
+	CopiedFrom []string
 }
 
 type fileEdits struct {

@@ -17,6 +17,8 @@ type Finding struct {
 	Likely   bool
 	Roles    []record.Role
 	Tags     []string
+	// Unconfirmed is set for a likely image that only its shape speaks for: no key, host or command.
+	Unconfirmed bool
 	// Default is set for a pause image that is a runtime's built-in one, rather than named in its config.
 	Default bool
 

@@ -20,10 +20,12 @@ type sourceHost struct {
 // sourceHosts returns the hosts that need rules, in order of name.
 func (p *planner) sourceHosts() []sourceHost {
 	byHost := map[string][]move{}
+	seen := map[move]bool{}
 	for _, source := range p.Bundles.Refs() {
 		target, _ := p.Mapping.Target(source) // New has checked that each has one
 		m := move{from: repositoryOf(source), to: repositoryOf(target)}
-		if m.from != m.to && !slices.Contains(byHost[source.Host], m) {
+		if m.from != m.to && !seen[m] {
+			seen[m] = true
 			byHost[source.Host] = append(byHost[source.Host], m)
 		}
 	}

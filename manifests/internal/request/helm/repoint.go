@@ -3,6 +3,7 @@ package helm
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"sigs.k8s.io/yaml"
@@ -46,7 +47,8 @@ func (r *release) Repoint(ctx context.Context, moves []*source.Move, edits *sour
 		return err
 	}
 	content := fmt.Sprintf(valuesHeader, r.Name()) + string(body)
-	edits.Created = append(edits.Created, source.Created{Input: r.output, Text: content})
+	copiedFrom := append([]string{r.input.Path, filepath.Join(r.input.Path, "values.yaml")}, r.values.paths...)
+	edits.Created = append(edits.Created, source.Created{Input: r.output, Text: content, CopiedFrom: copiedFrom})
 	return nil
 }
 

@@ -18,6 +18,7 @@ type userValues struct {
 	all map[string]any
 	// The parts of all that an earlier rewrite wrote, and that --set gave.
 	rewritten, set map[string]any
+	paths          []string // of the files
 }
 
 // valuesFlag is one --values.
@@ -69,6 +70,7 @@ func (v *userValues) addFile(files *source.Files, path string) error {
 	if err != nil {
 		return hint.Errorf("%s: not valid values: %w", path, withoutSecrets(err)).WithFix("correct the file")
 	}
+	v.paths = append(v.paths, path)
 	v.all = loader.MergeMaps(v.all, values)
 	if isWrittenByRewrite(file) {
 		v.rewritten = loader.MergeMaps(v.rewritten, values)
