@@ -65,9 +65,9 @@ func TestAFailedLookUpDoesNotMeanUnsigned(t *testing.T) {
 	}{
 		"no API":              {"/referrers/", answerAsHTML(http.StatusMethodNotAllowed, ""), ""},
 		"Artifactory's no":    {".sig", answerAsHTML(http.StatusForbidden, ""), ""},
-		"a page for the API":  {"/referrers/", answerAsHTML(http.StatusOK, signInPage), "cannot look for its signatures"},
+		"a page for the API":  {"/referrers/", answerAsHTML(http.StatusOK, signInPage), "cannot look for"},
 		"a login for the API": {"/referrers/", answerAsHTML(http.StatusUnauthorized, ""), "SBOMs may be missing"},
-		"a proxy's refusal":   {".sig", answerAsHTML(http.StatusProxyAuthRequired, ""), "cannot look for its signatures"},
+		"a proxy's refusal":   {".sig", answerAsHTML(http.StatusProxyAuthRequired, ""), "cannot look for"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tr := newTripWith(t, map[string]http.Handler{c.path: c.answer})

@@ -72,7 +72,8 @@ func (r *resolver) carryFromOriginal(ctx context.Context) ([]record.Attachment, 
 
 	const fix = "--sparse leaves out platforms and keeps the digest"
 	if len(kept) < len(found) {
-		image.warn(hint.Format(image.Ref.String()+" is signed, and the signature does not cover the changed index", fix))
+		const format = "%s is signed, and the signature does not cover the changed index"
+		image.warn(hint.Format(fmt.Sprintf(format, image.Ref), fix))
 	}
 	if len(kept) > 0 {
 		const format = "%s has a new digest; its SBOMs and attestations cross, and are found by the old one, %s"

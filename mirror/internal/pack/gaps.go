@@ -60,7 +60,8 @@ func (p *packer) refuseEmpty(planned *record.Record) error {
 		return hint.Wrap(ErrNothingToBundle).WithFix("name inputs that use images, or give --image or --file")
 	}
 	if p.previous != nil && !isEmpty(p.previous.Record) {
-		return hint.Errorf("%w, so %s is left as it is", ErrNothingToBundle, p.opts.Output).WithFix("close the gaps first")
+		return hint.Errorf("%w, so %s is left as it is", ErrNothingToBundle, p.opts.Output).
+			WithFix("close the gaps first")
 	}
 	return nil
 }
