@@ -47,8 +47,8 @@ type checker struct {
 	// mappingInferred is set if Mapping is not the caller's, so that the scan has not mapped names back.
 	mappingInferred bool
 	carried         map[string][]*record.Image // the bundles' images, by digest
-	// hasSparseIndexes reports whether the registry has been given a sparse index. It asks once at most.
-	hasSparseIndexes func() bool
+	// findSparseMark returns nil if the registry has been given a sparse index. It asks once at most.
+	findSparseMark func() error
 }
 
 // Check tells whether every pull that the scanned inputs lead to will succeed, on every node where it may happen.
@@ -64,9 +64,9 @@ func Check(ctx context.Context, scanned *manifests.Result, options Options) (Rep
 		options.Client = options.Client.Direct()
 	}
 	c := &checker{Options: options, report: newReport(), carried: carriedImages(options.Bundles)}
-	c.hasSparseIndexes = sync.OnceValue(func() bool {
+	c.findSparseMark = sync.OnceValue(func() error {
 		_, err := c.Client.Head(ctx, c.Mapping.SparseMark())
-		return err == nil
+		return err
 	})
 	err := c.run(ctx, scanned)
 	return c.report.withoutSecrets(), err

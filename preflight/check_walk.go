@@ -108,7 +108,7 @@ func (w *imageWalk) mayBeLeftOut(entry v1.Descriptor) bool {
 		return false
 	}
 	// A bundle leaves out Windows for its foreign layers without being asked, and a load leaves no mark of that.
-	return statedPlatform(entry).OS == "windows" || w.checker.hasSparseIndexes()
+	return statedPlatform(entry).OS == "windows" || w.checker.findSparseMark() == nil
 }
 
 // manifestWithBlobs tells a platform that is there from one whose manifest a sparse load has left without its
@@ -122,7 +122,8 @@ func (w *imageWalk) manifestWithBlobs(ctx context.Context, entry string) (*oci.M
 	if manifest.Config == nil || isConfirmedLater {
 		return manifest, nil
 	}
-	if manifest.Foreign() || w.checker.hasSparseIndexes() {
+	mayBeSparse := !errors.Is(w.checker.findSparseMark(), mirror.ErrNotFound)
+	if manifest.Foreign() || mayBeSparse {
 		if err := w.checker.confirmBlob(ctx, w.pull.name, *manifest.Config); err != nil {
 			return nil, err
 		}
