@@ -35,7 +35,8 @@ func (c *checker) compareTag(ctx context.Context, p *pull, held *oci.Manifest) e
 			return nil
 		}
 	}
-	p.fail(ImageMissing, fmt.Sprintf("%s is %s in the registry, and %s in the bundle", p.title(), held.Digest, wanted), fix)
+	message := fmt.Sprintf("%s is %s in the registry, and %s in the bundle", p.title(), held.Digest, wanted)
+	p.fail(ImageMissing, message, fix)
 	return nil
 }
 

@@ -155,12 +155,12 @@ func helmDiagnosis(cause logs.Cause) diagnosis {
 	found := diagnosis{
 		code:    diagnoses[cause].code,
 		message: "Helm, and not a node, failed to get a chart from {host}",
-		fix:     "see that the host on which Helm runs can resolve and reach {host}, and that this is the site's registry",
+		fix:     "see that Helm's host can resolve and reach {host}, and that this is the site's registry",
 	}
 	switch cause {
 	case logs.UnknownAuthority:
 		found.message = "Helm, and not a node, does not trust the authority that signed the certificate of {host}"
-		found.fix = "give Helm the registry's CA with --ca-file CA.crt, or add it to the CAs of the host where Helm runs"
+		found.fix = "give Helm the registry's CA with --ca-file CA.crt, or add it to the CAs of Helm's host"
 	case logs.WrongCertificateName, logs.CertificateDates:
 		found.fix = "see that the certificate is made out to {host}, and is valid by the clock of Helm's host"
 	case logs.PlainHTTP:
