@@ -23,7 +23,7 @@ func (c *checker) confirmBlobs(ctx context.Context, image ref.Ref, manifest *oci
 	if !c.Deep {
 		return nil
 	}
-	blobs := layersOf(manifest)
+	blobs := manifest.Layers()
 	if manifest.Config != nil {
 		blobs = append(slices.Clone(blobs), *manifest.Config)
 	}

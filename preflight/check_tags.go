@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
@@ -59,30 +58,9 @@ func (c *checker) bundledManifest(ctx context.Context, p *pull) (*oci.Manifest, 
 
 func standsFor(held, bundled *oci.Manifest, expected mirror.Expected) bool {
 	if expected.Attachment != nil {
-		return hasSignaturesOf(held, bundled)
+		return held.HasLayersOf(bundled)
 	}
 	return isTrimmed(held, bundled, expected.Image)
-}
-
-// hasSignaturesOf compares annotations too: cosign's layer is what was signed, and the signature is its annotation.
-func hasSignaturesOf(held, bundled *oci.Manifest) bool {
-	signatures := layersOf(bundled)
-	for _, signature := range signatures {
-		isSame := func(layer v1.Descriptor) bool {
-			return layer.Digest == signature.Digest && maps.Equal(layer.Annotations, signature.Annotations)
-		}
-		if !slices.ContainsFunc(layersOf(held), isSame) {
-			return false
-		}
-	}
-	return len(signatures) > 0
-}
-
-func layersOf(manifest *oci.Manifest) []v1.Descriptor {
-	if manifest.Config == nil {
-		return manifest.Blobs
-	}
-	return manifest.Blobs[1:]
 }
 
 // isTrimmed reports whether an index lists just the entries that an image has carried of a sparse one.

@@ -2,6 +2,7 @@
 package oci
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/opencontainers/go-digest"
@@ -40,6 +41,34 @@ func (m *Manifest) Referrer() v1.Descriptor {
 		entry.ArtifactType = m.Config.MediaType
 	}
 	return entry
+}
+
+// Layers returns the blobs without the config.
+func (m *Manifest) Layers() []v1.Descriptor {
+	if m.Config == nil {
+		return m.Blobs
+	}
+	return m.Blobs[1:]
+}
+
+// MissingLayers returns the layers of other that the manifest does not have. Every signer signs the same payload,
+// so only the annotations, which hold the signature itself, tell their layers apart.
+func (m *Manifest) MissingLayers(other *Manifest) []v1.Descriptor {
+	var missing []v1.Descriptor
+	for _, layer := range other.Layers() {
+		isSame := func(own v1.Descriptor) bool {
+			return own.Digest == layer.Digest && maps.Equal(own.Annotations, layer.Annotations)
+		}
+		if !slices.ContainsFunc(m.Layers(), isSame) {
+			missing = append(missing, layer)
+		}
+	}
+	return missing
+}
+
+// HasLayersOf reports whether other has layers, and the manifest has them all.
+func (m *Manifest) HasLayersOf(other *Manifest) bool {
+	return len(other.Layers()) > 0 && len(m.MissingLayers(other)) == 0
 }
 
 // Runnable reports whether the manifest is a container image, whose config names a platform.

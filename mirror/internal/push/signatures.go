@@ -6,7 +6,6 @@ package push
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
 
 	"github.com/opencontainers/go-digest"
@@ -27,10 +26,7 @@ func (j *job) isSharedTag() bool {
 
 // isAttachmentWithin reports whether the job is an attachment whose every layer is in the given manifest.
 func (j *job) isAttachmentWithin(old *oci.Manifest) bool {
-	if j.Attachment == nil || len(layersOf(j.Root())) == 0 {
-		return false
-	}
-	return len(layersLackedBy(old, j.Root())) == 0
+	return j.Attachment != nil && old.HasLayersOf(j.Root())
 }
 
 // putBesideSitesOwn puts a shared tag that the site has already. It reads the tag again, since someone may have
@@ -40,11 +36,11 @@ func (j *job) putBesideSitesOwn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(layersLackedBy(j.Root(), old)) == 0 {
+	if len(j.Root().MissingLayers(old)) == 0 {
 		return j.putAll(ctx, j.Manifests)
 	}
 
-	layers := slices.Concat(layersOf(old), layersLackedBy(old, j.Root()))
+	layers := slices.Concat(old.Layers(), old.MissingLayers(j.Root()))
 	config := signaturesConfig(layers)
 	if err := pushBytes(ctx, j.site, config.Digest, config.Data); err != nil {
 		return err
@@ -70,26 +66,4 @@ func signaturesConfig(layers []v1.Descriptor) v1.Descriptor {
 		Size:      int64(len(data)),
 		Data:      data,
 	}
-}
-
-// layersLackedBy returns the layers of other that manifest does not have. Every signer signs the same payload,
-// so only the annotations, which hold the signature itself, tell their layers apart.
-func layersLackedBy(manifest, other *oci.Manifest) []v1.Descriptor {
-	var lacked []v1.Descriptor
-	for _, layer := range layersOf(other) {
-		isSame := func(own v1.Descriptor) bool {
-			return own.Digest == layer.Digest && maps.Equal(own.Annotations, layer.Annotations)
-		}
-		if !slices.ContainsFunc(layersOf(manifest), isSame) {
-			lacked = append(lacked, layer)
-		}
-	}
-	return lacked
-}
-
-func layersOf(manifest *oci.Manifest) []v1.Descriptor {
-	if manifest.Config == nil {
-		return manifest.Blobs
-	}
-	return manifest.Blobs[1:]
 }
