@@ -92,6 +92,17 @@ func TestAPinMovesNoTag(t *testing.T) {
 	equal(t, "changed again", must(tr.load(site, mirror.LoadOptions{}, "pin.tar")).Changed, false)
 }
 
+func TestAPinGetsItsOwnTagBeforeTheOtherMovesOn(t *testing.T) {
+	tr := newTrip(t)
+	pinned := tr.seed(appImage)
+	must(tr.write("pin.tar", mirror.WriteOptions{}, appImage+"@"+pinned))
+	site := tr.site()
+	equal(t, "the site's", must(site.Seed(appImage, registrytest.Image{})), pinned)
+
+	must(tr.load(site, mirror.LoadOptions{}, "pin.tar"))
+	equal(t, "the digest's tag", site.Digest(appRepository, ref.DigestTag(pinned)), pinned)
+}
+
 // sign writes cosign's tag as it stands once each signer has signed. They all sign the same payload.
 func sign(t *testing.T, registry *registrytest.Registry, tag string, signers ...string) {
 	payload := v1.DescriptorEmptyJSON

@@ -14,22 +14,21 @@ func (j *job) leavesTag(tag string) bool {
 	return isNamedByDigest && tag != j.DigestTag()
 }
 
-// keepByDigestTag gives a pinned image its digest's own tag in place of those that it leaves, so that no clean-up
-// collects it.
+// keepByDigestTag drops the tags that a pinned image leaves. If it then has none, it gets its digest's own, so that
+// no clean-up collects it.
 func (s *surveyor) keepByDigestTag(ctx context.Context, j *job) error {
 	for _, tag := range j.leftTags {
 		if slices.Contains(j.Image.Tags, tag) {
-			warning := hint.Errorf("%s stays with the image that has it, and not %s", j.Tagged(tag), j.Name).
+			warning := hint.Errorf("%s stays with the image that has it, so it is not %s", j.Tagged(tag), j.Name).
 				WithFix("pull that one by its digest, or delete the tag and load again")
 			s.warnf("%s", hint.Text(warning))
 		}
 	}
 
-	own := j.DigestTag()
-	isDropped := func(tag string) bool { return tag == own || slices.Contains(j.leftTags, tag) }
-	j.Tags = slices.Insert(slices.DeleteFunc(j.Tags, isDropped), 0, own)
-	if slices.Contains(j.staleTags, own) {
+	j.Tags = slices.DeleteFunc(j.Tags, func(tag string) bool { return slices.Contains(j.leftTags, tag) })
+	if len(j.Tags) > 0 {
 		return nil
 	}
-	return s.surveyTag(ctx, j, own)
+	j.Tags = []string{j.DigestTag()}
+	return s.surveyTag(ctx, j, j.DigestTag())
 }

@@ -79,19 +79,10 @@ func (s *surveyor) surveyTags(ctx context.Context, j *job) error {
 		return nil
 	}
 
-	// The digest's own tag is pushed first, so any other vouches for it.
-	tags := j.Tags
-	isVouchedFor := len(tags) > 1 && tags[0] == j.DigestTag()
-	if isVouchedFor {
-		tags = tags[1:]
-	}
-	for _, tag := range tags {
+	for _, tag := range j.Tags {
 		if err := s.surveyTag(ctx, j, tag); err != nil {
 			return err
 		}
-	}
-	if isVouchedFor && j.needsManifests {
-		j.staleTags = slices.Insert(j.staleTags, 0, j.DigestTag())
 	}
 	if len(j.leftTags) > 0 {
 		return s.keepByDigestTag(ctx, j)
