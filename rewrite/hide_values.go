@@ -115,9 +115,9 @@ func (s *secretValues) searchScalar(n *yamldoc.Node, isSecret bool) {
 func (s *secretValues) hide(other *secretValues, changed string) (string, error) {
 	var editor yamldoc.Editor
 	for _, n := range s.nodes {
-		if other.values[n.Value] {
+		if other.values[n.Value] || other.content == "" {
 			editor.Set(n, hidden)
-		} else if !isImageName(n.Value) || other.content == "" {
+		} else if !isImageName(n.Value) {
 			editor.Set(n, changed)
 		}
 	}

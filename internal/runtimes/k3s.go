@@ -2,6 +2,7 @@ package runtimes
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -92,8 +93,14 @@ func (n Node) readYAML(name string, v any) error {
 	if err != nil {
 		return err
 	}
-	return yaml.Unmarshal([]byte(content), v)
+	if err := yaml.Unmarshal([]byte(content), v); err != nil {
+		return errors.New(quotedValue.ReplaceAllString(err.Error(), "$1$2"))
+	}
+	return nil
 }
+
+// quotedValue matches where the YAML library quotes a value that it cannot use, which may be a password.
+var quotedValue = regexp.MustCompile("(cannot (?:unmarshal|decode) !!\\w+) `.*|(unknown anchor) '.*")
 
 // override takes the options that a file sets, in place of those of earlier files.
 func (r *Rancher) override(options rancherOptions, file string) {

@@ -33,6 +33,10 @@ func (d *document) syntaxError(err error) *Error {
 	if strings.Contains(message, libraryTooDeep) {
 		return d.tooDeep(line)
 	}
+	// What the library takes for an anchor's name may be a password that lacks its quotes.
+	if unknownAnchor.MatchString(message) {
+		message = "a value starts with *, and no anchor has its name"
+	}
 	return &Error{Line: d.linesBefore + line, Message: message}
 }
 

@@ -27,7 +27,7 @@ type Ref struct {
 func Parse(s string) (Ref, error) {
 	named, err := reference.ParseNormalizedNamed(s)
 	if err != nil {
-		return Ref{}, fmt.Errorf("%q is not an image reference: %s", redact.Message(s), whyInvalid(s, err))
+		return Ref{}, &parseError{text: s, cause: err}
 	}
 	r := Ref{Host: reference.Domain(named), Path: reference.Path(named)}
 	if tagged, ok := named.(reference.Tagged); ok {
@@ -40,6 +40,16 @@ func Parse(s string) (Ref, error) {
 		r.Tag = "latest"
 	}
 	return r, nil
+}
+
+// parseError is worded only on demand, since a scan tries many values that are no images.
+type parseError struct {
+	text  string
+	cause error
+}
+
+func (e *parseError) Error() string {
+	return fmt.Sprintf("%q is not an image reference: %s", redact.Text(e.text), whyInvalid(e.text, e.cause))
 }
 
 // whyInvalid says more than the parser does, which has one message for most mistakes.
