@@ -29,7 +29,7 @@ func Diff(file manifests.File) string {
 	// Text comes last, since the lines that it has to read are then few. A line of context may be all that names the
 	// secret in the next, so it reads the widest diff, and a narrower one is made of that one's lines.
 	widest := redact.Text(shown.Diff())
-	for context := udiff.DefaultContextLines; context >= 0; context-- {
+	for context := udiff.DefaultContextLines; context >= leastContext(plain); context-- {
 		diff := plain.diffWithContext(context)
 		hasNoValue := !hidesValue || diff == shown.diffWithContext(context)
 		if hasNoValue && hasLinesOf(widest, diff) {
@@ -37,6 +37,14 @@ func Diff(file manifests.File) string {
 		}
 	}
 	return widest
+}
+
+// leastContext keeps one line where the change adds some, since udiff misnumbers a hunk that has no old line.
+func leastContext(c Change) int {
+	if bytes.Count(c.Old, []byte("\n")) == bytes.Count(c.New, []byte("\n")) {
+		return 0
+	}
+	return 1
 }
 
 // hasLinesOf reports whether a diff has every line of a narrower one, but for the headings of the hunks.

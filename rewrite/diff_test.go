@@ -41,6 +41,13 @@ func TestDiffNearASecretStillApplies(t *testing.T) {
 	}
 }
 
+func TestDiffThatAddsALineKeepsContext(t *testing.T) {
+	got := Diff(manifests.File{Path: "f", Old: []byte("token: a\n"), New: []byte("token: a\nimage: b\n")})
+	if want := "--- f\n+++ f\n@@ -1 +1,2 @@\n token: (hidden)\n+image: b\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestDiffSaysThatASecretChanges(t *testing.T) {
 	got := diffOf("kind: Secret\nstringData:\n  app.ini: 'pin=swordfish image=acme/app:1'\n")
 	if strings.Contains(got, "swordfish") || !strings.Contains(got, "+  app.ini: '(hidden, changed)'") {

@@ -183,7 +183,8 @@ func (p *planner) leaveIfRefused(finding *manifests.Finding) bool {
 	if p.Strict {
 		return false
 	}
-	p.warn(fmt.Sprintf("%s: %s is left alone, since it could not be bundled: %s", finding.Origin, image, absent.Reason), "")
+	p.warn(fmt.Sprintf("%s: %s is left alone, since it could not be bundled: %s",
+		finding.Origin, image, absent.Reason), "")
 	return true
 }
 

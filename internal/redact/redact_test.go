@@ -64,10 +64,10 @@ func TestParseURL(t *testing.T) {
 
 func TestMessage(t *testing.T) {
 	check(t, Message, map[string]string{
-		`Get "https://me:secret@a.example/b?sig=x&ref=v1": EOF`: `Get "https://(hidden)@a.example/b?sig=(hidden)&ref=v1": EOF`,
-		`--source-mirror "*=me:secret@127.0.0.1:80" is wrong`:   `--source-mirror "*=(hidden)@127.0.0.1:80" is wrong`,
-		"http://me:one@a.example,http://me:two@b.example":       "http://(hidden)@a.example,http://(hidden)@b.example",
-		"cannot get https://a.example/b?token=x: EOF":           "cannot get https://a.example/b?token=(hidden): EOF",
+		`Get "http://me:secret@a/b?sig=x&ref=v1": EOF`:        `Get "http://(hidden)@a/b?sig=(hidden)&ref=v1": EOF`,
+		`--source-mirror "*=me:secret@127.0.0.1:80" is wrong`: `--source-mirror "*=(hidden)@127.0.0.1:80" is wrong`,
+		"http://me:one@a.example,http://me:two@b.example":     "http://(hidden)@a.example,http://(hidden)@b.example",
+		"cannot get https://a.example/b?token=x: EOF":         "cannot get https://a.example/b?token=(hidden): EOF",
 	},
 		"pod.yaml:6: registry:5000/app:1@sha256:12 needs a token: none is given", "write containerd@1.7",
 		"ssh://git@git.example/base?ref=v1", "expected [HOST/]PATH[:TAG]@sha256: and 64 digits",

@@ -41,7 +41,8 @@ func (w *walker) gapInvalid(at piece, cause error) {
 }
 
 func (w *walker) gapNoTag(at piece, name string) {
-	w.gap(record.GapIncompleteName, at, "%s has no tag here, so it is not listed; the chart or operator supplies one", name).
+	w.gap(record.GapIncompleteName, at,
+		"%s has no tag here, so it is not listed; the chart or operator supplies one", name).
 		WithFix("scan the chart itself, set the tag, or add the image with --image").
 		Unless(repositoryOf(name)...)
 }
@@ -89,7 +90,8 @@ func (w *walker) noteMayBeSecret(at piece) {
 }
 
 func (w *walker) warnStaleOverride(at piece, field, version string) {
-	w.out.Notef(source.Warning, "%s: %s holds the image at another version than %s", w.file.At(at.line()), field, version).
+	w.out.Notef(source.Warning, "%s: %s holds the image at another version than %s",
+		w.file.At(at.line()), field, version).
 		WithFix("if that is not meant, remove %s, then bundle and rewrite again", field)
 }
 
