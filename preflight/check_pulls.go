@@ -112,6 +112,10 @@ func (p *pull) missingFix() string {
 	if !p.isImage() {
 		return missingChartFix
 	}
+	if p.findings[0].Own {
+		return "if the site builds this image, push it, and leave it out of a check of a bundle with --exclude; " +
+			"otherwise give load, rewrite and check the same --registry, --layout and --map"
+	}
 	// --platform gives an index a digest that its source has never had.
 	isRewrittenPin := p.source.Digest != "" && p.findings[0].Ref != p.source
 	if isRewrittenPin {
