@@ -90,3 +90,13 @@ func TestAnSBOMAloneIsNoSignature(t *testing.T) {
 	equal(t, "the attachment", trimmed.Attachments[0].Digest, sbom)
 	equal(t, "warnings of a signature", count(tr.warnings, "is signed"), 0)
 }
+
+func TestADeniedSignatureThatIsListedIsNotDropped(t *testing.T) {
+	answers := map[string]http.Handler{".sig": answerAsHTML(http.StatusForbidden, "")}
+	tr := newTripWith(t, answers)
+	signatureTag := strings.Replace(tr.seed("quay.io/a/b:v1"), ":", "-", 1) + ".sig"
+	answers["/tags/list"] = answerAsHTML(http.StatusOK, `{"tags": ["v1", "`+signatureTag+`"]}`)
+
+	_, err := tr.write("b.tar", mirror.WriteOptions{DryRun: true}, "quay.io/a/b:v1")
+	fails(t, err, "cannot look for its signatures")
+}

@@ -25,6 +25,7 @@ type lookUp struct {
 	tag     string // "" stands for the subject's referrers
 	found   []v1.Descriptor
 	doubt   error // why there may be more
+	denial  error // a 403 for the tag
 }
 
 // referrerSearcher is a repository that tells a failure of its referrers API from the lack of one.
@@ -45,6 +46,9 @@ func (r *resolver) lookUpAttachments(ctx context.Context, subjects []digest.Dige
 	err := parallel.Each(ctx, parallel.PerImage, lookUps, func(ctx context.Context, l *lookUp) error {
 		return l.ask(ctx, r.image.repository)
 	})
+	if err == nil {
+		err = r.explainDenials(ctx, lookUps)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot look for its signatures (--no-signatures skips that): %w", err)
 	}
@@ -63,7 +67,11 @@ func (l *lookUp) ask(ctx context.Context, repository oci.Repository) error {
 		return l.askForReferrers(ctx, repository)
 	}
 	tagged, err := repository.Resolve(ctx, l.tag)
-	if meansNoSuchTag(err) {
+	if errors.Is(err, oci.ErrNotFound) {
+		return nil
+	}
+	if registry.StatusOf(err) == http.StatusForbidden {
+		l.denial = err
 		return nil
 	}
 	l.found = []v1.Descriptor{tagged}
@@ -85,9 +93,26 @@ func (l *lookUp) askForReferrers(ctx context.Context, repository oci.Repository)
 	return err
 }
 
-// meansNoSuchTag takes a 403 for a no, since Artifactory answers that for a tag that it lacks.
-func meansNoSuchTag(err error) bool {
-	return errors.Is(err, oci.ErrNotFound) || registry.StatusOf(err) == http.StatusForbidden
+// explainDenials tells a tag that is withheld from one that is not there, since Artifactory answers 403 for both.
+func (r *resolver) explainDenials(ctx context.Context, lookUps []*lookUp) error {
+	lister, canList := r.image.repository.(oci.TagLister)
+	isDenied := func(l *lookUp) bool { return l.denial != nil }
+	if !canList || !slices.ContainsFunc(lookUps, isDenied) {
+		return nil
+	}
+	tags, listErr := lister.Tags(ctx)
+	for _, l := range lookUps {
+		if !isDenied(l) {
+			continue
+		}
+		if slices.Contains(tags, l.tag) {
+			return l.denial
+		}
+		if listErr != nil {
+			l.doubt = l.denial
+		}
+	}
+	return nil
 }
 
 // checkLookUps warns of the images that may have more attachments than were found. With Strict, it fails.
