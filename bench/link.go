@@ -71,8 +71,8 @@ func (l *link) slowProxy(host string) http.Handler {
 	})
 }
 
-// run runs a shell command, and adds the requests that crossed the link to its usage.
-func (l *link) run(format string, args ...any) usage {
+// measure runs a shell command, and adds the requests that crossed the link to its usage.
+func (l *link) measure(format string, args ...any) usage {
 	used := run(format, args...)
 	used.requests = l.requests.Swap(0)
 	return used

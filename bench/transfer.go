@@ -37,10 +37,10 @@ func (u *upstream) measureTrip(d distance, compareOC bool) {
 	u.writeList(source.host)
 	results := newTable()
 	for i := range *runs {
-		results.add("bundle", source.run(bundleCommand))
+		results.add("bundle", source.measure(bundleCommand))
 		withSite(os.TempDir(), d, func(site *link) {
-			results.add("load", site.run(loadCommand, site.host))
-			results.add("load again", site.run(loadCommand, site.host))
+			results.add("load", site.measure(loadCommand, site.host))
+			results.add("load again", site.measure(loadCommand, site.host))
 		})
 		run("rm b.tar")
 		if compareOC && i == 0 {
@@ -51,12 +51,12 @@ func (u *upstream) measureTrip(d distance, compareOC bool) {
 }
 
 func (u *upstream) measureOC(source *link, d distance, results *table) {
-	u.writeLines("map", source.host+"/PATH:v1=file://PATH:v1")
-	results.add("oc, tar, sync", source.run("%s --dir s; tar -cf b.tar -C s .; sync b.tar", ocCommand))
+	u.writeLines("map", source.host+"/{path}:v1=file://{path}:v1")
+	results.add("oc, tar, sync", source.measure("%s --dir s; tar -cf b.tar -C s .; sync b.tar", ocCommand))
 	run("rm -r s; mkdir s")
 	withSite(os.TempDir(), d, func(site *link) {
-		u.writeLines("map", "file://PATH:v1="+site.host+"/PATH:v1")
-		results.add("untar, oc", site.run("tar -xf b.tar -C s; %s --from-dir s", ocCommand))
+		u.writeLines("map", "file://{path}:v1="+site.host+"/{path}:v1")
+		results.add("untar, oc", site.measure("tar -xf b.tar -C s; %s --from-dir s", ocCommand))
 	})
 	run("rm -r s b.tar")
 }
@@ -111,8 +111,8 @@ func measureSignatures() {
 			u.writeList(source.host)
 			results := newTable()
 			for range *runs {
-				results.add("bundle --no-signatures", source.run(bundleCommand))
-				results.add("bundle", source.run("rm b.tar; $AIRGAP bundle list -o b.tar"))
+				results.add("bundle --no-signatures", source.measure(bundleCommand))
+				results.add("bundle", source.measure("rm b.tar; $AIRGAP bundle list -o b.tar"))
 				run("rm b.tar")
 			}
 			results.print(u.name + " " + string(d))

@@ -88,14 +88,14 @@ func (w workload) with(use func(*upstream)) {
 
 // writeList writes the input of bundleCommand, with the images at a host.
 func (u *upstream) writeList(host string) {
-	u.writeLines("list", host+"/PATH:v1")
+	u.writeLines("list", host+"/{path}:v1")
 }
 
-// writeLines writes a file with a line for each image, in which PATH stands for its path.
+// writeLines writes a file with a line for each image, in which {path} stands for its path.
 func (u *upstream) writeLines(file, line string) {
 	var lines strings.Builder
 	for _, path := range u.paths {
-		lines.WriteString(strings.ReplaceAll(line, "PATH", path) + "\n")
+		lines.WriteString(strings.ReplaceAll(line, "{path}", path) + "\n")
 	}
 	check(os.WriteFile(file, []byte(lines.String()), 0o600))
 }

@@ -55,8 +55,9 @@ type Options struct {
 	KeepGoing bool // record the images and downloads that fail as absent, and bundle the rest
 	Strict    bool // an image that is only likely must exist too, and no gap may be open
 	DryRun    bool
-	// AcceptGaps are globs for the gaps that turn up while images are resolved. So are those in AcceptedBefore.
-	AcceptGaps     []string
+	// AcceptGaps are globs that accept the gaps which turn up while images are resolved.
+	AcceptGaps []string
+	// AcceptedBefore are the gaps of the bases. What was accepted there stays accepted.
 	AcceptedBefore record.Gaps
 
 	// These may be nil.
@@ -119,9 +120,9 @@ type packer struct {
 	scanned     []string
 
 	// tolerated are the failures that have not stopped the run.
-	tolerated []error
-	warned    bool // of the images as a whole
-	fetched   atomic.Int64
+	tolerated  []error
+	hasAdvised bool // warnings and gaps are told once, though a plan may be made again
+	fetched    atomic.Int64
 }
 
 func (p *packer) run(ctx context.Context, contents Contents) (*Result, error) {
@@ -172,16 +173,16 @@ func (p *packer) planAndWrite(ctx context.Context) (*Result, error) {
 
 // review describes a plan, and refuses one that is empty, has a gap that is not allowed, or departs from the lock.
 func (p *packer) review(plan *plan) (*Result, error) {
-	if !p.warned {
-		p.warned = true
+	if !p.hasAdvised {
+		p.hasAdvised = true
 		p.warnOfImages()
 		p.reportGaps(plan.record.Gaps)
 	}
 	if err := p.refuseEmpty(plan.record); err != nil {
 		return nil, p.stop(err)
 	}
-	if err := plan.record.Gaps.Refuse(); err != nil && p.opts.Strict {
-		return nil, p.stop(err)
+	if p.opts.Strict && len(plan.record.Gaps.Open()) > 0 {
+		return nil, p.stop(plan.record.Gaps.Refuse())
 	}
 	names, err := archive.Names(p.opts.Output, plan.layout.Size, p.opts.Split)
 	if err != nil {

@@ -36,7 +36,7 @@ type cachedToken struct {
 
 // authorize returns a request's login, which is empty while the host has asked for none.
 func (c *Client) authorize(ctx context.Context, r *request, last rejection) (authorization, error) {
-	if r.anonymous {
+	if r.forFile {
 		return authorization{}, nil
 	}
 	switch challenge := r.host.lastChallenge(); challenge.Scheme {
@@ -108,7 +108,7 @@ func coversResource(scopes []string, scope string) bool {
 // challengeIn returns the demand for a login that a response makes. Only the registry itself may make one, and not a
 // host that it redirects to.
 func (r *request) challengeIn(response *http.Response) (bearer.Challenge, bool) {
-	if r.anonymous || response.StatusCode != http.StatusUnauthorized {
+	if r.forFile || response.StatusCode != http.StatusUnauthorized {
 		return bearer.Challenge{}, false
 	}
 	if response.Request.URL.Host != r.host.address() {

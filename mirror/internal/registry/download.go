@@ -98,7 +98,7 @@ func (r *resumingReader) requestRest() error {
 
 // remainingRange returns the Range header for what is left to read, or "" if that is the whole source.
 func (r *resumingReader) remainingRange() string {
-	stopsEarly := r.knowsEnd() && r.end < r.size
+	stopsEarly := r.knowsEnd() && r.size != unknown && r.end < r.size
 	if r.offset == 0 && !stopsEarly {
 		return ""
 	}
@@ -129,7 +129,7 @@ func (r *resumingReader) advanceToOffset(response *http.Response) error {
 
 // fileChanged goes by the ETag, for a file that has no digest to be checked against.
 func (r *resumingReader) fileChanged(response *http.Response) bool {
-	isUnsizedFile := r.source.request.anonymous && r.size < 0
+	isUnsizedFile := r.source.request.forFile && r.size < 0
 	isResumed := r.offset > 0
 	return isUnsizedFile && isResumed && response.Header.Get("ETag") != r.etag
 }

@@ -64,7 +64,7 @@ func (c *Client) takeHop(ctx context.Context, r *request, step hop, authorizatio
 
 func (c *Client) allowsPlainHTTP(r *request, step hop) bool {
 	// To give a file's address as http:// is to ask for that.
-	askedFor := r.anonymous && step.first.Scheme == "http"
+	askedFor := r.forFile && step.first.Scheme == "http"
 	staysOnMachine := isLoopback(r.host.name) && isLoopback(step.target.Host)
 	return c.opts.PlainHTTP || askedFor || staysOnMachine
 }

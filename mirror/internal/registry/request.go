@@ -17,7 +17,7 @@ type request struct {
 	target     string // a path on the host, or a whole URL
 	repository string // chooses the login
 	scopes     []string
-	anonymous  bool // not for a registry: challenges go unanswered
+	forFile    bool // for a file by its URL, and not for a registry: challenges go unanswered
 	header     http.Header
 	body       func() io.Reader
 	size       int64

@@ -33,7 +33,7 @@ func (c *Client) tryScheme(ctx context.Context, r *request, scheme, authorizatio
 	if err != nil && !isRedirected(err) {
 		return nil, err
 	}
-	if r.anonymous {
+	if r.forFile {
 		scheme = "" // a file's URL has its own, which says nothing of a registry on that host
 	}
 	r.host.markAnswered(scheme)
@@ -49,7 +49,7 @@ func (c *Client) dialWith(ctx context.Context, r *request, scheme, authorization
 	if target.Host != base.Host {
 		return c.follow(ctx, r, target, "")
 	}
-	if scheme == "https" && !r.anonymous {
+	if scheme == "https" && !r.forFile {
 		// A registry behind a TLS proxy often believes that it speaks HTTP, and gives addresses that say so.
 		target.Scheme = scheme
 	}
@@ -58,7 +58,7 @@ func (c *Client) dialWith(ctx context.Context, r *request, scheme, authorization
 
 // mayFallBackToHTTP reports whether to try HTTP after HTTPS has ended with err, which may be nil.
 func (c *Client) mayFallBackToHTTP(r *request, err error) bool {
-	if r.anonymous || isRedirected(err) {
+	if r.forFile || isRedirected(err) {
 		return false
 	}
 	if errors.Is(err, ErrPlainHTTP) {

@@ -31,7 +31,7 @@ func (c *Client) URL(address string) (Source, error) {
 	if !isWebAddress(parsed) {
 		return Source{}, errors.New("the address is not an http or https URL")
 	}
-	get := &request{host: c.host(parsed.Host), method: http.MethodGet, target: address, anonymous: true}
+	get := &request{host: c.host(parsed.Host), method: http.MethodGet, target: address, forFile: true}
 	return Source{client: c, request: get, what: redact.URL(address)}, nil
 }
 
