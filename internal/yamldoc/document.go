@@ -18,6 +18,8 @@ type document struct {
 	// scalarAliases are the aliases that stand for scalars.
 	scalarAliases []*Node
 
+	// hasPlainLines is set for a folded document whose nodes' lines are those of the file. It then needs no tables.
+	hasPlainLines bool
 	// unfolded holds the nodes by their index, once the document has been folded and parsed again.
 	unfolded []*Node
 

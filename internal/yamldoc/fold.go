@@ -2,6 +2,8 @@ package yamldoc
 
 // This file lets go of a document's nodes, which take fifteen times the memory of its text, until they are needed.
 
+import "strings"
+
 // Fold takes a root that was parsed, and frees the nodes of its document but for those that the caller still holds.
 // These keep working: the document is parsed again when one of them is looked into or edited. The nodes that it
 // then gives are new ones, so do not compare them with those from before.
@@ -18,6 +20,7 @@ func (n *Node) Fold() {
 		node.index = int32(i)
 		node.content = nil
 	}
+	d.hasPlainLines = !d.json && d.outer == nil && countBreaks(d.text) == strings.Count(d.text, "\n")
 	d.scalarAliases = nil
 	d.newlines = nil
 	d.lineStarts = nil

@@ -128,7 +128,12 @@ func (n *Node) Entries() iter.Seq2[*Node, *Node] {
 }
 
 // Line returns the line of the outermost text, from 1, on which the node starts.
-func (n *Node) Line() int { return n.doc.lineOf(n.offset()) }
+func (n *Node) Line() int {
+	if n.doc.hasPlainLines {
+		return n.doc.linesBefore + int(n.line) + 1
+	}
+	return n.doc.lineOf(n.offset())
+}
 
 // LineAt returns the line of the outermost text that holds the byte of Value at index.
 func (n *Node) LineAt(index int) int {
