@@ -39,10 +39,11 @@ func TestFoldedNodesCanBeReadAndEdited(t *testing.T) {
 }
 
 func TestPartsKeepTheirLinesAndEndAtAFault(t *testing.T) {
-	const count = pieceSize / 4
+	const count = 8
+	long := "---\na: " + strings.Repeat("x", pieceSize/2) + "\n"
 	var lines []int
 	var fault *Error
-	for roots, err := range ParseInParts(strings.Repeat("---\na: 1\n", count) + "---\na: b: c\n") {
+	for roots, err := range ParseInParts(strings.Repeat(long, count) + "---\na: b: c\n") {
 		fault, _ = errors.AsType[*Error](err)
 		for _, root := range roots {
 			lines = append(lines, root.Line())

@@ -21,7 +21,8 @@ var (
 	mentionsImage = regexp.MustCompile(`(?i)image|repository`)
 	jsonComment   = regexp.MustCompile(`(?m)^\s*(?://|/\*)`)
 
-	buildFiles      = glob.New("*makefile*", "*justfile", "*.just", "jenkinsfile*", "tiltfile", "earthfile", "vagrantfile")
+	buildFiles = glob.New("*makefile*", "*justfile", "*.just", "jenkinsfile*",
+		"tiltfile", "earthfile", "vagrantfile")
 	settingsEndings = []string{".toml", ".env", ".properties", ".ini"}
 )
 

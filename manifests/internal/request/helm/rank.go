@@ -61,5 +61,6 @@ func (l leaf) hasImageKey() bool { return imageKey.MatchString(l.key()) }
 
 // isAboutImage reports whether any key on the leaf's path says that it belongs to an image.
 func (l leaf) isAboutImage() bool {
-	return l.hasImageKey() || slices.ContainsFunc(l.keys, func(key string) bool { return strings.Contains(key, "image") })
+	mentionsImage := func(key string) bool { return strings.Contains(key, "image") }
+	return l.hasImageKey() || slices.ContainsFunc(l.keys, mentionsImage)
 }

@@ -90,7 +90,8 @@ func anyTemplateMatches(c *chart.Chart, pattern *regexp.Regexp) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(c.Dependencies(), func(sub *chart.Chart) bool { return anyTemplateMatches(sub, pattern) })
+	matches := func(subchart *chart.Chart) bool { return anyTemplateMatches(subchart, pattern) }
+	return slices.ContainsFunc(c.Dependencies(), matches)
 }
 
 // filesWithNewImages returns the paths of those among files that name an image which none of known does.

@@ -17,7 +17,8 @@ const (
 	// valuesName is the file that a rewrite writes for a chart, and valuesMark is how that file starts.
 	valuesName   = "airgap-values.yaml"
 	valuesMark   = "# Written by airgap rewrite."
-	valuesHeader = valuesMark + " It moves the images of the chart %q; give it to helm with -f, after your own values.\n" +
+	valuesHeader = valuesMark +
+		" It moves the images of the chart %q; give it to helm with -f, after your own values.\n" +
 		"# Write it again when the chart or your values change, since it may hold their tags.\n"
 )
 

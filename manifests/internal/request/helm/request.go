@@ -91,7 +91,8 @@ func install(ctx context.Context, env *source.Env, chart *loadedChart, out *sour
 		Archive:   chart.archive,
 		HasValues: len(values.all) > 0,
 	})
-	out.Ask(source.Task{Name: "review " + chart.input.Path + " " + chart.Metadata.Version, At: source.Review, Run: r.review})
+	name := "review " + chart.input.Path + " " + chart.Metadata.Version
+	out.Ask(source.Task{Name: name, At: source.Review, Run: r.review})
 	return nil
 }
 

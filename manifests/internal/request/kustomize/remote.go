@@ -28,7 +28,8 @@ var (
 func (d *disk) localPart(file *source.File) ([]byte, error) {
 	roots, err := yamldoc.Parse(file.Text)
 	if fault, ok := errors.AsType[*yamldoc.Error](err); ok {
-		return nil, hint.Errorf("%s: not valid YAML: %s", file.At(fault.Line), fault.Message).WithFix("correct the file")
+		return nil, hint.Errorf("%s: not valid YAML: %s", file.At(fault.Line), fault.Message).
+			WithFix("correct the file")
 	}
 	if len(roots) == 0 {
 		return []byte(file.Text), nil

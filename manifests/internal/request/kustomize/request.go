@@ -100,7 +100,8 @@ func (k *kustomization) reportFailure(out *source.Found) {
 	// What was left out may be what the rest builds on.
 	if skipped := k.built.skipped.Gaps; len(skipped) > 0 {
 		out.Gaps = append(out.Gaps, skipped...)
-		out.Notef(source.Info, "%s does not build without what is remote, so none of its images are listed", k.file.Path)
+		out.Notef(source.Info, "%s does not build without what is remote, so none of its images are listed",
+			k.file.Path)
 		return
 	}
 	if k.named == nil || !isDocument(k.named) {

@@ -22,7 +22,8 @@ func (r *request) reportUnused(k *kustomization, out *source.Found) {
 			continue
 		}
 		out.Gapf(record.GapUnusedFile, in.Whole(), "no kustomization uses this, so its images are not listed").
-			WithFix("if you apply it in another way, name it or its folder as an input; if not, leave it out with --skip")
+			WithFix("if you apply it in another way, name it or its folder as an input; " +
+				"if not, leave it out with --skip")
 	}
 }
 
