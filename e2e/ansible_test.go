@@ -129,10 +129,10 @@ func TestAnsibleWithAGap(t *testing.T) {
 	p.runChanging()
 }
 
-// TestAnsibleServe has no systemd, so it starts the unit's command itself.
+// TestAnsibleServe has no systemd, so it starts the unit's command itself. The bundle is in volumes.
 func TestAnsibleServe(t *testing.T) {
 	t.Parallel()
-	p := newPlay(t)
+	p := newPlay(t, "--split", "1MiB")
 	address := freeAddress(t)
 	files := p.makeCertificates()
 	p.variables["airgap_registry"] = address + "/k8s"

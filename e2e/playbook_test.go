@@ -43,9 +43,9 @@ type play struct {
 	variables map[string]any
 }
 
-func newPlay(t *testing.T) *play {
+func newPlay(t *testing.T, bundleFlags ...string) *play {
 	w := newWorkspace(t)
-	w.bundleSmallSite("--runtime", "containerd@1.7")
+	w.bundleSmallSite(followedBy(bundleFlags, "--runtime", "containerd@1.7")...)
 	p := &play{
 		workspace: w,
 		variables: map[string]any{"airgap_binary": tool(t, "airgap"), "airgap_bundle": w.path("site.tar")},

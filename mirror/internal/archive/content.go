@@ -42,8 +42,8 @@ type Content struct {
 	Size int64
 	// Raw reads without checking.
 	Raw io.ReaderAt
-	// Once is set if reads can go back by no more than Rewind.
-	Once bool
+	// ForwardOnly is set for content from a stream, where a read can go back by no more than Rewind bytes.
+	ForwardOnly bool
 	// OnRead, if set, is told of bytes as they are first read.
 	OnRead func(int64)
 
@@ -60,7 +60,7 @@ func NewContent(d digest.Digest, size int64, raw io.ReaderAt, from string) *Cont
 	return &Content{Size: size, Raw: raw, digest: d, from: from, verifier: d.Verifier()}
 }
 
-// ReadAt implements io.ReaderAt, for reads within the size that leave no gap.
+// ReadAt implements io.ReaderAt, for reads within the size that skip no byte.
 func (c *Content) ReadAt(p []byte, offset int64) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -181,7 +181,7 @@ func (s *stream) visitLargeBlob(ctx context.Context, entry Entry, visit Visitor)
 		s.ring = make([]byte, Rewind)
 	}
 	content := s.bundle.content(entry, &window{in: s.archive, ring: s.ring})
-	content.Once = true
+	content.ForwardOnly = true
 	// A request that has been given up may still be reading.
 	defer content.detach()
 	return visit(ctx, entry, content, nil)

@@ -12,11 +12,11 @@ const Rewind = 16 * mebibyte
 var errRewind = hint.Errorf("a pipe cannot be read again from that far back").
 	WithFix("run the command again, and it goes on with this blob; or give the bundle as a file")
 
-// Once returns content that can be read only forward, but for the last Rewind bytes.
-func Once(entry Entry, in io.Reader, from string) *Content {
+// FromStream returns content that can be read only forward, but for the last Rewind bytes.
+func FromStream(entry Entry, in io.Reader, from string) *Content {
 	raw := &window{in: in, ring: make([]byte, min(Rewind, entry.Size))}
 	content := NewContent(entry.Digest, entry.Size, raw, from)
-	content.Once = entry.Size > Rewind
+	content.ForwardOnly = entry.Size > Rewind
 	return content
 }
 

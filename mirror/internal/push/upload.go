@@ -75,7 +75,7 @@ func (p *pusher) uploadFromBundles(ctx context.Context, uploads map[digest.Diges
 // send uploads a blob to the first repository that lacks it.
 func (p *pusher) send(ctx context.Context, upload *blobUpload, content *archive.Content) error {
 	chunk := p.opts.ChunkSize
-	if chunk == 0 && content.Once {
+	if chunk == 0 && content.ForwardOnly {
 		chunk = archive.Rewind // as much as can be sent again
 	}
 	path := upload.to[0]
@@ -174,7 +174,7 @@ func (p *pusher) copyWithinRegistry(ctx context.Context, upload *blobUpload) err
 	}
 	defer body.Close()
 	entry := archive.Entry{Digest: upload.blob.Digest, Size: upload.blob.Size}
-	return p.send(ctx, upload, archive.Once(entry, body, from.String()))
+	return p.send(ctx, upload, archive.FromStream(entry, body, from.String()))
 }
 
 // failJobs gives the upload's error, if it has one, to the jobs whose repositories still lack the blob.
