@@ -58,7 +58,7 @@ var pages = map[string]staging{
 	"docs/containerd.md":     {examples: siteExample, before: onNode, replace: nodeRoot},
 	"docs/check.md":          {examples: siteExample, before: loaded + failedKubelet},
 	"docs/many-nodes.md":     {examples: siteExample, before: firstTrip},
-	"docs/gaps.md": {examples: siteExample},
+	"docs/gaps.md":           {examples: siteExample},
 	"docs/platforms.md":      {examples: siteExample},
 	"docs/serve.md": {
 		examples: siteExample,

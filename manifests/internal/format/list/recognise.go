@@ -2,13 +2,21 @@ package list
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
-// sampleSize is how many lines tell a list from any other file.
-const sampleSize = 50
+// So many lines tell a list from any other file. The bytes are bounded too, since JSON may be all on one line.
+const (
+	sampleSize  = 50
+	sampleBytes = 64 << 10
+)
+
+func firstLines(file *source.File, count int) []line {
+	return splitLines(file.Text[:min(len(file.Text), sampleBytes)], count)
+}
 
 // sample counts the kinds of line at the start of a file. Headings are left out.
 type sample struct {
@@ -54,7 +62,11 @@ func holdsImages(current line) bool {
 // isList reports whether a file is meant as a list, so that a bad line in it is an error rather than
 // a reason to skip it.
 func isList(file *source.File) bool {
-	lines := splitLines(file.Text, sampleSize)
+	// Most files are manifests, and their first line shows it.
+	if file.NamedAsDocument() && slices.ContainsFunc(firstLines(file, 1), line.couldBeYAML) {
+		return false
+	}
+	lines := firstLines(file, sampleSize)
 	s := takeSample(lines)
 	if s.lines == 0 || isDocument(file, s, lines) {
 		return false
@@ -73,7 +85,7 @@ func isList(file *source.File) bool {
 
 // isMostlyImages reports whether most of a file's first lines have a full name somewhere in them.
 func isMostlyImages(file *source.File) bool {
-	lines := splitLines(file.Text, sampleSize)
+	lines := firstLines(file, sampleSize)
 	images := 0
 	for _, current := range lines {
 		if source.MentionsFullName(current.text) {
@@ -97,11 +109,8 @@ func isDocument(file *source.File, s sample, lines []line) bool {
 	if s.code > 1 || s.code == 1 && s.images == 0 {
 		return true
 	}
-	for _, current := range lines {
-		isYAML := current.isBullet || current.isMarkedAsHeading() || codeLine.MatchString(current.text)
-		if isYAML && file.NamedAsDocument() {
-			return true
-		}
+	if file.NamedAsDocument() && slices.ContainsFunc(lines, line.couldBeYAML) {
+		return true
 	}
 	// Nothing but its content says what a pipe holds.
 	if file.Ext() == "" && !file.NamedAsImageList() && hasOtherSequence(lines) {
@@ -109,6 +118,10 @@ func isDocument(file *source.File, s sample, lines []line) bool {
 	}
 	// A YAML file may hold a list in a string.
 	return s.code == 1 && strings.ContainsAny(lines[0].text, "[|>")
+}
+
+func (l line) couldBeYAML() bool {
+	return l.isBullet || l.isMarkedAsHeading() || codeLine.MatchString(l.text)
 }
 
 // hasOtherSequence reports whether the lines are YAML with a sequence of other things than images, such as arguments.
