@@ -74,7 +74,8 @@ func (r *reader) required(item field, key string) (string, bool) {
 // image reads a reference, which may have the scheme of a registry.
 func (r *reader) image(f field) (ref.Ref, bool) {
 	if strings.HasPrefix(f.Value, "oci:") || strings.HasPrefix(f.Value, "file:") {
-		r.unsupported(f, "is an image on disk, and airgap reads only registries", "push it to a registry and name it there")
+		r.unsupported(f, "is an image on disk, and airgap reads only registries",
+			"push it to a registry and name it there")
 		return ref.Ref{}, false
 	}
 	return r.parse(f, strings.TrimPrefix(f.Value, source.Transport))

@@ -78,7 +78,8 @@ func (r *reader) versions(channel field) []string {
 	if first != "" && first == last {
 		return []string{first}
 	}
-	why := fmt.Sprintf("(%s) has no exact version, and airgap does not ask the update graph for the releases in a range",
+	why := fmt.Sprintf("(%s) has no exact version, "+
+		"and airgap does not ask the update graph for the releases in a range",
 		channel.Text("name"))
 	r.unsupported(channel, why, "give each release an item of its own, with the same minVersion and maxVersion")
 	return slices.DeleteFunc([]string{first, last}, func(version string) bool { return version == "" })

@@ -28,7 +28,8 @@ func (c config) addLogin(site source.Site, edits *source.Edits) error {
 		return nil
 	}
 	if secret == nil {
-		return hint.Errorf("%s: %s is not a string of JSON, so the login cannot be added", c.atKey(secretKey), secretKey).
+		return hint.Errorf("%s: %s is not a string of JSON, so the login cannot be added",
+			c.atKey(secretKey), secretKey).
 			WithFix("paste the pull secret between single quotes, or leave the value empty")
 	}
 	if len(keys) == 0 {

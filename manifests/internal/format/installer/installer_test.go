@@ -79,8 +79,9 @@ func TestChartMustHaveTheVersionAndTheValues(t *testing.T) {
 	scantest.Scan(t, manifests.Options{}).WantNoGap()
 
 	for _, chart := range []string{"web", "./elsewhere/web"} {
-		scantest.Files(t, release(`{chart: {spec: {chart: `+chart+`}}, values: {tag: v2}}`)+"-- ours.yaml --\ntag: v2\n")
-		scantest.Scan(t, manifests.Options{}).WantGap(record.GapChartValues, "HelmRelease shop gives the chart web values")
+		withValues := release(`{chart: {spec: {chart: ` + chart + `}}, values: {tag: v2}}`)
+		scantest.Files(t, withValues+"-- ours.yaml --\ntag: v2\n")
+		scantest.Scan(t, manifests.Options{}).WantGap(record.GapChartValues, "gives the chart web values")
 		scantest.Scan(t, manifests.Options{Values: []string{"web=ours.yaml"}}).WantNoGap()
 	}
 }

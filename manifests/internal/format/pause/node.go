@@ -26,7 +26,8 @@ func readNode(file *source.File, node *yamldoc.Node, out *source.Found) bool {
 		out.Notef(source.Info,
 			"%s: OpenShift nodes take their pause image from the release; --release adds it", file.At(0))
 	case strings.Contains(number, "k3s"):
-		out.Gapf(record.GapUnknownVersion, file.Whole(), "k3s and RKE2 nodes pull images of their own, pause among them").
+		out.Gapf(record.GapUnknownVersion, file.Whole(),
+			"k3s and RKE2 nodes pull images of their own, such as pause").
 			WithFix("add the image list of their release, such as k3s-images.txt").
 			Unless("*/rancher/*pause")
 	case name == "":

@@ -47,9 +47,10 @@ var leftovers = []leftover{
 		fix:   "run 'git lfs pull'",
 	},
 	{
-		start: regexp.MustCompile(`(?i)^(?:<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(?:!doctype html|html|head|body|a href|error)\b`),
-		what:  "a web page",
-		fix:   downloadAgain,
+		start: regexp.MustCompile(`(?i)^(?:<\?xml[^>]*>\s*|<!--[^>]*>\s*)*` +
+			`<(?:!doctype html|html|head|body|a href|error)\b`),
+		what: "a web page",
+		fix:  downloadAgain,
 	},
 	{
 		start: regexp.MustCompile(`(?i)^(?:[345]\d\d:? +[a-z ]+\.?|(?:page )?not found|forbidden|unauthorized)$`),

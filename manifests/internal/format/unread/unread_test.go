@@ -63,7 +63,8 @@ func TestEmptyFileIsAGapOnlyIfItIsNamed(t *testing.T) {
 	scantest.Files(t, "-- rendered.yaml --\n")
 	scantest.Scan(t, manifests.Options{}).WantNoGap()
 	scantest.Scan(t, manifests.Options{Paths: []string{"rendered.yaml"}}).WantGap(record.GapUnreadFile, "is empty")
-	scantest.Scan(t, manifests.Options{Paths: []string{"-"}}).WantGap(record.GapUnreadFile, "stdin: this input is empty")
+	piped := scantest.Scan(t, manifests.Options{Paths: []string{"-"}})
+	piped.WantGap(record.GapUnreadFile, "stdin: this input is empty")
 }
 
 func TestProgramIsAGapIfItInstallsSomething(t *testing.T) {

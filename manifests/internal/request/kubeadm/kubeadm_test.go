@@ -37,7 +37,8 @@ func TestLabelNeedsAnExactVersion(t *testing.T) {
 
 func TestRewriteKeepsCoreDNSNested(t *testing.T) {
 	scantest.Files(t, header+"kubernetesVersion: v1.34.3\n")
-	scantest.Scan(t, manifests.Options{}).Rewrite().WantText("kubeadm.yaml", `imageRepository: reg.site/m/registry.k8s.io
+	rewritten := scantest.Scan(t, manifests.Options{}).Rewrite()
+	rewritten.WantText("kubeadm.yaml", `imageRepository: reg.site/m/registry.k8s.io
 dns:
   imageRepository: reg.site/m/registry.k8s.io/coredns
 `)
@@ -54,5 +55,5 @@ kubernetesVersion: v1.34.3
 `)
 	result := scantest.Scan(t, manifests.Options{Exclude: []string{"*/kube-*", "*/etcd", "*/coredns"}})
 	result.WantImages("registry.k8s.io/pause:3.10.1")
-	result.Rewrite().WantGap(record.GapNotRepointed, "this config is rendered, so kubeadm still pulls from the internet")
+	result.Rewrite().WantGap(record.GapNotRepointed, "is rendered, so kubeadm still pulls from the internet")
 }

@@ -89,7 +89,8 @@ func (r *reader) list(ctx context.Context, env *source.Env, c config, out *sourc
 		out.Notef(source.Info, "%s: kubernetesVersion is %s; taking it for %s", c.origin(""), c.versionLabel(), p.pin)
 	}
 	if c.file.Rendered() {
-		out.Gapf(record.GapNotRepointed, c.origin(""), "this config is rendered, so kubeadm still pulls from the internet").
+		out.Gapf(record.GapNotRepointed, c.origin(""),
+			"this config is rendered, so kubeadm still pulls from the internet").
 			WithFix("set its imageRepository where it is rendered from")
 	}
 	for _, v := range versions {

@@ -64,7 +64,8 @@ func readFile(file *source.File, out *source.Found) bool {
 	}
 	r.origin = file.Origin(0, "", "")
 	out.Ask(&request{files: []*release{r}})
-	out.Notef(source.Unmoved, "%s is left as it is, since a cluster pulls a release by its upstream names", file.Label()).
+	out.Notef(source.Unmoved, "%s is left as it is, since a cluster pulls a release by its upstream names",
+		file.Label()).
 		WithFix("'airgap config openshift' prints the rules that send them to the site's registry")
 	return true
 }
