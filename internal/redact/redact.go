@@ -23,8 +23,9 @@ var (
 	startsWithSureHost = regexp.MustCompile(`^` + sureHost + `(?::\d+)?(?:[/?#]|$)`)
 	startsWithAnyHost  = regexp.MustCompile(`^[\w.-]+(?::\d+)?(?:[/?#]|$)`)
 	startsWithUser     = regexp.MustCompile(`^[^/:]*:`)
-	hostAfterLogin     = regexp.MustCompile(`^(?:` + sureHost + `(?:[^\w.-]|\.?$)|[\w-]+:\d+\b|[a-zA-Z][\w-]*/)`)
-	digest             = regexp.MustCompile(`^sha\d+:`)
+	hostAfterLogin     = regexp.MustCompile(`^(?:` + sureHost + `(?:[^\w.-]|\.?$)|[\w-]+:\d+\b|[a-zA-Z][\w-]*/|` +
+		`(?:tcp|unix)\()`) // as in MySQL's USER:PASSWORD@tcp(HOST)
+	digest = regexp.MustCompile(`^sha\d+:`)
 )
 
 // URL returns only the scheme, host and path of a URL, since any other part may hold a login or a signature.

@@ -39,6 +39,11 @@ var secretRules = []*regexp.Regexp{
 		`(` + quoted + `|[^\s"'-]\S*)`),
 	rule(`\blogin\b.* -p[ =]?` + word),
 	rule(`\s(?:-u|--user)[ =]["']?[^\s:"']+:([^\s"'\d][^\s"']*|\d+[^\s"'\d][^\s"']*)`),
+	// The logins of MySQL's clients and of Oracle's.
+	rule(`\b(?:mysql|mariadb)\w*["']?,? .*?[ "']-p([^\s"']+)`),
+	rule(`\b\w+/([^\s/@]+)@(?://)?[\w.-]+:1521\b`),
+	// A struct, as Go prints one.
+	rule(`[{ ]\w*(?-i:Password|Token|Secret):([^\s{}"']+)`),
 	// A sentence of a log.
 	rule(`\w[ \t]+[\w.-]*password:[ \t]+` + word),
 	// A container's variable.
@@ -47,7 +52,10 @@ var secretRules = []*regexp.Regexp{
 }
 
 // clues are words of which each match of a rule has one.
-var clues = []string{"pass", "pw", "secret", "token", "cred", "auth", "key", "bearer", "login", " -u", "--user"}
+var clues = []string{
+	"pass", "pw", "secret", "token", "cred", "auth", "key", "bearer", "login",
+	" -u", "--user", "mysql", "mariadb", ":1521",
+}
 
 // noSecret is a switch, a value that is empty or still to be filled in, or the mark of a YAML block.
 var noSecret = regexp.MustCompile(`(?i)^["']?(?:true|false|null|~|[|>][-+\d]*|\$[({]\w+[)}]|\(hidden\b.*)?["']?,?$`)
