@@ -10,6 +10,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/project"
 	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/mirror"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // arguments stands for the inputs where a flag's name is expected, as it does in a project.Setting.
@@ -17,6 +18,9 @@ const arguments = ""
 
 // contentFlagNames name things to bundle.
 var contentFlagNames = []string{arguments, "image", "release", "kubernetes", "runtime", "chart", "file"}
+
+// choiceFlagNames change what the inputs come to.
+var choiceFlagNames = []string{"exclude", "skip", "platform", "values", "set", "set-string"}
 
 // sideRunKey is the context's key for a sideRun.
 type sideRunKey struct{}
@@ -26,6 +30,9 @@ type sideRun struct {
 	file string // of the settings
 	// What to bundle, as the settings and as the command line have it, by the flag's name.
 	wanted, given map[string][]string
+
+	// These are set where the command line has one of the choiceFlagNames, or --since.
+	chooses, makesDelta bool
 
 	output string // the project's bundle
 	// These are set where the command line has left the key to the settings.
@@ -53,6 +60,8 @@ func (p *projectFlags) compare(settings []project.Setting) sideRun {
 			side.given[name] = values
 		}
 	}
+	side.chooses = slices.ContainsFunc(choiceFlagNames, p.cmd.Flags().Changed)
+	side.makesDelta = p.cmd.Flags().Changed("since")
 	return side
 }
 
@@ -84,13 +93,14 @@ func (s sideRun) drops(flag string) bool {
 // adds reports whether the command line names something that is not the project's. Settings may leave their inputs,
 // or all that is bundled, to the command line.
 func (s sideRun) adds(flag string) bool {
-	goesElsewhere := s.output != "" && !s.outputIsOwn
-	areUsualInputs := flag == arguments && s.wanted[arguments] == nil && !goesElsewhere
+	areUsualInputs := flag == arguments && s.wanted[arguments] == nil && !s.goesElsewhere()
 	if len(s.wanted) == 0 || areUsualInputs {
 		return false
 	}
 	return !hasAll(s.wanted[flag], s.given[flag])
 }
+
+func (s sideRun) goesElsewhere() bool { return s.output != "" && !s.outputIsOwn }
 
 // hasAll reports whether a list has each of some names, however a path among them is spelt.
 func hasAll(list, names []string) bool {
@@ -120,11 +130,17 @@ func (s sideRun) protect(t *terminal, opts *mirror.WriteOptions) error {
 		return nil // the lock is only read, and refuses any other contents
 	}
 	isPart := slices.ContainsFunc(contentFlagNames, s.drops) || s.lacksEarlierInputs(opts.Scanned)
-	if isPart && s.wouldReplaceBundle(opts) {
+	replaced := s.replacedBundle(opts)
+	if isPart && replaced != nil {
 		return usagef("%s is the bundle of %s, and this run has only a part of its inputs", s.output, s.file).
 			WithFix("give this bundle a name of its own, as in -o more.tar; or -o %s to replace that one", s.output)
 	}
-	departs := isPart || slices.ContainsFunc(contentFlagNames, s.adds)
+	if s.makesDelta && replaced != nil && !replaced.IsDelta() {
+		return usagef("%s is the whole bundle of %s, and this run makes only a delta", s.output, s.file).
+			WithFix("give the delta a name of its own, as in -o update.tar")
+	}
+	isVariant := s.chooses && s.goesElsewhere() && !safefile.Same(opts.Output, s.output)
+	departs := isPart || isVariant || slices.ContainsFunc(contentFlagNames, s.adds)
 	writesOwnLock := s.lockIsOwn && opts.LockFile != ""
 	if departs && writesOwnLock {
 		t.notef("note: %s is left as it is, since this run has other inputs; --lock FILE writes a lock", opts.LockFile)
@@ -143,10 +159,14 @@ func (s sideRun) lacksEarlierInputs(scanned []string) bool {
 	return err == nil && !hasAll(scanned, rec.Inputs)
 }
 
-func (s sideRun) wouldReplaceBundle(opts *mirror.WriteOptions) bool {
+// replacedBundle returns the record of the project's bundle if this run would replace it, or else nil.
+func (s sideRun) replacedBundle(opts *mirror.WriteOptions) *record.Record {
 	if !s.outputIsOwn || opts.DryRun {
-		return false
+		return nil
 	}
-	_, err := mirror.ReadRecord(s.output)
-	return err == nil
+	rec, err := mirror.ReadRecord(s.output)
+	if err != nil {
+		return nil
+	}
+	return rec
 }
