@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/safefile"
@@ -35,10 +37,39 @@ func checkLosesNothing(files []manifests.File, changes []Change, output Output, 
 		case files[i].Generated:
 			errs = append(errs, checkValuesAreOurs(change))
 		case output.Folder != "":
-			errs = append(errs, checkNotRead(change, &read, "give -o another folder, or use --in-place"))
+			errs = append(errs, checkCopy(change, &read))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// checkCopy lets a rewritten copy replace only a file of its own kind, such as an earlier copy.
+func checkCopy(change Change, read *safefile.Set[string]) error {
+	if err := checkNotRead(change, read, "give -o another folder, or use --in-place"); err != nil {
+		return err
+	}
+	old := readable(change.Old)
+	if sharesLine(old, readable(change.New)) || slices.ContainsFunc(strings.FieldsFunc(old, endsWord), isImageName) {
+		return nil
+	}
+	return hint.Errorf("%s is another kind of file than the rewritten copy, and would be written over", change.Path).
+		WithFix("give -o another folder, or remove that file")
+}
+
+func endsWord(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`"'=,`, r) }
+
+// sharesLine reports whether two texts have a line with some word in common.
+func sharesLine(first, second string) bool {
+	lines := map[string]bool{}
+	for line := range strings.Lines(first) {
+		lines[strings.TrimSpace(line)] = strings.ContainsFunc(line, unicode.IsLetter)
+	}
+	for line := range strings.Lines(second) {
+		if lines[strings.TrimSpace(line)] {
+			return true
+		}
+	}
+	return false
 }
 
 func checkNotRead(change Change, read *safefile.Set[string], fix string) error {

@@ -20,15 +20,21 @@ func (p *planner) upstreamOf(finding *manifests.Finding) (ref.Ref, bool) {
 	if isTraced || p.isBundled(name) || p.isUpstream(name) {
 		return name, true
 	}
-	if inner, ok := name.Unwrap(); ok {
+	belowPrefix := p.Mapping.Contains(name)
+	// The other layouts keep whatever path the source had, with anything in it that looks like a host.
+	keepsAnyPath := belowPrefix && p.Mapping.Layout() != ref.LayoutHost
+	if inner, ok := name.Unwrap(); ok && !keepsAnyPath {
 		return p.upstreamOfWrapped(finding, inner)
 	}
-	if !finding.Own || p.Mapping.Contains(name) {
+	if !finding.Own && !belowPrefix {
 		return name, true
 	}
 	if source, ok := p.bundledUnderOtherPrefix(name); ok {
 		p.doubtEarlierRewrite(finding, source)
 		return ref.Ref{}, false
+	}
+	if belowPrefix {
+		return name, true
 	}
 	return p.leaveOwn(finding)
 }
@@ -36,11 +42,15 @@ func (p *planner) upstreamOf(finding *manifests.Finding) (ref.Ref, bool) {
 // isUpstream reports whether a name cannot be the work of an earlier rewrite with another prefix.
 func (p *planner) isUpstream(name ref.Ref) bool {
 	if p.Mapping.Contains(name) {
-		// The other layouts keep whatever path the source had.
-		return p.Mapping.Layout() != ref.LayoutHost
+		return false
 	}
-	isPublic := runtimes.OnInternet(name.Host) && name.Host != p.Mapping.Host()
-	return isPublic || p.Mapping.IsOverridden(name)
+	if p.Mapping.IsOverridden(name) {
+		return true
+	}
+	// People mirror into their own space at a public registry too, as in quay.io/ours/docker.io/library/nginx.
+	inner, isWrapped := name.Unwrap()
+	mayBeMirror := name.Host == p.Mapping.Host() || isWrapped && runtimes.OnInternet(inner.Host)
+	return runtimes.OnInternet(name.Host) && !mayBeMirror
 }
 
 // upstreamOfWrapped is upstreamOf for a name such as HOST/PREFIX/quay.io/acme/app, which holds the name inner.
@@ -48,8 +58,11 @@ func (p *planner) upstreamOfWrapped(finding *manifests.Finding, inner ref.Ref) (
 	name := finding.Source
 	isRegistry := runtimes.OnInternet(inner.Host) || strings.Contains(inner.Host, ":")
 	onSiteHost := name.Host == p.Mapping.Host()
+	// Outside the prefix, a name whose image the bundle lacks is the site's own, as in its proxy cache.
+	mayBeOwn := p.Bundles != nil && !p.Mapping.Contains(name)
+	hasWrongPrefix := onSiteHost && isRegistry && !mayBeOwn
 	switch {
-	case p.isBundled(inner), onSiteHost && isRegistry:
+	case p.isBundled(inner), hasWrongPrefix:
 		p.note(fmt.Sprintf("%s: %s has the prefix of an earlier rewrite, which is replaced", finding.Origin, name))
 		return inner, true
 	case p.Mapping.Contains(name):
@@ -78,12 +91,13 @@ func (p *planner) doubtEarlierRewrite(finding *manifests.Finding, source ref.Ref
 	p.addGap(record.GapNotRepointed, finding.Origin, message, fix)
 }
 
-// bundledUnderOtherPrefix returns the bundled image that the layout would give this name, but for the prefix.
+// bundledUnderOtherPrefix returns the bundled image that would have this name with another prefix or layout.
 func (p *planner) bundledUnderOtherPrefix(name ref.Ref) (ref.Ref, bool) {
 	if p.belowPrefix == nil {
 		p.belowPrefix = map[string]ref.Ref{}
 		for _, source := range p.Bundles.Refs() {
 			target, _ := p.Mapping.Target(source) // a failure gives no name
+			p.belowPrefix[strings.TrimPrefix(source.String(), source.Host+"/")] = source
 			p.belowPrefix[strings.TrimPrefix(target.String(), p.Mapping.Registry()+"/")] = source
 		}
 	}

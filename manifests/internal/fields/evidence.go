@@ -27,9 +27,12 @@ var (
 // maxCommand bounds how far before a value its command is looked for, in bytes.
 const maxCommand = 2000
 
+// dottedWord is a first part with a dot that is no host: a word with a version, or a reversed domain as in Maven.
+var dottedWord = regexp.MustCompile(`^(?:[a-z][\w.-]*\.\d[\w-]*|(?:com|org|net|io)\.[\w.-]+)/`)
+
 // isConfirmed reports whether the key, the host or a command shows that the candidate, spelt so, is an image.
 func (c *candidate) isConfirmed(spelling string) bool {
-	hostConfirms := hasHost(spelling) && !modelHost.MatchString(spelling)
+	hostConfirms := hasHost(spelling) && !modelHost.MatchString(spelling) && !dottedWord.MatchString(spelling)
 	return hostConfirms || c.keyConfirms() || c.isPulled()
 }
 

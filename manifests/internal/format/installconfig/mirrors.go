@@ -1,6 +1,8 @@
 package installconfig
 
 import (
+	"strings"
+
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
@@ -25,7 +27,9 @@ func (c config) addMirrors(site source.Site, edits *source.Edits) error {
 		return err
 	}
 	for _, mirror := range site.Mirrors {
-		c.addMirror(key, mirror, edits)
+		if !c.correctMirror(key, mirror, site.Registry, edits) {
+			c.addMirror(key, mirror, edits)
+		}
 	}
 	return nil
 }
@@ -57,6 +61,26 @@ func (c config) mirrorsKey(site source.Site) (string, error) {
 }
 
 func (c config) atKey(key string) string { return c.At(c.root.Get(key).Line()) }
+
+// correctMirror replaces a mirror that an earlier rewrite gave another prefix, and reports whether there was one.
+func (c config) correctMirror(key string, mirror source.Mirror, registry string, edits *source.Edits) bool {
+	host, _, _ := strings.Cut(registry, "/")
+	belowPrefix := strings.TrimPrefix(mirror.Mirror, registry)
+	for _, entry := range c.root.Get(key).Items() {
+		if entry.Text("source") != mirror.Source || hasMirror(entry, mirror.Mirror) {
+			continue
+		}
+		for _, item := range entry.Get("mirrors").Items() {
+			if strings.HasPrefix(item.Value, host+"/") && strings.HasSuffix(item.Value, belowPrefix) {
+				edits.YAML(c.File).Set(item, mirror.Mirror)
+				edits.Notef(source.Info, "%s: %s has the prefix of an earlier rewrite, which is replaced",
+					c.At(item.Line()), item.Value)
+				return true
+			}
+		}
+	}
+	return false
+}
 
 func (c config) addMirror(key string, mirror source.Mirror, edits *source.Edits) {
 	var last *yamldoc.Node
