@@ -147,7 +147,9 @@ func TestMultiArchitectureReleaseAgainstOC(t *testing.T) {
 
 	// scan finds the members in what oc extracts.
 	w.run("oc", "adm", "release", "extract", "--insecure", "--to", "release-manifests", payload)
-	wantContains(t, w.run("airgap", "scan", "release-manifests"), members["cli"], members["pod"])
+	// The files do not name the payload itself, which is a gap.
+	listed := w.run("airgap", "scan", "release-manifests", "--accept-gap", "source-missing")
+	wantContains(t, listed, members["cli"], members["pod"])
 
 	// The release keeps its digest, though one platform is asked for.
 	w.run("airgap", "bundle", "--release", payload, "--platform", "linux/arm64", "--no-signatures", "-o", "ocp.tar")

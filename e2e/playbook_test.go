@@ -45,7 +45,7 @@ type play struct {
 
 func newPlay(t *testing.T, bundleFlags ...string) *play {
 	w := newWorkspace(t)
-	w.bundleSmallSite(followedBy(bundleFlags, "--runtime", "containerd@1.7")...)
+	w.bundleSmallSiteWith(bundleFlags, "--runtime", "containerd@1.7")
 	p := &play{
 		workspace: w,
 		variables: map[string]any{"airgap_binary": tool(t, "airgap"), "airgap_bundle": w.path("site.tar")},

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/registrytest"
@@ -55,12 +56,18 @@ spec:
 // bundleSmallSite writes crio.conf and web.yaml, and bundles them and any further inputs as site.tar.
 func (w *workspace) bundleSmallSite(more ...string) {
 	w.t.Helper()
+	w.bundleSmallSiteWith(nil, more...)
+}
+
+// bundleSmallSiteWith also takes flags that only bundle has.
+func (w *workspace) bundleSmallSiteWith(flags []string, more ...string) {
+	w.t.Helper()
 	w.write("crio.conf", crioConfig)
 	w.write("web.yaml", webPod)
 	inputs := followedBy([]string{"crio.conf", "web.yaml"}, more...)
 
 	internet := w.startRegistry(registryOptions{})
 	w.publish(internet, w.scan(inputs...))
-	w.bundleFrom(internet.host, followedBy(inputs, "-o", "site.tar")...)
+	w.bundleFrom(internet.host, slices.Concat(inputs, flags, []string{"-o", "site.tar"})...)
 	internet.stop()
 }
