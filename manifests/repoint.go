@@ -25,17 +25,10 @@ type Plan struct {
 }
 
 // Site is what OpenShift's installer must know of the site's registry.
-type Site struct {
-	Registry string // HOST[:PORT][/PREFIX]
-	// Releases are those that may be installed, and Mirrors cover their repositories.
-	Releases []record.Release
-	Mirrors  []Mirror
-	CA       string // PEM, or ""
-	Auth     string // USER:PASSWORD in base64, or ""
-}
+type Site = source.Site
 
 // Mirror says where a source repository is in the site's registry.
-type Mirror struct{ Source, Mirror string }
+type Mirror = source.Mirror
 
 // Repointed is the outcome of a Plan. Nothing has been written.
 type Repointed struct {
@@ -120,13 +113,9 @@ func (r *Result) setSite(site *Site, edits *source.Edits) error {
 	if site == nil {
 		return nil
 	}
-	inner := source.Site{Registry: site.Registry, Releases: site.Releases, CA: site.CA, Auth: site.Auth}
-	for _, mirror := range site.Mirrors {
-		inner.Mirrors = append(inner.Mirrors, source.Mirror(mirror))
-	}
 	var errs []error
 	for _, place := range r.scan.found.Sites {
-		errs = append(errs, place.SetSite(inner, edits))
+		errs = append(errs, place.SetSite(*site, edits))
 	}
 	return errors.Join(errs...)
 }
