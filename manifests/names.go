@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/airgap-tools/airgap/internal/redact"
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
@@ -48,16 +49,11 @@ func prefixesOf(arguments []string) map[string]string {
 func commonFolder(folders []string) string {
 	common := folders[0]
 	for _, folder := range folders {
-		for !isWithin(folder, common) && common != filepath.Dir(common) {
+		for !safefile.IsWithin(folder, common) && common != filepath.Dir(common) {
 			common = filepath.Dir(common)
 		}
 	}
 	return common
-}
-
-func isWithin(path, folder string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // recordedInputs returns the paths, addresses and flags that can be the file of a gap, sorted.

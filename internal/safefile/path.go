@@ -63,8 +63,8 @@ func absolute(path string) (string, error) {
 // isTop reports whether a path has no parent.
 func isTop(path string) bool { return filepath.Dir(path) == path }
 
-// isWithin reports whether path is folder, or below it.
-func isWithin(path, folder string) bool {
+// IsWithin reports whether path is folder, or below it.
+func IsWithin(path, folder string) bool {
 	relative, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(relative)
 }

@@ -56,13 +56,13 @@ func (f *pendingFile) stagingFolders(watched WatchedFunc) []string {
 	// A program may reach the file by either of its paths.
 	for _, watch := range slices.Concat(watched(given), watched(f.target)) {
 		folder, err := resolve(watch.Folder)
-		if err != nil || !isWithin(own, folder) {
+		if err != nil || !IsWithin(own, folder) {
 			continue
 		}
 		if watch.ReadsHidden {
 			ownIsSafe = false
 		}
-		if isWithin(outside, folder) {
+		if IsWithin(outside, folder) {
 			outside = filepath.Dir(folder)
 		}
 	}
