@@ -28,27 +28,17 @@ func (r *Record) supersedes(earlier *Record, gap Gap) bool {
 		return true
 	}
 	if gap.File == standardInput {
-		return slices.Contains(r.Inputs, standardInput) && r.sharesPipedImageWith(earlier)
+		return slices.Contains(r.Inputs, standardInput) && overlap(r.pipedRepositories(), earlier.pipedRepositories())
 	}
 	if slices.Contains(r.Inputs, gap.File) {
 		return true
 	}
 	// Every lone folder is recorded as ".", so only the files in it show whether it is the same one.
-	return r.readFolderOf(gap.File) && r.sharesFileWith(earlier)
+	return r.readFolderOf(gap.File) && overlap(r.sourceFiles(), earlier.sourceFiles())
 }
 
 // standardInput is the file of whatever came through a pipe, so the name alone does not show that it is the same.
 const standardInput = "stdin"
-
-func (r *Record) sharesPipedImageWith(other *Record) bool {
-	own := r.pipedRepositories()
-	for repository := range other.pipedRepositories() {
-		if own[repository] {
-			return true
-		}
-	}
-	return false
-}
 
 func (r *Record) pipedRepositories() map[string]bool {
 	repositories := map[string]bool{}
@@ -66,10 +56,10 @@ func (r *Record) readFolderOf(file string) bool {
 	})
 }
 
-func (r *Record) sharesFileWith(other *Record) bool {
-	own := r.sourceFiles()
-	for file := range other.sourceFiles() {
-		if own[file] {
+// overlap reports whether two sets have a name in common.
+func overlap(first, second map[string]bool) bool {
+	for name := range first {
+		if second[name] {
 			return true
 		}
 	}
