@@ -38,6 +38,10 @@ type Options struct {
 	// SpareValues are those of Values, Set and SetString that need not be for any chart among the inputs.
 	SpareValues []string
 
+	// Optional adds the images that the inputs do not call for as they stand: those of a chart's features that are
+	// off, and all of an operator's defaults.
+	Optional bool
+
 	// AcceptGaps are globs of the gaps to mark as accepted, by their code, their file or CODE:FILE.
 	AcceptGaps []string
 

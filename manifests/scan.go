@@ -53,6 +53,7 @@ func newScan(o Options, files *source.Files, known []ref.Ref, listFormats format
 		Bundles:  o.Bundles,
 		Source:   newTracer(o.Mapping, o.Bundles, known).source,
 		Withheld: o.Withheld,
+		Optional: o.Optional,
 		ChartFlags: source.ChartFlags{
 			Values:      o.Values,
 			Set:         o.Set,

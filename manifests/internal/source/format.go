@@ -42,6 +42,8 @@ type Env struct {
 	// Source returns the upstream image that a name stands for: the name itself, unless it is under Mapping.
 	Source func(ref.Ref) ref.Ref
 
+	// Optional asks for the images that the inputs would need with other settings too.
+	Optional   bool
 	ChartFlags ChartFlags
 	// Withheld returns why a file must not cross inside a chart, or "".
 	Withheld func(path string) (reason string)
