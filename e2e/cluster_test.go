@@ -34,6 +34,8 @@ var clusterSteps = []struct {
 	{"load, rewrite and config", (*cluster).prepare},
 	{"kubeadm init, and a Deployment that answers", (*cluster).install},
 	{"an unchanged manifest, by mirror rules and serve", (*cluster).serve},
+	{"a rehearsal records an operator's image", (*cluster).rehearse},
+	{"the second bundle passes sealed", (*cluster).rehearseSealed},
 	{"an image that the site lacks", (*cluster).failOnAbsentImage},
 }
 
@@ -110,16 +112,17 @@ func (c *cluster) failOnPause() {
 
 var releaseNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
 
-// bundle makes site.tar for the install, and shop.tar for later. It is the one step that runs off the node.
+// bundle makes site.tar for the install, and the others for later. It is the one step that runs off the node.
 func (c *cluster) bundle() {
 	w := c.workspace
 	release := releaseNumber.FindString(w.run(c.containerd, "--version"))
 	inputs := []string{"kubeadm.yaml", "config.toml", "web.yaml", "--runtime", "containerd@" + release}
 	internet := w.startRegistry(registryOptions{})
-	w.publish(internet, w.scan(followedBy(inputs, "shop.yaml")...))
+	w.publish(internet, w.scan(followedBy(inputs, "shop.yaml", "--image", operandImage)...))
 
 	w.bundleFrom(internet.host, followedBy(inputs, "-o", "site.tar")...)
 	w.bundleFrom(internet.host, "shop.yaml", "-o", "shop.tar")
+	w.bundleFrom(internet.host, "--image", operandImage, "-o", "internet.tar")
 	w.run("airgap", followedBy([]string{"check", "--bundle", "site.tar"}, inputs...)...)
 	internet.stop()
 }

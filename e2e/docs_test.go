@@ -36,6 +36,12 @@ until [ -s tls/ca.crt ] && airgap check --registry 127.0.0.1:5000/k8s --bundle u
 done
 kill $!
 `
+	// inKind stands in for a cluster in which an operator pulls an image.
+	inKind = `kind() { :; }
+docker() { echo default via 127.0.0.1; }
+kubectl() { until command airgap check --image ghcr.io/acme/database:16 --registry 127.0.0.1:5050; do kill -0 $!; done; }
+`
+	fromInternet       = `--source-mirror "*=$internet"`
 	loadAndWriteValues = `airgap load site.tar --registry reg.site:5000/k8s
 airgap rewrite shop --registry reg.site:5000/k8s >moved.yaml
 `
@@ -67,6 +73,11 @@ var pages = map[string]staging{
 			"/var/lib/airgap/tls\n", serveUntilChecked,
 			"airgap serve", "command airgap serve",
 		},
+	},
+	"docs/rehearsal.md": {
+		examples: siteExample,
+		before:   firstTrip + inKind,
+		replace:  []string{"airgap serve", "command airgap serve", "'ghcr.io/*' &", "'ghcr.io/*' " + fromInternet + " &"},
 	},
 	// The page offers two openssl lines, of which the key decides one.
 	"docs/signing.md": {examples: siteExample, replace: []string{"openssl dgst", "# openssl dgst"}},

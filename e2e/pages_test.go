@@ -44,9 +44,10 @@ func (w *workspace) startInternet() *registrytest.Registry {
 // prelude makes airgap fetch from the stand-in for the internet. doctor exits 1 when it finds the problem
 // that it is shown.
 const prelude = `exec 2>&1
+internet=%s
 airgap() {
   case $1 in
-    scan | bundle) command airgap "$@" --source-mirror '*=%s' ;;
+    scan | bundle) command airgap "$@" --source-mirror "*=$internet" ;;
     doctor) code=0; command airgap "$@" || code=$?; [ $code = 1 ] ;;
     *) command airgap "$@" ;;
   esac

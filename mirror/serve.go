@@ -32,6 +32,8 @@ type ServeOptions struct {
 	// Otherwise a blob is hashed once, since clients check digests themselves.
 	Distrust bool
 
+	Rehearsal Rehearsal
+
 	// These may be nil, and may be called from any goroutine.
 	OnReady   func(Serving)
 	OnRequest func(Access)
@@ -45,6 +47,8 @@ type Serving struct {
 	Images       int             `json:"images"`
 	Repositories int             `json:"repositories"`
 	Absent       []record.Absent `json:"absent,omitempty"`
+	// Anonymous is set if the server pulls images through without the user's logins, since anyone may ask it.
+	Anonymous bool `json:"anonymous,omitempty"`
 }
 
 // Access is a request that has been answered.
@@ -62,13 +66,13 @@ type Access struct {
 }
 
 // Serve is a read-only registry of the bundles, under the names that Load would give. It runs until ctx ends.
-func Serve(ctx context.Context, bundles []*Bundle, opts ServeOptions) error {
+func Serve(ctx context.Context, bundles []*Bundle, opts ServeOptions) (err error) {
 	set := setOf(bundles)
 	source, err := servableSource(ctx, set, opts.Mapping)
 	if err != nil {
 		return err
 	}
-	handler, err := opts.handler(source)
+	answers, err := opts.serverOptions()
 	if err != nil {
 		return err
 	}
@@ -81,20 +85,36 @@ func Serve(ctx context.Context, bundles []*Bundle, opts ServeOptions) error {
 	if err != nil {
 		return err
 	}
+	if opts.Rehearsal.isOn() {
+		recorder, startErr := opts.Rehearsal.start(opts.trustsClients(listener))
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, recorder.Close()) }()
+		answers.Behind = recorder.Behind
+	}
 
-	ready := Serving{URL: "http://" + listener.Addr().String()}
-	if tlsConfig != nil {
-		ready.URL = "https://" + listener.Addr().String()
-	}
-	if opts.CADir != "" {
-		ready.CAFile = filepath.Join(opts.CADir, listen.CAName)
-	}
+	ready := opts.describe(listener, tlsConfig != nil)
 	ready.Images, ready.Repositories = source.Count()
 	ready.Absent, _ = set.Absent() // the rest is still worth serving
 	if opts.OnReady != nil {
 		opts.OnReady(ready)
 	}
+	handler := withAccessLog(server.New(source, answers), opts.OnRequest)
 	return listen.Serve(ctx, listener, handler, tlsConfig, opts.OnWarn)
+}
+
+// describe returns all of a Serving that does not depend on the bundles.
+func (o ServeOptions) describe(listener net.Listener, hasTLS bool) Serving {
+	ready := Serving{URL: "http://" + listener.Addr().String()}
+	if hasTLS {
+		ready.URL = "https://" + listener.Addr().String()
+	}
+	if o.CADir != "" {
+		ready.CAFile = filepath.Join(o.CADir, listen.CAName)
+	}
+	ready.Anonymous = o.Rehearsal.fetches() && !o.trustsClients(listener)
+	return ready
 }
 
 // servableSource refuses bundles that could not answer every pull, as far as shows without hashing them.
@@ -117,23 +137,23 @@ func servableSource(ctx context.Context, bundles store.Set, mapping *ref.Mapping
 	return source, source.CheckBase(ctx)
 }
 
-func (o ServeOptions) handler(source server.Source) (http.Handler, error) {
+func (o ServeOptions) serverOptions() (server.Options, error) {
 	opts := server.Options{Mapping: o.Mapping, Distrust: o.Distrust, WriteTimeout: listen.WriteTimeout}
 	if o.Htpasswd != "" {
 		passwords, err := listen.ReadPasswords(o.Htpasswd)
 		if err != nil {
-			return nil, err
+			return opts, err
 		}
 		opts.Allow = passwords.Allow
 	}
-	handler := server.New(source, opts)
-	if o.OnRequest == nil {
-		return handler, nil
-	}
-	return withAccessLog(handler, o.OnRequest), nil
+	return opts, nil
 }
 
+// withAccessLog returns the handler as it is if log is nil.
 func withAccessLog(handler *server.Handler, log func(Access)) http.Handler {
+	if log == nil {
+		return handler
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		start := time.Now()
 		outcome := handler.Answer(w, req)

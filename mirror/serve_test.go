@@ -2,6 +2,7 @@ package mirror_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -22,7 +23,7 @@ func (tr *trip) serve(opts mirror.ServeOptions, files ...string) (string, error)
 	ctx, cancel := context.WithCancel(context.Background())
 	ready := make(chan string, 1)
 	ended := make(chan error, 1)
-	opts.Listen = "127.0.0.1:0"
+	opts.Listen = cmp.Or(opts.Listen, "127.0.0.1:0")
 	opts.OnReady = func(s mirror.Serving) { ready <- s.URL }
 	opts.OnRequest = func(a mirror.Access) { tr.warn(a.Problem) }
 	if opts.Mapping == nil {

@@ -17,10 +17,11 @@ import (
 )
 
 type serveFlags struct {
-	opts    mirror.ServeOptions
-	logFile string
-	names   mappingFlags
-	trust   openFlags
+	opts      mirror.ServeOptions
+	logFile   string
+	names     mappingFlags
+	trust     openFlags
+	rehearsal rehearsalFlags
 }
 
 func serveCommand(t *terminal) *cobra.Command {
@@ -33,10 +34,16 @@ A delta applies after its base. Of other bundles, give the oldest first.
 
 Nothing is unpacked, and images have the names that load would give them. It
 listens on loopback unless --listen says otherwise, and logs each request with
-the reason for any that it could not meet.`,
+the reason for any that it could not meet.
+
+For a rehearsal on the connected side, --record lists the images that clients
+ask for and the bundles lack, as an input for the next bundle. --pull-through
+fetches them, so that the install goes on. It uses your logins only if it
+listens on loopback or has --htpasswd.`,
 		Example: `  airgap serve site.tar
   airgap serve site.tar update.tar --listen :5000 \
-    --registry reg.site:5000/k8s --tls-dir /var/lib/airgap/tls`,
+    --registry reg.site:5000/k8s --tls-dir /var/lib/airgap/tls
+  airgap serve site.tar --record missed.txt --pull-through 'ghcr.io/*'`,
 		PreRunE: refuseEmptyProtection,
 		RunE:    func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), t, args) },
 	}
@@ -50,12 +57,13 @@ the reason for any that it could not meet.`,
 	flags.StringVar(&f.logFile, "access-log", "", "log requests to `FILE`, and only misses to stderr")
 	f.names.add(cmd, "the name `R` that nodes use, with any prefix")
 	f.trust.add(cmd)
+	f.rehearsal.add(cmd)
 	return cmd
 }
 
-// refuseEmptyProtection keeps a variable that is not set from starting a server with no login or no TLS.
+// refuseEmptyProtection keeps a variable that is not set from starting a server with no login, TLS or record.
 func refuseEmptyProtection(cmd *cobra.Command, _ []string) error {
-	for _, name := range []string{"htpasswd", "tls-dir", "tls-cert", "tls-key"} {
+	for _, name := range []string{"htpasswd", "tls-dir", "tls-cert", "tls-key", "record"} {
 		flag := cmd.Flags().Lookup(name)
 		if flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
 			return usagef("--%s is empty", name).WithFix("give it a path, or leave the flag out to serve without it")
@@ -73,7 +81,11 @@ func (f *serveFlags) run(ctx context.Context, t *terminal, args []string) error 
 	if err != nil {
 		return err
 	}
-	if err := f.checkLogFile(bundles); err != nil {
+	if err := f.checkOutputs(bundles); err != nil {
+		return err
+	}
+	opts.Rehearsal, err = f.rehearsal.options(t)
+	if err != nil {
 		return err
 	}
 	log, err := openAccessLog(t, f.logFile)
@@ -104,15 +116,22 @@ func (f *serveFlags) options() (mirror.ServeOptions, error) {
 	return opts, err
 }
 
-// checkLogFile keeps the log from being added to a file that the server reads.
-func (f *serveFlags) checkLogFile(bundles []*mirror.Bundle) error {
+// checkOutputs keeps the log and the record from being added to a file that the server reads, or to each other.
+func (f *serveFlags) checkOutputs(bundles []*mirror.Bundle) error {
 	inputs := append([]string{f.opts.Htpasswd, f.opts.CertFile, f.opts.KeyFile}, f.trust.keys...)
+	upstream := f.rehearsal.upstream
+	inputs = slices.Concat(inputs, upstream.AuthFiles, upstream.CAFiles, []string{upstream.CertFile, upstream.KeyFile})
 	for _, bundle := range bundles {
 		inputs = append(inputs, bundle.Files()...)
 	}
 	isLog := func(input string) bool { return safefile.Same(input, f.logFile) }
 	if slices.ContainsFunc(inputs, isLog) {
 		return usagef("%s is an input, and the log would spoil it", f.logFile).WithFix("give --access-log another name")
+	}
+	record := f.rehearsal.record
+	isRecord := func(other string) bool { return safefile.Same(other, record) }
+	if isLog(record) || slices.ContainsFunc(inputs, isRecord) {
+		return usagef("%s is in other use, and the record would spoil it", record).WithFix("give --record another name")
 	}
 	return nil
 }
@@ -169,6 +188,10 @@ func (f *serveFlags) printReady(t *terminal, ready mirror.Serving) {
 	}
 	if f.opts.Htpasswd != "" && strings.HasPrefix(ready.URL, "http:") {
 		t.warn(hint.Errorf("passwords will cross the network in the clear").WithFix("add --tls-dir or --tls-cert"))
+	}
+	if ready.Anonymous {
+		t.notef("note: --pull-through uses none of your logins, since anyone may ask this server; " +
+			"for private images add --htpasswd, or listen on loopback")
 	}
 	if ready.CAFile != "" {
 		t.notef("nodes must trust %s: give it to 'airgap config' as --ca-file", ready.CAFile)

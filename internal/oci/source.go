@@ -57,6 +57,14 @@ type BlobSizer interface {
 	BlobSize(ctx context.Context, blob digest.Digest) (int64, error)
 }
 
+// Browsable is a Repository with all that the registry API can ask of one.
+type Browsable interface {
+	Repository
+	TagLister
+	ReferrerLister
+	BlobSizer
+}
+
 // CheckedOpener is a Repository that checks a whole blob itself, and so can say more of a damaged one.
 // OpenBlob prefers it.
 type CheckedOpener interface {

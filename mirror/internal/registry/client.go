@@ -66,6 +66,7 @@ type Client struct {
 	logins      *authfile.Keychain
 	extraCAs    []*x509.Certificate // from Options.CAFiles
 	clientCerts []tls.Certificate   // from Options.CertFile
+	anonymous   bool                // it shows no certificate, not even one from a host's folder
 
 	mu    sync.Mutex
 	hosts map[string]*host
@@ -86,6 +87,17 @@ func New(opts Options) (*Client, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// Anonymous returns a client that reaches the same hosts with no login and no client certificate.
+func (c *Client) Anonymous() *Client {
+	return &Client{
+		opts:      c.opts,
+		logins:    &authfile.Keychain{},
+		extraCAs:  c.extraCAs,
+		anonymous: true,
+		hosts:     map[string]*host{},
+	}
 }
 
 // Jobs returns the limit on requests in flight to one host.

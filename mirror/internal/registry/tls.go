@@ -57,6 +57,9 @@ func (c *Client) tlsConfig(hostName string) (*tls.Config, error) {
 			pairs = append(pairs, pair)
 		}
 	}
+	if c.anonymous {
+		pairs = nil
+	}
 	return &tls.Config{
 		RootCAs:            systemPoolWith(cas),
 		Certificates:       pairs,

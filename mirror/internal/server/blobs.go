@@ -117,7 +117,9 @@ func (p *blobPull) sendPart(resp *response, req *http.Request) error {
 		}
 	}
 	resp.describe(p.blob.Digest, blobType)
-	http.ServeContent(resp, req, "", time.Time{}, io.NewSectionReader(p, 0, p.blob.Size))
+	ranges := &rangeReader{pull: p}
+	defer ranges.close()
+	http.ServeContent(resp, req, "", time.Time{}, io.NewSectionReader(ranges, 0, p.blob.Size))
 	return nil
 }
 
@@ -149,16 +151,6 @@ func (p *blobPull) copyUnchecked(w io.Writer) error {
 		return err
 	}
 	return copyAndClose(w, body)
-}
-
-// ReadAt lets http.ServeContent read the ranges that it wants.
-func (p *blobPull) ReadAt(buffer []byte, offset int64) (int, error) {
-	body, err := p.repository.Open(p.ctx, p.blob, offset, offset+int64(len(buffer)))
-	if err != nil {
-		return 0, err
-	}
-	defer body.Close()
-	return io.ReadFull(body, buffer)
 }
 
 func copyAndClose(w io.Writer, body io.ReadCloser) error {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -26,6 +27,10 @@ func (h *Handler) serveCatalog(resp *response, req *http.Request) {
 
 func serveTags(resp *response, req *http.Request, wanted resource) {
 	tags, err := wanted.repository.Tags(req.Context())
+	if errors.Is(err, oci.ErrNotFound) {
+		failUnknownName(resp, wanted)
+		return
+	}
 	if err != nil {
 		resp.failInternally(err)
 		return

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/opencontainers/go-digest"
+
+	"github.com/airgap-tools/airgap/internal/hint"
 )
 
 const (
@@ -88,4 +90,8 @@ func (r *response) fail(status int, code, format string, args ...any) {
 // failInternally answers for a source that cannot give what it should have.
 func (r *response) failInternally(err error) {
 	r.fail(http.StatusInternalServerError, "UNKNOWN", "%s", err)
+	// The next step is for the operator, and may name this host's files.
+	if fix := hint.Fix(err); fix != "" {
+		r.outcome.Problem += "; " + fix
+	}
 }

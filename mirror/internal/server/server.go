@@ -15,24 +15,19 @@ import (
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// Source is what a Handler serves. Each of its repositories must be a Repository.
+// Source is what a Handler serves. Each of its repositories must be an oci.Browsable.
 type Source interface {
 	oci.Source
 	oci.RepositoryLister
-}
-
-// Repository has all that the registry API can ask of a repository.
-type Repository interface {
-	oci.Repository
-	oci.TagLister
-	oci.ReferrerLister
-	oci.BlobSizer
 }
 
 // Options say how to answer.
 type Options struct {
 	// Mapping gave the source's repositories their names.
 	Mapping *ref.Mapping
+	// Behind, if set, returns what to serve in place of the source's repository, which is nil if there is none.
+	// The name is the install's own. It has no Host if the request does not tell it.
+	Behind func(found oci.Browsable, name ref.Ref) oci.Browsable
 	// Allow reports whether a request has a login. If it is nil, none is needed.
 	Allow func(*http.Request) bool
 	// Distrust hashes every blob each time it is served, and all of a blob before any range of it.
@@ -101,8 +96,8 @@ type resource struct {
 	kind    string
 	version string // a tag, a digest or "list"
 
-	repository Repository // nil if there is none
-	name       string     // as the install knows it, for messages
+	repository oci.Browsable // nil if there is none
+	name       string        // as the install knows it, for messages
 }
 
 var resourcePath = regexp.MustCompile(`^/v2/(.+)/(manifests|blobs|tags|referrers)/([^/]+)$`)
@@ -152,7 +147,7 @@ func (h *Handler) serveResource(resp *response, req *http.Request) {
 
 	switch {
 	case errors.Is(err, oci.ErrNotFound):
-		resp.fail(http.StatusNotFound, "NAME_UNKNOWN", "%.400s is not in the bundles", wanted.name)
+		failUnknownName(resp, wanted)
 	case err != nil:
 		resp.failInternally(err)
 	case wanted.kind == "tags":
@@ -164,4 +159,8 @@ func (h *Handler) serveResource(resp *response, req *http.Request) {
 	default:
 		serveManifest(resp, req, wanted)
 	}
+}
+
+func failUnknownName(resp *response, wanted resource) {
+	resp.fail(http.StatusNotFound, "NAME_UNKNOWN", "%.400s is not in the bundles", wanted.name)
 }
