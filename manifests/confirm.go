@@ -20,6 +20,7 @@ func (s *scan) confirm(
 ) error {
 	again := newScan(s.Options, s.env.Files.With(texts), s.knownSources(), s.listFormats)
 	again.env.Rereading = true
+	again.env.Fetcher = s.env.Fetcher
 	if err := again.run(ctx); err != nil {
 		errs := hint.Split(err)
 		errs[0] = fmt.Errorf("the rewritten files would not be valid, so nothing is written: %w", errs[0])

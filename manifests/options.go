@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
 	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
@@ -60,8 +61,22 @@ type Options struct {
 	// records of earlier trips, which help with that and tell each runtime's pause image.
 	Mapping *ref.Mapping
 	Bundles record.Set
-	// Remote reads release payloads and remote charts. Nothing else uses the network.
+	// GitServer, if set, is the address under which the site serves Git repositories.
+	GitServer string
+	// InSite has charts and other sources looked for in the Bundles, then in the site's servers, and only then
+	// upstream. Blobs reads the content of the Bundles.
+	InSite bool
+	Blobs  Blobs
+	// Locked holds ranges and revisions to what Result.Resolved has given for an earlier scan.
+	Locked map[string]string
+	// Remote reads release payloads, charts and other sources. With none, nothing uses the network, not even git.
 	Remote Remote
+}
+
+// Blobs reads the content of bundles. A *mirror.Bundles is one.
+type Blobs interface {
+	// Blob opens a manifest, a layer or a file by its digest.
+	Blob(ctx context.Context, digest string) (io.ReadCloser, error)
 }
 
 // Remote reads what inputs name and do not hold. A *mirror.Client is one.
@@ -91,4 +106,16 @@ func (o Options) Check() error {
 		errs = append(errs, pause.CheckRuntime(spec))
 	}
 	return errors.Join(errs...)
+}
+
+func (o Options) newFetcher() *fetch.Fetcher {
+	return fetch.New(fetch.Options{
+		Remote:    o.Remote,
+		Mapping:   o.Mapping,
+		GitServer: o.GitServer,
+		Bundles:   o.Bundles,
+		Blobs:     o.Blobs,
+		InSite:    o.InSite,
+		Locked:    o.Locked,
+	})
 }

@@ -48,6 +48,7 @@ func newScan(o Options, files *source.Files, known []ref.Ref, listFormats format
 	env := &source.Env{
 		Files:    files,
 		Remote:   o.Remote,
+		Fetcher:  o.newFetcher(),
 		SoFar:    found,
 		Mapping:  o.Mapping,
 		Bundles:  o.Bundles,

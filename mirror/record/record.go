@@ -81,6 +81,9 @@ type Chart struct {
 	Manifest string `json:"manifest"` // the digest of the artifact
 	Digest   string `json:"digest"`   // of the .tgz
 	Size     int64  `json:"size"`
+	// Ref is the source's name of a chart that was fetched, under which it loads as an image does.
+	Ref         ref.Ref      `json:"ref,omitzero"`
+	Attachments []Attachment `json:"attachments,omitempty"`
 }
 
 // Tag returns the chart's version as Helm writes it in a tag, where "+" is not allowed.

@@ -80,6 +80,15 @@ func (s Set) Refs() []ref.Ref {
 	return sortedOnce(refs)
 }
 
+// Charts returns the charts of all the bundles, oldest first.
+func (s Set) Charts() []Chart {
+	var charts []Chart
+	for _, rec := range s {
+		charts = append(charts, rec.Charts...)
+	}
+	return charts
+}
+
 // Releases returns each release once. Of two records of one payload, the later counts unless it has no signature.
 func (s Set) Releases() []Release {
 	var releases []Release

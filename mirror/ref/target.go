@@ -40,6 +40,15 @@ func (m *Mapping) Target(r Ref) (Ref, error) {
 	return target, nil
 }
 
+// Chart returns a chart's short name in the site's registry: R/charts/NAME:TAG, or R/NAME:TAG in the flat layout.
+func (m *Mapping) Chart(name, tag string) (Ref, error) {
+	parent := m.registry + "/charts/"
+	if m.layout == LayoutFlat {
+		parent = m.registry + "/"
+	}
+	return Parse(parent + strings.ToLower(name) + ":" + tag)
+}
+
 // Prefix returns the target of a source HOST or HOST/PATH, to which the rest of a name can be appended.
 // It reports false where the layout joins that rest on in another way. A longer override may still
 // send some names elsewhere, so check the names that matter with Target.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -70,6 +71,8 @@ type Chart struct {
 	Path          string // the same, as this host reaches it
 	Archive       []byte // the chart as a .tgz
 	HasValues     bool   // the user gave it some
+	// Fetched is nil for a chart that is among the inputs themselves.
+	Fetched *fetch.Chart
 }
 
 // Cluster says that the inputs install a version of Kubernetes with kubeadm.

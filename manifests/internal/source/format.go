@@ -7,6 +7,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -33,6 +34,8 @@ type Format struct {
 type Env struct {
 	Files  *Files
 	Remote Remote // nil if the scan may not use the network
+	// Fetcher gets charts, artifacts, commits and files from elsewhere. It is never nil.
+	Fetcher *fetch.Fetcher
 	// SoFar holds all that the scan has found. It is for requests to read, and for nobody to change.
 	SoFar *Found
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
@@ -33,6 +34,10 @@ type Found struct {
 	Sockets  []Socket
 	Sites    []SitePlace
 	Filters  []Filter
+
+	// Commits and Downloads are what the install reads from other hosts, and are carried. They may hold repeats.
+	Commits   []*fetch.Commit
+	Downloads []*fetch.File
 }
 
 // Filter is a rule by which an input leaves images out, wherever they are found. It notes those that it drops.
@@ -79,6 +84,8 @@ func (f *Found) Merge(other *Found) {
 	f.Sockets = append(f.Sockets, other.Sockets...)
 	f.Sites = append(f.Sites, other.Sites...)
 	f.Filters = append(f.Filters, other.Filters...)
+	f.Commits = append(f.Commits, other.Commits...)
+	f.Downloads = append(f.Downloads, other.Downloads...)
 }
 
 // Level says how much a note matters.

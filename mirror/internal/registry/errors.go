@@ -15,7 +15,7 @@ var (
 	ErrUntrusted    = errors.New("untrusted certificate")
 	ErrPlainHTTP    = errors.New("plain HTTP")
 	ErrNoSuchHost   = errors.New("no such host")
-	ErrUnreachable  = errors.New("unreachable")
+	ErrUnreachable  = oci.ErrUnreachable
 )
 
 // Error is a failed request. It never holds a login, a token or a signed URL.

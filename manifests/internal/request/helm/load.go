@@ -10,6 +10,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
@@ -18,6 +19,7 @@ type loadedChart struct {
 	*chart.Chart
 	input   source.Input
 	archive []byte
+	fetched *fetch.Chart // nil for a local chart
 	output  source.Input // the values file that a rewrite writes
 }
 

@@ -60,7 +60,7 @@ func (r remoteRequest) Resolve(ctx context.Context, env *source.Env, out *source
 	if env.Rereading {
 		return nil
 	}
-	chart, err := fetch(ctx, env, r.address, r.version)
+	chart, err := loadRemote(ctx, env, r.address, r.version)
 	if err != nil {
 		return err
 	}
@@ -89,6 +89,7 @@ func install(ctx context.Context, env *source.Env, chart *loadedChart, out *sour
 		Source:    cmp.Or(strings.TrimPrefix(chart.input.Name, "."), chart.Name()),
 		Path:      chart.input.Path,
 		Archive:   chart.archive,
+		Fetched:   chart.fetched,
 		HasValues: len(values.all) > 0,
 	})
 	name := "review " + chart.input.Path + " " + chart.Metadata.Version

@@ -1,4 +1,4 @@
-package helm
+package fetch
 
 import "testing"
 
@@ -11,9 +11,9 @@ func TestChooseVersion(t *testing.T) {
 		"2.0.0-rc.1": "2.0.0-rc.1",
 		"latest":     "latest",
 	} {
-		i, err := chooseVersion(versions, wanted)
-		if err != nil || versions[i] != want {
-			t.Errorf("%q: got %s, %v; want %s", wanted, versions[i], err, want)
+		got, err := chooseVersion(versions, wanted)
+		if err != nil || got != want {
+			t.Errorf("%q: got %s, %v; want %s", wanted, got, err, want)
 		}
 	}
 	if _, err := chooseVersion(versions, "3.x"); err == nil {

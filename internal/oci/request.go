@@ -1,0 +1,44 @@
+package oci
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// ErrUnreachable is the kind of error for a host that gives no answer.
+var ErrUnreachable = errors.New("unreachable")
+
+// Trust is what one web server needs for TLS, besides a client's own settings.
+type Trust struct {
+	CAFile, CertFile, KeyFile string
+	Insecure                  bool
+}
+
+// These settings go with a request's context, since they pass through interfaces that know nothing of them.
+type (
+	patienceKey struct{}
+	trustKey    struct{}
+)
+
+// WithPatience has the requests of a context give up sooner than they would by default.
+func WithPatience(ctx context.Context, patience time.Duration) context.Context {
+	return context.WithValue(ctx, patienceKey{}, patience)
+}
+
+// PatienceOf returns what WithPatience has set.
+func PatienceOf(ctx context.Context) (time.Duration, bool) {
+	patience, ok := ctx.Value(patienceKey{}).(time.Duration)
+	return patience, ok
+}
+
+// WithTrust sets the certificates for the downloads of a context.
+func WithTrust(ctx context.Context, trust Trust) context.Context {
+	return context.WithValue(ctx, trustKey{}, trust)
+}
+
+// TrustOf returns what WithTrust has set, or the zero Trust.
+func TrustOf(ctx context.Context) Trust {
+	trust, _ := ctx.Value(trustKey{}).(Trust)
+	return trust
+}
