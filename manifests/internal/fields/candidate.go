@@ -159,7 +159,8 @@ func (c *candidate) isStartOfName() bool {
 	if c.role == prefixRole {
 		return c.nearImageWord()
 	}
-	return c.role == registryRole || c.role == ownerRole
+	isOwner := c.role == ownerRole && c.likelihood != unmistakable
+	return c.role == registryRole || isOwner
 }
 
 // isNameInImageMap reports whether a "name" is the main part of an image that its map describes.

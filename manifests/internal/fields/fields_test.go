@@ -107,6 +107,51 @@ func TestWhereTheSearchGoes(t *testing.T) {
 	})
 }
 
+func TestSplitNames(t *testing.T) {
+	checkExamples(t, map[string]example{
+		"a long repository before a name": {
+			input: `image: {repository: ghcr.io/acme/tools, name: agent, tag: "1"}`,
+			image: "ghcr.io/acme/tools/agent:1",
+		},
+		"a repository that ends in the name": {
+			input: `image: {repository: ghcr.io/acme/agent, name: agent, tag: "1"}`,
+			image: "ghcr.io/acme/agent:1",
+		},
+		"a name that labels one of several": {
+			input: `images: [{repository: ghcr.io/acme/exporter, name: metrics, tag: "1"}]`,
+			image: "ghcr.io/acme/exporter:1",
+		},
+		"a project": {
+			input: `image: {registry: quay.io, project: acme, repository: team/broker, tag: "1"}`,
+			image: "quay.io/acme/team/broker:1",
+		},
+		"a project on Docker Hub": {
+			input: `image: {project: acme, repository: broker, tag: "1"}`,
+			image: "docker.io/acme/broker:1",
+		},
+		"no repository, and switched off": {
+			input: `agent: {enabled: false, repository: "", image: agent, imagePullPolicy: Always}`,
+		},
+		"a default that each resource gives a version": {
+			input: `openAPIV3Schema: {properties: {image: {default: quay.io/acme/driver}, version: {type: string}}}`,
+		},
+	})
+}
+
+func TestPatternsAreNotPulls(t *testing.T) {
+	const shop = "quay.io/acme/shop:1.2"
+	checkExamples(t, map[string]example{
+		"regexp":         {input: `{regexp: "quay.io/acme/shop:1.1", line: "image = ` + shop + `"}`, image: shop},
+		"condition":      {input: `{(image): "quay.io/acme/shop:1.1", +(image): "` + shop + `"}`, image: shop},
+		"identity":       {input: `signedIdentity: {dockerReference: "` + shop + `"}`},
+		"variable":       {input: `env: [{name: EXCLUDE_IMAGES, value: "` + shop + `"}]`},
+		"grep":           {input: `script: crictl images | grep -q quay.io/acme/shop:1.1 || pull ` + shop, image: shop},
+		"sed":            {input: `script: "sed -i s#quay.io/acme/shop:1.1#` + shop + `#g f"`, image: shop},
+		"no block list":  {input: `blockStorage: {image: "` + shop + `"}`, image: shop},
+		"no mirror rule": {input: `config: "[shop]\nlocation = '` + shop + `'"`, image: shop},
+	})
+}
+
 func TestParameters(t *testing.T) {
 	const shop = "docker.io/acme/shop:1"
 	checkExamples(t, map[string]example{

@@ -53,6 +53,12 @@ func (w *walker) gapNoRepository(at piece) {
 		WithFix("set the repository, or give this file to its chart with --values")
 }
 
+func (w *walker) gapEndOfName(at piece, word string) {
+	w.gap(record.GapIncompleteName, at, "the image %q has no repository, so it is not listed", word).
+		WithFix("set its repository and its version, or add the image with --image").
+		Unless("*/" + word)
+}
+
 func (w *walker) gapUnconfirmedWord(at piece, word string) {
 	w.gap(record.GapIncompleteName, at, "%q is not listed, since nothing shows that it is a container image", word).
 		WithFix("if it is one, add it with --image").

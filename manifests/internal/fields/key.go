@@ -30,7 +30,7 @@ var roles = map[string]role{
 	"version": versionRole,
 	"digest":  digestRole, "sha": digestRole, "sha256": digestRole, "shasum": digestRole,
 	"name": nameRole,
-	"org":  ownerRole, "organization": ownerRole, "namespace": ownerRole,
+	"org":  ownerRole, "organization": ownerRole, "namespace": ownerRole, "project": ownerRole,
 	"prefix": prefixRole,
 }
 
@@ -57,6 +57,8 @@ type key struct {
 	mentionsImage bool
 	// aboutImage is set when the words go on to something that is no reference, as in imagePullPolicy.
 	aboutImage bool
+	// pattern is set when the value is matched against names, and so is not pulled.
+	pattern bool
 	// plural is set for "images", and base for "base image".
 	plural, base bool
 	// qualified is set when the name says what it is the tag or registry of: IMAGE_TAG or DOCKER_REPO, not TAG.
@@ -69,6 +71,7 @@ func (k key) speaksOfReference() bool { return k.mentionsImage && !k.aboutImage 
 // keyName is a name that is being read as a key.
 type keyName struct {
 	key
+	text  string
 	words []string
 	// These are the words on each side of the last "image". Both are empty if there is none.
 	beforeImage, afterImage []string
@@ -76,6 +79,13 @@ type keyName struct {
 
 // keyRules give a key its role and its stem. The first that applies decides.
 var keyRules = []searchRule[*keyName]{
+	{
+		name:    "pattern",
+		reason:  "A search, a condition, a block list or a signature's identity is compared with names.",
+		when:    (*keyName).isPattern,
+		then:    func(n *keyName) { n.pattern = true },
+		example: example{input: `blockedImages: ["quay.io/acme/shop:1.2"]`},
+	},
 	{
 		name:   "related-image",
 		reason: "OLM's convention is that every RELATED_IMAGE_ variable is an image, whatever words follow.",
@@ -130,7 +140,7 @@ var keyRules = []searchRule[*keyName]{
 }
 
 func readKey(name string) key {
-	n := &keyName{words: splitWords(name)}
+	n := &keyName{text: name, words: splitWords(name)}
 	n.qualified = qualifierWords.hasAny(n.words)
 	for i, word := range slices.Backward(n.words) {
 		if roles[word] == imageRole {

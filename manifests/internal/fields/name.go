@@ -116,6 +116,23 @@ var nameResultRules = []searchRule[*assembly]{
 		example: example{input: `{image: shop, tag: blue}`, image: "docker.io/library/shop:blue"},
 	},
 	{
+		name:    "tags-beside",
+		reason:  "A list of images to mirror may give several tags for one name.",
+		when:    func(a *assembly) bool { return a.hasListOfTags() && a.keyOf(a.parentName()).plural },
+		then:    (*assembly).listWithEachTag,
+		example: example{input: `images: [{name: acme/shop, tags: [blue]}]`, image: "docker.io/acme/shop:blue"},
+	},
+	{
+		name:   "repository-left-out",
+		reason: "Where the components around it give a repository, a word with none is the end of a name.",
+		when:   (*assembly).lacksRepository,
+		then:   (*assembly).reportLackOfRepository,
+		example: example{
+			input: `{agent: {image: agent, imagePullPolicy: Always}, proxy: {repository: "", image: ""}}`,
+			gap:   `"agent" has no repository`,
+		},
+	},
+	{
 		name:    "unconfirmed-word",
 		reason:  "A single word may be a machine image or a picture. It is not listed, and the user is told.",
 		when:    func(a *assembly) bool { return !a.isCredible() && a.promisesOneImage() },
@@ -165,6 +182,24 @@ var nameResultRules = []searchRule[*assembly]{
 // isCredible reports whether anything besides the key shows that the name is a container image.
 func (a *assembly) isCredible() bool {
 	return a.hasGrown() || a.likelihood > bareWord || a.isContainerImage()
+}
+
+func (a *assembly) lacksRepository() bool {
+	if a.hasGrown() || a.likelihood != bareWord || len(a.path) == 0 {
+		return false
+	}
+	for _, component := range a.path[len(a.path)-1].parent.Entries() {
+		if component.Get("repository") != nil && component.Get("image") != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *assembly) reportLackOfRepository() {
+	if a.mapNode.Text("enabled") != "false" {
+		a.gapEndOfName(a.piece, a.value)
+	}
 }
 
 func (a *assembly) isConfirmedWithVersion() bool {

@@ -90,6 +90,7 @@ func (a *assembly) addRegistry() {
 	}
 	registry := findPart(registryRules, a)
 	if registry == nil {
+		a.addOwnerOnHub()
 		return
 	}
 	// A placeholder goes into the name, where it is reported.
@@ -101,22 +102,32 @@ func (a *assembly) addRegistry() {
 		return
 	}
 	if owner := a.owner(); owner != nil {
-		a.prepend(*owner)
+		a.prepend(owner.piece)
 	}
 	a.prepend(*registry)
 }
 
-// owner returns the organisation that goes between a registry and a name of one part, or nil.
-func (a *assembly) owner() *piece {
+// owner returns the organisation or project that goes between a registry and the name, or nil.
+func (a *assembly) owner() *entry {
 	owner := a.imageCompanion(ownerRole)
-	if owner == nil || hasSlash(a.spelling()) {
+	if owner == nil || !isPrefix(owner.text) || strings.HasPrefix(a.spelling(), owner.text+"/") {
 		return nil
 	}
-	if !isPrefix(owner.text) {
+	if owner.mayBeKubernetesNamespace() && hasSlash(a.spelling()) {
 		return nil
 	}
-	return &owner.piece
+	return owner
 }
+
+// addOwnerOnHub serves a name of one part that has no registry.
+func (a *assembly) addOwnerOnHub() {
+	owner := a.owner()
+	if owner != nil && !owner.mayBeKubernetesNamespace() && !hasSlash(a.spelling()) {
+		a.prepend(owner.piece)
+	}
+}
+
+func (e *entry) mayBeKubernetesNamespace() bool { return lastWord(splitWords(e.name)) == "namespace" }
 
 // imageCompanion is companion for a role that many things have, so that the word "image" must vouch for it.
 func (a *assembly) imageCompanion(wanted role) *entry {

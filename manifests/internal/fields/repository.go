@@ -48,7 +48,7 @@ var repositoryRules = []searchRule[*candidate]{
 	},
 	{
 		name:   "repository-and-name",
-		reason: "Where the repository is only a host or an owner, the name beside it is the rest of the path.",
+		reason: "In an image's own map, or after only a host or an owner, the name is the rest of the path.",
 		when:   (*candidate).isCompletedByName,
 		then: func(c *candidate) {
 			name := c.companion(nameRole).piece
@@ -103,23 +103,27 @@ func (c *candidate) isCompletedByName() bool {
 		return false
 	}
 	canJoin := isPrefix(c.value) && imageLikelihood(name.text) > noImage
-	return canJoin && lacksLastPart(c.value, name.text)
+	return canJoin && c.lacksLastPart(name.text)
 }
 
 // lacksLastPart reports whether a "name" is the last part of a repository's path rather than a label for it.
-func lacksLastPart(repository, name string) bool {
-	repository = withoutMirror(repository)
-	if path.Base(repository) == name {
+func (c *candidate) lacksLastPart(name string) bool {
+	repository := withoutMirror(c.value)
+	switch {
+	case path.Base(repository) == name, wellKnown[strings.TrimPrefix(repository, "docker.io/library/")]:
 		return false
+	case c.inOwnMap(), !hasSlash(repository):
+		return true
 	}
-	switch strings.Count(repository, "/") {
-	case 0:
-		return !wellKnown[repository]
-	case 1:
-		// Kubernetes' own registries keep images directly under the host.
-		return hasHost(repository) && !strings.Contains(repository, "k8s.")
-	}
-	return false
+	// Kubernetes' own registries keep images directly under the host.
+	isHostAndOwner := strings.Count(repository, "/") == 1 && hasHost(repository)
+	return isHostAndOwner && !strings.Contains(repository, "k8s.")
+}
+
+// inOwnMap reports whether the map describes one image and nothing else, so that its name labels no component.
+func (c *candidate) inOwnMap() bool {
+	parent := c.keyOf(c.parentName())
+	return parent.role == imageRole && !parent.plural
 }
 
 // withoutMirror returns a name from its last host on, so that a rewritten file is read as it was before.
@@ -155,6 +159,13 @@ var repositoryResultRules = []searchRule[*assembly]{
 		when:    (*assembly).isRepositoryWithVersion,
 		then:    (*assembly).listWithVersion,
 		example: example{input: `{repository: quay.io/acme/shop, version: "1.2"}`, image: "quay.io/acme/shop:1.2"},
+	},
+	{
+		name:    "repository-and-tags",
+		reason:  "A list of images to mirror may give several tags for one repository.",
+		when:    func(a *assembly) bool { return a.hasListOfTags() && a.isImageRepository() },
+		then:    (*assembly).listWithEachTag,
+		example: example{input: `images: [{repository: acme/shop, tags: [blue]}]`, image: "docker.io/acme/shop:blue"},
 	},
 	{
 		name:   "placeholder-registry",

@@ -61,7 +61,7 @@ rules:
 
   # Names that are matched or watched, and not pulled.
   - name: mirror-rules
-    match: {kind: [ImageContentSourcePolicy, ImageDigestMirrorSet, ImageTagMirrorSet, ImageContentPolicy, ClusterImagePolicy]}
+    match: {kind: [ImageContentSourcePolicy, ImageDigestMirrorSet, ImageTagMirrorSet, ImageContentPolicy, "*ImagePolicy"]}
     ignore: [.]
   - name: events
     match: {kind: Event, apiVersion: [v1, events.k8s.io/*]}
@@ -77,7 +77,24 @@ rules:
     ignore: [.]
   - name: kyverno
     match: {apiVersion: kyverno.io/*}
-    ignore: [spec.rules.*.validate, spec.rules.*.verifyImages, spec.rules.*.preconditions, spec.rules.*.context]
+    ignore:
+      - spec.rules.*.validate
+      - spec.rules.*.verifyImages
+      - spec.rules.*.context
+      - spec.rules.*.match
+      - spec.rules.*.exclude
+      - spec.conditions
+  - name: kyverno-checks
+    match:
+      apiVersion: policies.kyverno.io/*
+      kind: ["*ValidatingPolicy", "*DeletingPolicy", PolicyException]
+    ignore: [.]
+  - name: policy-reports
+    match: {apiVersion: [wgpolicyk8s.io/*, openreports.io/*]}
+    ignore: [.]
+  - name: kubewarden
+    match: {apiVersion: policies.kubewarden.io/*, spec.mutating: ["", "false"]}
+    ignore: [spec.settings]
   - name: tigera-image-set
     match: {apiVersion: operator.tigera.io/*, kind: ImageSet}
     ignore: [.]

@@ -81,7 +81,7 @@ func (w *walker) isUnderImage(mapNode *yamldoc.Node) bool {
 
 // readEntry records the image that entry i starts, if any. It reports false for text, which it leaves unread.
 func (s *scope) readEntry(i int) (isSingleValue bool) {
-	if !s.deservesLook(&s.entries[i]) {
+	if s.entries[i].pattern || !s.deservesLook(&s.entries[i]) {
 		return true
 	}
 	c := s.newCandidate(i)

@@ -87,6 +87,13 @@ var shapeRules = []shapeRule{
 		example:    "image/png",
 	},
 	{
+		name:       "platform",
+		reason:     "So has a platform, and lists of images give one beside each name.",
+		when:       func(s shape) bool { return platformName.MatchString(s.text) },
+		likelihood: noImage,
+		example:    "linux/amd64",
+	},
+	{
 		name:       "reserved-name",
 		reason:     "What follows sha256: is a digest, and what follows localhost: is a port.",
 		when:       func(s shape) bool { return s.name == "sha256" || s.name == "localhost" },
@@ -193,6 +200,8 @@ var (
 
 	versionTag = regexp.MustCompile(`^(?:[A-Za-z]+[-_.]?)?\d+\.\d+|^v\d+$`) // 1.2, release-1.2, v1
 	variantTag = regexp.MustCompile(`^\d{1,3}-[a-z]`)                       // 12-alpine
+
+	platformName = regexp.MustCompile(`^(?:linux|windows|darwin)/(?:amd64|arm|386|ppc|s390|riscv|mips|loong|x86)[\w/]*$`)
 )
 
 func isLowerRune(r rune) bool { return 'a' <= r && r <= 'z' }

@@ -2,7 +2,10 @@ package fields
 
 // This file finds the tag and digest of an image whose name is split over several values.
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The places above an image in which a tag is kept for it.
 var (
@@ -82,6 +85,18 @@ func (a *assembly) findVersion() {
 	}
 }
 
+func (a *assembly) hasListOfTags() bool {
+	return len(a.mapNode.Get("tags").Items()) > 0 && a.version == nil && !hasVersion(a.spelling())
+}
+
+func (a *assembly) listWithEachTag() {
+	for _, item := range a.mapNode.Get("tags").Items() {
+		tag := wholeValue(item)
+		tag.noDigest = true
+		a.list(slices.Concat(a.image, afterSeparator(":", tag)))
+	}
+}
+
 func isPrefixedDigest(s string) bool {
 	return strings.HasPrefix(s, digestPrefix) && validDigest.MatchString(s)
 }
@@ -91,7 +106,7 @@ func (a *assembly) isOwnTagField(e *entry) bool {
 	if e.stem != a.stem {
 		return false
 	}
-	isImageVersion := e.role == versionRole && a.isOfImage(e)
+	isImageVersion := e.role == versionRole && (a.isOfImage(e) || e.kind == schemaDefaultEntry)
 	return e.role == tagRole || isImageVersion
 }
 

@@ -18,6 +18,8 @@ type textSearch struct {
 	entries []entry
 	// stages are the names that a Dockerfile's FROM can use without pulling anything.
 	stages wordSet
+	// hasMirrorRules is set for a text in the form of registries.conf.
+	hasMirrorRules bool
 }
 
 // lineRules read one line of a text. The first that applies decides, and a line that none fits holds no image.
@@ -33,10 +35,27 @@ var lineRules = []searchRule[*textSearch]{
 		},
 	},
 	{
+		name:    "mirror-rule",
+		reason:  "In registries.conf, a prefix is compared with names, and a location takes its place.",
+		when:    (*textSearch).isMirrorRule,
+		then:    ignore[*textSearch],
+		example: example{input: `rules: "[[registry]]\nprefix = 'quay.io/acme/shop:1.2'"`},
+	},
+	{
+		name:   "search-expression",
+		reason: "What sed or grep looks for is not pulled. What sed puts in its place may be.",
+		when:   (*textSearch).hasSearchExpression,
+		then:   (*textSearch).readAroundSearches,
+		example: example{
+			input: `script: "sed -i 's|quay.io/acme/shop:1.1|quay.io/acme/shop:1.2|' pod.yaml"`,
+			image: "quay.io/acme/shop:1.2",
+		},
+	},
+	{
 		name:    "words",
 		reason:  "Scripts and settings of every syntax put a name before a value, so valueRules can judge each word.",
 		when:    (*textSearch).mayNameImage,
-		then:    (*textSearch).readWords,
+		then:    func(t *textSearch) { t.readWordsOf(t.line) },
 		example: example{input: `config: "[proxy]\nimage = 'acme/proxy'"`, image: "docker.io/acme/proxy:latest"},
 	},
 }
@@ -48,6 +67,7 @@ func (w *walker) searchText(e entry) {
 		return
 	}
 	t := &textSearch{walker: w, outer: e, stages: wordSet{"scratch": true}}
+	t.hasMirrorRules = strings.Contains(e.text, "[[registry")
 	at := 0
 	for line := range strings.Lines(e.text) {
 		t.line = e.slice(at, at+len(line))
@@ -110,9 +130,9 @@ func (t *textSearch) mayNameImage() bool {
 	return strings.ContainsAny(t.line.text, ":=/@") || speaksOfImage(t.line.text)
 }
 
-// readWords adds the words of the line to the entries, each under the name that comes before it.
-func (t *textSearch) readWords() {
-	line := withoutComment(t.line)
+// readWordsOf adds the words of a line to the entries, each under the name that comes before it.
+func (t *textSearch) readWordsOf(line piece) {
+	line = withoutComment(line)
 	var name, previous string
 	for _, at := range wordPattern.FindAllStringIndex(line.text, -1) {
 		word := line.slice(at[0], at[1])

@@ -97,6 +97,9 @@ func isListOfImages(list *yamldoc.Node) bool {
 }
 
 func (w *walker) searchBelow(s step, n *yamldoc.Node) {
+	if w.keyOf(s.name).pattern {
+		return
+	}
 	w.push(s)
 	w.search(n)
 	w.pop()
@@ -241,6 +244,9 @@ func (w *walker) searchDefaults(name string, schema *yamldoc.Node) {
 			entries = append(entries, w.newEntry(property.Value, wholeValue(value), schemaDefaultEntry))
 		} else if value != nil {
 			w.searchBelow(step{name: property.Value}, value)
+		} else if k := w.keyOf(property.Value); k.role == tagRole || k.role == versionRole {
+			// Each resource gives its own, so a default with no tag does not mean latest.
+			entries = append(entries, w.newEntry(property.Value, piece{}, schemaDefaultEntry))
 		}
 		w.searchDefaults(property.Value, inner)
 	}
