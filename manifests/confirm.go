@@ -14,20 +14,42 @@ import (
 const editByHand = "leave that image out with --exclude, and edit it by hand"
 
 // confirm scans the new texts. Every moved image must be found under its new name, and no name may appear
-// that stands for none of the images before.
+// that stands for none of the images before. It returns that scan.
 func (s *scan) confirm(
 	ctx context.Context, moves []*source.Move, texts map[*source.File]string, edits *source.Edits,
-) error {
-	again := newScan(s.Options, s.env.Files.With(texts), s.knownSources(), s.listFormats)
+) (*scan, error) {
+	again := newScan(s.Options, s.env.Files.With(texts, edits.Created), s.knownSources(), s.listFormats)
 	again.env.Rereading = true
 	again.env.Fetcher = s.env.Fetcher
 	if err := again.run(ctx); err != nil {
 		errs := hint.Split(err)
 		errs[0] = fmt.Errorf("the rewritten files would not be valid, so nothing is written: %w", errs[0])
-		return errors.Join(errs...)
+		return nil, errors.Join(errs...)
 	}
 	after := again.found.Findings
-	return errors.Join(s.checkNoStrays(after, s.expectedNames(moves), edits), checkMoved(after, moves))
+	return again, errors.Join(
+		s.checkNoStrays(after, s.expectedNames(moves), edits),
+		checkMoved(after, moves),
+		s.checkStillInstalls(again),
+	)
+}
+
+// checkStillInstalls refuses a rewrite after which something no longer builds or renders. For an installer that is
+// only a gap, so the scan has passed.
+func (s *scan) checkStillInstalls(again *scan) error {
+	failedBefore := map[string]bool{}
+	for _, gap := range s.found.Gaps {
+		failedBefore[gap.Selector()] = true
+	}
+	var errs []error
+	for _, gap := range again.found.Gaps {
+		isFailure := gap.Code == record.GapSourceMissing || gap.Code == record.GapChartValues
+		if isFailure && !failedBefore[gap.Selector()] {
+			errs = append(errs, hint.Errorf("the rewritten files would not be valid, so nothing is written: %s", gap).
+				WithFix("leave that file out with --skip, and edit it by hand"))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // knownSources returns the upstream images of the bundles and of this scan.

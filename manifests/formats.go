@@ -1,6 +1,7 @@
 package manifests
 
 import (
+	"github.com/airgap-tools/airgap/manifests/internal/format/flux"
 	"github.com/airgap-tools/airgap/manifests/internal/format/imageset"
 	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
 	"github.com/airgap-tools/airgap/manifests/internal/format/installer"
@@ -18,6 +19,7 @@ import (
 // of them takes is read as a list of images, or else searched as YAML, JSON or settings.
 func formats(env *source.Env, o Options) []source.Format {
 	return []source.Format{
+		flux.Format(env),
 		helm.Format(env, o.Charts),
 		imageset.Format(env),
 		installconfig.Format(env),

@@ -107,6 +107,7 @@ func (g *gatherer) addArgument(argument string) {
 		if info.Mode().IsRegular() {
 			g.inputNames = append(g.inputNames, in.FullName())
 		}
+		g.env.Roots = append(g.env.Roots, in)
 		g.addFile(in)
 		return
 	}
@@ -115,6 +116,7 @@ func (g *gatherer) addArgument(argument string) {
 		in.Out = "."
 	}
 	g.inputNames = append(g.inputNames, in.FullName())
+	g.env.Roots = append(g.env.Roots, in)
 	g.addFolder(in, nil)
 }
 

@@ -96,6 +96,9 @@ func (o Options) NamesInput() bool {
 func (o Options) Check() error {
 	_, err := openshift3.Patch(o.OpenShiftAnsible)
 	errs := []error{err}
+	if o.GitServer != "" {
+		errs = append(errs, fetch.CheckGitServer(o.GitServer))
+	}
 	for _, version := range o.Kubernetes {
 		errs = append(errs, kubeadm.CheckVersion(version))
 	}

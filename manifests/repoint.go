@@ -20,12 +20,17 @@ type Plan struct {
 	NodeSelectors map[*Pod]map[string]string
 	// Site, if set, goes into each install-config.
 	Site *Site
+	// Sources, if set, are where installers are to get their charts and repositories.
+	Sources *Sources
 	// Gaps are what the plan has to leave. They join those of the result, and may be accepted like them.
 	Gaps record.Gaps
 }
 
 // Site is what OpenShift's installer must know of the site's registry.
 type Site = source.Site
+
+// Sources say where installers find charts and repositories in the site.
+type Sources = source.Sources
 
 // Mirror says where a source repository is in the site's registry.
 type Mirror = source.Mirror
@@ -66,7 +71,8 @@ type File struct {
 func (r *Result) Repoint(ctx context.Context, plan Plan) (*Repointed, error) {
 	moves := r.moves(plan.Targets)
 	edits := &source.Edits{}
-	if err := errors.Join(source.Repoint(ctx, moves, edits), r.setSite(plan.Site, edits)); err != nil {
+	err := errors.Join(source.Repoint(ctx, moves, edits), r.setSite(plan.Site, edits), r.setLinks(plan.Sources, edits))
+	if err != nil {
 		return nil, err
 	}
 	r.addNodeSelectors(plan.NodeSelectors, edits)
@@ -77,11 +83,14 @@ func (r *Result) Repoint(ctx context.Context, plan Plan) (*Repointed, error) {
 	if err != nil {
 		return nil, err
 	}
+	after := r.scan
 	if len(texts) > 0 {
-		if err := r.scan.confirm(ctx, moves, texts, edits); err != nil {
+		if after, err = r.scan.confirm(ctx, moves, texts, edits); err != nil {
 			return nil, err
 		}
 	}
+	after.reportUnmoved(moves, edits)
+	after.reportOutsideSources(plan.Sources, edits)
 
 	repointed := &Repointed{
 		Files: r.files(texts, edits.Created),
@@ -120,6 +129,17 @@ func (r *Result) setSite(site *Site, edits *source.Edits) error {
 	return errors.Join(errs...)
 }
 
+func (r *Result) setLinks(to *Sources, edits *source.Edits) error {
+	if to == nil {
+		return nil
+	}
+	var errs []error
+	for _, link := range r.scan.found.Links {
+		errs = append(errs, link.Repoint(*to, edits))
+	}
+	return errors.Join(distinct(slices.DeleteFunc(errs, func(err error) bool { return err == nil }))...)
+}
+
 func (r *Result) addNodeSelectors(selectors map[*Pod]map[string]string, edits *source.Edits) {
 	for _, pod := range r.Pods {
 		if !pod.Editable {
@@ -137,6 +157,9 @@ func (r *Result) files(texts map[*source.File]string, created []source.Created) 
 	var files []File
 	seen := map[string]bool{}
 	for _, file := range created {
+		if seen[file.Path] {
+			continue
+		}
 		seen[file.Path] = true
 		old, _ := os.ReadFile(file.Path) // nil if no earlier rewrite wrote it
 		files = append(files, File{

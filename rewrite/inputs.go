@@ -30,6 +30,10 @@ type Options struct {
 	// CAFiles and the registry's login in PullAuthFile go into an install-config.
 	CAFiles      []string
 	PullAuthFile string
+	// PlainHTTP tells installers that the registry has no TLS. GitServer is the address under which the site serves
+	// the Git repositories that they read. Give the scan the same.
+	PlainHTTP bool
+	GitServer string
 	// AlsoRead are files that the caller has read besides the inputs, such as values. No output may replace one.
 	AlsoRead []string
 }
@@ -44,6 +48,11 @@ func Inputs(ctx context.Context, scanned *manifests.Result, options Options) (*m
 	if options.Mapping != nil {
 		plan.Targets = p.targets(scanned)
 		plan.Site = p.installSite(scanned)
+		plan.Sources = &manifests.Sources{
+			Mapping:   options.Mapping,
+			PlainHTTP: options.PlainHTTP,
+			GitServer: options.GitServer,
+		}
 	}
 	if err := errors.Join(p.errs...); err != nil {
 		return nil, err

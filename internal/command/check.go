@@ -79,6 +79,7 @@ func checkCommand(t *terminal) *cobra.Command {
 	flags.StringVar(&f.root, "root", "/", "with --node, the `DIR` that stands for /")
 	flags.StringVar(&f.serviceRange, "service-cidr", "", "with --node, the cluster's service `RANGE`")
 	f.inputs.add(cmd)
+	f.inputs.addGitServer(cmd)
 	f.inputs.gaps.addKeepGoing(cmd)
 	f.registry.add(cmd)
 	return cmd

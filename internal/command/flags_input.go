@@ -44,6 +44,11 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	f.gaps.addAccept(cmd)
 }
 
+// addGitServer is for the commands that may read inputs which have been rewritten.
+func (f *inputFlags) addGitServer(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.GitServer, "git-server", "", "the site serves Git repositories under `URL`")
+}
+
 // sourceFlags are those of a command that wants the inputs' images under their upstream names.
 type sourceFlags struct {
 	inputs   inputFlags
@@ -54,6 +59,7 @@ type sourceFlags struct {
 
 func (f *sourceFlags) add(cmd *cobra.Command) {
 	f.inputs.add(cmd)
+	f.inputs.addGitServer(cmd)
 	f.names.add(cmd, "take names under registry `R` back to their sources")
 	f.bundles.add(cmd, "an earlier bundle `FILE`, to help with --registry")
 	f.registry.add(cmd)

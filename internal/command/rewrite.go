@@ -20,7 +20,8 @@ Only the bytes of the references change, and a second run changes nothing. One
 file goes to standard output; several need -o, --in-place or --diff. For a Helm
 chart the result is a values file. OpenShift's install-config.yaml gets the
 mirrors of the release in --bundle, the CA in --ca-file and the login in
---pull-authfile.
+--pull-authfile. Flux, Argo CD and other installers are pointed at the charts in
+the registry, and at the Git repositories under --git-server.
 
 --diff alone writes nothing. With --in-place or -o it shows what is written,
 unless you add --dry-run.
@@ -71,6 +72,7 @@ func (f *rewriteFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.pauseImage, "pause-image", "", "the pause image `REF` for the runtime configs")
 	flags.StringVar(&f.options.PullAuthFile, "pull-authfile", "", "`FILE` with the login for an install-config")
 	f.inputs.add(cmd)
+	f.inputs.addGitServer(cmd)
 	f.inputs.gaps.addKeepGoing(cmd)
 	flags.BoolVar(&f.inputs.gaps.strict, "strict", false, "fail on a gap, or a likely image that --bundle lacks")
 	f.registry.add(cmd)
@@ -121,6 +123,8 @@ func (f *rewriteFlags) rewriteOptions(args []string) (rewrite.Options, error) {
 	options.Bundles = bundles
 	options.Strict = f.inputs.gaps.strict
 	options.CAFiles = f.registry.CAFiles
+	options.PlainHTTP = f.registry.PlainHTTP
+	options.GitServer = f.inputs.GitServer
 	return options, nil
 }
 

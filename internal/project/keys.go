@@ -57,6 +57,7 @@ var keys = map[string]key{
 	"split":            {flag: "split", shape: single, check: parsedBy(units.ParseSize)},
 	"lock":             {flag: "lock", shape: single, locate: locatePath},
 	"registry":         {flag: "registry", shape: single, check: checkRegistry},
+	"gitServer":        {flag: "git-server", shape: single},
 	"layout":           {flag: "layout", shape: single, check: checkLayout},
 	"map":              {flag: "map", shape: pairs},
 }

@@ -148,10 +148,20 @@ func (n *Node) Decode(v any) error {
 	if n == nil {
 		return nil
 	}
-	return n.toYAML().Decode(v)
+	return n.YAML().Decode(v)
 }
 
-func (n *Node) toYAML() *yaml.Node {
+// String returns the node as a document of its own, or "" if it is absent.
+func (n *Node) String() string {
+	if n == nil {
+		return ""
+	}
+	data, _ := yaml.Marshal(n.YAML()) // it has been parsed, so it can be written
+	return string(data)
+}
+
+// YAML returns the node as go.yaml.in/yaml holds one, to be encoded elsewhere with its order and its types.
+func (n *Node) YAML() *yaml.Node {
 	out := &yaml.Node{Kind: yaml.ScalarNode, Value: n.Value, Line: n.Line()}
 	switch n.Kind {
 	case Map:
@@ -163,17 +173,21 @@ func (n *Node) toYAML() *yaml.Node {
 		}
 		for key, value := range n.Entries() {
 			if last[key.Value] == key {
-				out.Content = append(out.Content, key.toYAML(), value.toYAML())
+				out.Content = append(out.Content, key.YAML(), value.YAML())
 			}
 		}
 	case List:
 		out.Kind = yaml.SequenceNode
 		for _, item := range n.Items() {
-			out.Content = append(out.Content, item.toYAML())
+			out.Content = append(out.Content, item.YAML())
 		}
 	default:
 		if n.original().style != plain {
 			out.Tag = stringTag
+		}
+		// To the YAML 1.1 of Kubernetes and Helm, "yes" is a string only while it has its quotes.
+		if n.original().isQuoted() {
+			out.Style = yaml.DoubleQuotedStyle
 		}
 	}
 	return out

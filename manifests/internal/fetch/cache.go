@@ -156,3 +156,6 @@ func copying(from io.Reader) func(io.Writer) error {
 		return err
 	}
 }
+
+// NewFolder returns an empty folder that lasts until Close.
+func (f *Fetcher) NewFolder() (string, error) { return f.cache.newFolder() }

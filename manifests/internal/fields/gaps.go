@@ -19,7 +19,9 @@ func (w *walker) gap(code record.GapCode, at piece, format string, args ...any) 
 		w.out.Notef(source.Detail, "%s: %s", w.file.At(at.line()), fmt.Sprintf(format, args...))
 		return &source.Gap{}
 	}
-	return w.out.Gapf(code, w.file.Origin(at.line(), "", ""), format, args...)
+	gap := w.out.Gapf(code, w.file.Origin(at.line(), "", ""), format, args...)
+	gap.Node = at.node
+	return gap
 }
 
 // repositoryOf returns the repository that a runtime would take a name for, as the image that closes a gap.

@@ -129,7 +129,7 @@ func (r Result) Plan() manifests.Plan {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	plan := manifests.Plan{Targets: map[*manifests.Finding]ref.Ref{}}
+	plan := manifests.Plan{Targets: map[*manifests.Finding]ref.Ref{}, Sources: &manifests.Sources{Mapping: mapping}}
 	for _, finding := range r.Findings {
 		if plan.Targets[finding], err = mapping.Target(finding.Source); err != nil {
 			r.t.Fatal(err)

@@ -15,6 +15,7 @@ type Edits struct {
 
 	files  []*fileEdits // in the order of their first edits
 	byFile map[*File]*fileEdits
+	later  []func() error
 }
 
 // Created is a file that a rewrite adds, such as a chart's values.
@@ -27,17 +28,34 @@ type Created struct {
 
 type fileEdits struct {
 	file    *File
+	roots   []*yamldoc.Node
 	editor  yamldoc.Editor
 	splices []text.Edit
+	// edited is the text with the edits so far, unless more may have come since.
+	edited *string
 }
 
-// YAML returns the editor for the nodes of a file.
-func (e *Edits) YAML(file *File) *yamldoc.Editor { return &e.of(file).editor }
+// YAML returns the editor for the nodes of a file. Ask for it anew after a call of Text or Texts.
+func (e *Edits) YAML(file *File) *yamldoc.Editor {
+	of := e.of(file)
+	of.edited = nil
+	return &of.editor
+}
 
 // Splice records edits of a file's text.
 func (e *Edits) Splice(file *File, edits ...text.Edit) {
 	of := e.of(file)
+	of.edited = nil
 	of.splices = append(of.splices, edits...)
+}
+
+// Documents returns the same nodes to all who edit a file, so that what they add to one map or list is joined.
+func (e *Edits) Documents(file *File) []*yamldoc.Node {
+	of := e.of(file)
+	if of.roots == nil {
+		of.roots, _ = file.Documents()
+	}
+	return of.roots
 }
 
 func (e *Edits) of(file *File) *fileEdits {
@@ -51,11 +69,17 @@ func (e *Edits) of(file *File) *fileEdits {
 	return e.byFile[file]
 }
 
-// Texts returns the new text of each file that changes. It may be called again after further edits
+// Text returns the text of a file with the edits so far, whether or not the file is editable.
+func (e *Edits) Text(file *File) (string, error) { return e.of(file).text() }
+
+// Texts returns the new text of each editable file that changes. It may be called again after further edits
 // to other nodes.
 func (e *Edits) Texts() (map[*File]string, error) {
 	texts := map[*File]string{}
 	for _, edited := range e.files {
+		if !edited.file.Editable() {
+			continue
+		}
 		content, err := edited.text()
 		if err != nil {
 			return nil, err
@@ -67,7 +91,24 @@ func (e *Edits) Texts() (map[*File]string, error) {
 	return texts, nil
 }
 
+// Changes reports whether there is anything to write, or would be if every file were editable.
+func (e *Edits) Changes() bool {
+	return slices.ContainsFunc(e.files, func(edited *fileEdits) bool {
+		content, err := edited.text()
+		return err != nil || content != edited.file.Text
+	})
+}
+
+// Applied returns a reader of the files as they would be with the edits so far.
+func (e *Edits) Applied(files *Files) (*Files, error) {
+	texts, err := e.Texts()
+	return files.With(texts, e.Created), err
+}
+
 func (f *fileEdits) text() (string, error) {
+	if f.edited != nil {
+		return *f.edited, nil
+	}
 	nodeEdits, err := f.editor.Edits()
 	if err != nil {
 		return "", fmt.Errorf("cannot rewrite %s: %w", f.file.Label(), err)
@@ -76,47 +117,6 @@ func (f *fileEdits) text() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("cannot rewrite %s: %w", f.file.Label(), err)
 	}
+	f.edited = &content
 	return content, nil
-}
-
-// EncodeChildren puts each decoded file that has changed back into its parent. Call it once, after all other edits.
-func (e *Edits) EncodeChildren() error {
-	deepest := 0
-	for _, edited := range e.files {
-		deepest = max(deepest, edited.file.depth())
-	}
-	// Encoding a file edits its parent, so the deepest go first.
-	for depth := deepest; depth > 0; depth-- {
-		if err := e.encodeAt(depth); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (e *Edits) encodeAt(depth int) error {
-	for _, edited := range e.files {
-		if edited.file.depth() != depth {
-			continue
-		}
-		content, err := edited.text()
-		if err != nil {
-			return err
-		}
-		if content == edited.file.Text {
-			continue
-		}
-		if err := edited.file.Encode(content, e); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// depth counts the files that f was decoded from.
-func (f *File) depth() int {
-	if f.DecodedFrom == nil {
-		return 0
-	}
-	return f.DecodedFrom.depth() + 1
 }

@@ -26,6 +26,10 @@ type Input struct {
 	Prefix string
 	// InChart is set for what lies in a chart's folder and is no part of the chart.
 	InChart bool
+	// Outside is set for what an input leads to and the user did not name, which a rewrite must not change.
+	Outside bool
+	// Fetched is set for what came from another source. Its Path is in the cache, and means nothing to the user.
+	Fetched bool
 }
 
 // Alone returns the input at a path that is named by its last part, as one in no input folder is.
@@ -46,6 +50,8 @@ func (in Input) Relative(target string) Input {
 		Out:     filepath.Join(in.Out, relative),
 		Prefix:  in.Prefix,
 		InChart: in.InChart,
+		Outside: in.Outside,
+		Fetched: in.Fetched,
 	}
 }
 
@@ -59,6 +65,9 @@ func (in Input) Parent() Input { return in.Relative(filepath.Dir(in.Path)) }
 func (in Input) Label() string {
 	if in.Path == Stdin {
 		return "stdin"
+	}
+	if in.Fetched {
+		return in.FullName()
 	}
 	return in.Path
 }
@@ -99,11 +108,17 @@ type File struct {
 	Encoding text.Encoding
 	Binary   bool
 
-	// Owner is set if the file was rendered. No edit can change it, so its images move through the owner.
+	// Owner is set if the file was rendered. Its images move through the owner.
 	Owner Owner
-	// DecodedFrom is set if the file was decoded from another. Encode puts an edited text back there.
+	// InstalledBy is set if it was rendered for an installer.
+	InstalledBy *Installer
+	// Line is where the thing that was rendered stands in the Input, if it is known. Template is a chart's file.
+	Line     int
+	Template string
+	// DecodedFrom is set if the file was decoded from another.
 	DecodedFrom *File
-	Encode      func(text string, edits *Edits) error
+	// Encode takes an edited text back to the files that it was decoded or rendered from. A chart's output has none.
+	Encode func(text string, edits *Edits) error
 }
 
 // Flag returns a file that stands for a flag, as the origin of the images that the flag adds.
@@ -112,10 +127,31 @@ func Flag(name string) *File { return &File{Input: Input{Path: name, Name: name}
 // Rendered reports whether the file is the output of a chart or a kustomization.
 func (f *File) Rendered() bool { return f.Owner != nil }
 
+// Editable reports whether an edit of the file can reach one that a rewrite writes.
+func (f *File) Editable() bool {
+	switch {
+	case f.DecodedFrom != nil:
+		return f.DecodedFrom.Editable()
+	case f.Rendered():
+		return f.Encode != nil
+	default:
+		return !f.Outside && !f.Encrypted()
+	}
+}
+
+// Encrypted reports whether SOPS has sealed the file. Any edit would break its checksum, also one of a plain value.
+func (f *File) Encrypted() bool { return HasCiphertext(f.Text) }
+
+// HasCiphertext reports whether a text has a value that SOPS has encrypted.
+func HasCiphertext(text string) bool { return strings.Contains(text, "ENC[AES256_GCM,") }
+
 // Origin returns a place in the file.
 func (f *File) Origin(line int, rule, detail string) record.Origin {
 	if f.Rendered() {
-		line = 0 // the user has no file with these lines
+		line = f.Line // the user has no file with the rendered lines
+	}
+	if f.InstalledBy != nil && f.Template != "" && detail != "" {
+		detail += " in " + f.Template
 	}
 	return record.Origin{File: f.FullName(), Path: f.Label(), Line: line, Rule: rule, Detail: detail}
 }
@@ -130,6 +166,8 @@ func Identity(path string) string {
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
+	} else if folder := filepath.Dir(path); folder != path {
+		return filepath.Join(Identity(folder), filepath.Base(path)) // a file that is yet to be written
 	}
 	absolute, _ := filepath.Abs(path) // empty if the working folder is gone
 	return cmp.Or(absolute, path)

@@ -36,8 +36,8 @@ func NewFiles(stdin io.Reader) *Files {
 	return &Files{stdin: stdin, known: map[string]*File{}}
 }
 
-// With returns a reader that gives the same files as s, with some texts changed.
-func (s *Files) With(texts map[*File]string) *Files {
+// With returns a reader that gives the same files as s, with some texts changed and some files added.
+func (s *Files) With(texts map[*File]string, created []Created) *Files {
 	after := NewFiles(nil)
 	for identity, file := range s.known {
 		changed := *file
@@ -46,8 +46,14 @@ func (s *Files) With(texts map[*File]string) *Files {
 		}
 		after.known[identity] = &changed
 	}
+	for _, file := range created {
+		after.known[Identity(file.Path)] = &File{Input: file.Input, Text: file.Text}
+	}
 	return after
 }
+
+// Known returns the file at a path if it has been read or added, or else nil.
+func (s *Files) Known(path string) *File { return s.lookUp(Identity(path)) }
 
 // Read returns the file at in.Path. It keeps the names under which the file was first read.
 func (s *Files) Read(in Input) (*File, error) {

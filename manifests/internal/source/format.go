@@ -4,6 +4,7 @@ package source
 import (
 	"context"
 	"io"
+	"path/filepath"
 
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
@@ -59,6 +60,8 @@ type Env struct {
 	// Survey returns the files in a folder that a scan would read, had no format taken the folder. It returns
 	// a folder in place of its files if whole says so.
 	Survey func(folder Input, whole func(Input) bool) []Input
+	// Roots are the files and folders that the user named.
+	Roots []Input
 	// Peek returns what a file holds, with no effect on the scan.
 	Peek func(in Input) *Found
 
@@ -81,3 +84,18 @@ type Remote interface {
 	// Download opens an HTTP or HTTPS URL.
 	Download(ctx context.Context, url string) (io.ReadCloser, error)
 }
+
+// AmongInputs returns a file or folder under the names that it has within one of the Roots, if it lies in one.
+func (e *Env) AmongInputs(path string) (Input, bool) {
+	identity := Identity(path)
+	for _, root := range e.Roots {
+		relative, err := filepath.Rel(Identity(root.Path), identity)
+		if err == nil && filepath.IsLocal(relative) {
+			return root.Child(relative), true
+		}
+	}
+	return Input{}, false
+}
+
+// IsInSite reports whether a name is in the site's registry, as far as the scan knows that.
+func (e *Env) IsInSite(name ref.Ref) bool { return e.Mapping != nil && e.Mapping.Contains(name) }

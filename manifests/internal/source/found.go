@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
@@ -18,26 +19,39 @@ type Found struct {
 	// Leftovers are what lies in a folder that a format has taken, and is to be gathered all the same.
 	Leftovers []Input
 	// Files were rendered, fetched or decoded, and are to be read like any input.
-	Files    []*File
+	Files []*File
+	// Inputs are files on disk that an installer applies as they are. Each is read, unless it has been.
+	Inputs   []Input
 	Requests []Request
+
+	// Built are the files that went into a build or a chart, and Used the parts of files that did. They count only
+	// as that, so whatever else was found in them is withdrawn.
+	Built []*File
+	Used  []*yamldoc.Node
 
 	// Read lists the files that are inputs, whether or not they name an image.
 	Read []*File
 	// Sensitive lists those of a kind that holds passwords.
 	Sensitive []*File
 
-	Objects  []*Object
-	Pods     []*Pod
-	Charts   []Chart
-	Releases []record.Release
-	Clusters []Cluster
-	Sockets  []Socket
-	Sites    []SitePlace
-	Filters  []Filter
+	Objects   []*Object
+	Pods      []*Pod
+	Charts    []Chart
+	Releases  []record.Release
+	Clusters  []Cluster
+	Sockets   []Socket
+	Sites     []SitePlace
+	Links     []Link
+	Addresses []Address
+	Filters   []Filter
 
 	// Commits and Downloads are what the install reads from other hosts, and are carried. They may hold repeats.
 	Commits   []*fetch.Commit
 	Downloads []*fetch.File
+
+	// objectsByName indexes the first of Objects, as many as indexed says.
+	objectsByName map[string][]*Object
+	indexed       int
 }
 
 // Filter is a rule by which an input leaves images out, wherever they are found. It notes those that it drops.
@@ -45,6 +59,28 @@ type Filter func(finding *Finding, out *Found) (keep bool)
 
 // Add records a finding.
 func (f *Found) Add(finding *Finding) { f.Findings = append(f.Findings, finding) }
+
+// Build records files as Built. Those that a rewrite may change are inputs too.
+func (f *Found) Build(files ...*File) {
+	f.Built = append(f.Built, files...)
+	for _, file := range files {
+		if !file.Outside {
+			f.Read = append(f.Read, file)
+		}
+	}
+}
+
+// ObjectsNamed returns the objects of every kind that have a name. Only one goroutine may call it.
+func (f *Found) ObjectsNamed(name string) []*Object {
+	if f.objectsByName == nil {
+		f.objectsByName = map[string][]*Object{}
+	}
+	for _, object := range f.Objects[f.indexed:] {
+		f.objectsByName[object.Name] = append(f.objectsByName[object.Name], object)
+	}
+	f.indexed = len(f.Objects)
+	return f.objectsByName[name]
+}
 
 // Ask records a request.
 func (f *Found) Ask(request Request) { f.Requests = append(f.Requests, request) }
@@ -73,7 +109,10 @@ func (f *Found) Merge(other *Found) {
 	f.Notes = append(f.Notes, other.Notes...)
 	f.Errors = append(f.Errors, other.Errors...)
 	f.Files = append(f.Files, other.Files...)
+	f.Inputs = append(f.Inputs, other.Inputs...)
 	f.Requests = append(f.Requests, other.Requests...)
+	f.Built = append(f.Built, other.Built...)
+	f.Used = append(f.Used, other.Used...)
 	f.Read = append(f.Read, other.Read...)
 	f.Sensitive = append(f.Sensitive, other.Sensitive...)
 	f.Objects = append(f.Objects, other.Objects...)
@@ -83,6 +122,8 @@ func (f *Found) Merge(other *Found) {
 	f.Clusters = append(f.Clusters, other.Clusters...)
 	f.Sockets = append(f.Sockets, other.Sockets...)
 	f.Sites = append(f.Sites, other.Sites...)
+	f.Links = append(f.Links, other.Links...)
+	f.Addresses = append(f.Addresses, other.Addresses...)
 	f.Filters = append(f.Filters, other.Filters...)
 	f.Commits = append(f.Commits, other.Commits...)
 	f.Downloads = append(f.Downloads, other.Downloads...)

@@ -4,16 +4,21 @@ import (
 	"fmt"
 
 	"github.com/airgap-tools/airgap/internal/redact"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // Gap is a gap that a format is reporting.
-type Gap struct{ record.Gap }
+type Gap struct {
+	record.Gap
+	// Node is the value that the gap is about, where there is one.
+	Node *yamldoc.Node
+}
 
 // Gapf records a gap, which it returns so that it can be given its fix. The message does not repeat the place.
 // Only a rewrite shows a gap with the code record.GapNotRepointed.
 func (f *Found) Gapf(code record.GapCode, at record.Origin, format string, args ...any) *Gap {
-	gap := &Gap{record.NewGap(code, at, fmt.Sprintf(format, args...), "")}
+	gap := &Gap{Gap: record.NewGap(code, at, fmt.Sprintf(format, args...), "")}
 	f.Gaps = append(f.Gaps, gap)
 	return gap
 }

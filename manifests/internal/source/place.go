@@ -71,3 +71,23 @@ func (v *Value) Repoint(moves []*Move, edits *Edits) error {
 	}
 	return nil
 }
+
+// Program is the Owner of what a program has computed, which no edit can change.
+type Program struct{ Language string }
+
+// Adopt implements Owner.
+func (p *Program) Adopt(*Found) {}
+
+// Repoint implements Owner.
+func (p *Program) Repoint(_ context.Context, moves []*Move, edits *Edits) error {
+	for _, move := range moves {
+		if !move.Stays() {
+			edits.Gapf(record.GapNotRepointed, move.Origin, "%s comes out of %s, which airgap does not edit",
+				move.Ref, p.Language).
+				WithFix("give it the name %s by hand; or point the nodes at the mirror with 'airgap config', "+
+					"and accept this gap", move.To)
+			move.To = move.Ref
+		}
+	}
+	return nil
+}

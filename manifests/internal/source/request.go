@@ -1,9 +1,13 @@
 package source
 
-import "context"
+import (
+	"context"
+
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+)
 
 // Request is work that an input calls for: something to build, fetch, render or work out.
-// The scan resolves requests one at a time, when no file is waiting to be read.
+// The scan resolves requests when no file is waiting to be read, one at a time unless they are Concurrent.
 type Request interface {
 	// Key names the work. Of several requests with one key, only the first is resolved; but see Batch.
 	Key() string
@@ -19,6 +23,32 @@ type Batch interface {
 	Join(later Request)
 }
 
+// Concurrent is a request that may be resolved while others are. It must not look into nodes that others may hold.
+type Concurrent interface {
+	Request
+	Concurrent()
+}
+
+// Waiter is a request that may need what others of its stage will find.
+type Waiter interface {
+	Request
+	// Wait returns 0 if the request can be resolved now. If no request can, the one with the lowest number goes next.
+	Wait(env *Env, waiting []Request) int
+}
+
+// Tentative is a request that takes its subject by itself. It is withdrawn, with all that came of it, if the subject
+// turns out to be among what another has Built or Used.
+type Tentative interface {
+	Request
+	Subject() Subject
+}
+
+// Subject is a file, a node, or neither.
+type Subject struct {
+	Path string
+	Node *yamldoc.Node
+}
+
 // Stage says when a request is resolved. Each stage may rely on what those before it have found.
 type Stage int
 
@@ -28,7 +58,9 @@ const (
 	Builds Stage = iota
 	// Clusters settle which Kubernetes is installed, and its own images.
 	Clusters
-	// Charts choose their images by that version.
+	// Installs fetch the charts that those objects name, and gather their values.
+	Installs
+	// Charts choose their images by the version of Kubernetes.
 	Charts
 	// Releases are OpenShift's payloads, which any object may name.
 	Releases

@@ -64,9 +64,6 @@ func (s Searcher) search(file *source.File, out *source.Found) *yamldoc.Error {
 func (s Searcher) searchPart(file *source.File, roots []*yamldoc.Node) *source.Found {
 	found := &source.Found{}
 	s.finder.Search(file, roots, found)
-	if file.Rendered() {
-		return found // its owner goes on to look into it
-	}
 	for _, root := range roots {
 		root.Fold()
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
-	"github.com/airgap-tools/airgap/manifests/internal/request/kustomize"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -24,9 +23,6 @@ func Format() source.Format {
 		for _, installed := range installsOf(file, object) {
 			installed.origin = file.Origin(installed.node.Line(), "", "")
 			out.Ask(&request{installs: []install{installed}})
-			if installed.folder != "" && !installed.isComponent {
-				out.Ask(kustomize.Installed(installed.folder))
-			}
 		}
 		return false
 	}

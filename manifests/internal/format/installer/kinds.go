@@ -2,7 +2,6 @@ package installer
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,14 +11,12 @@ import (
 
 // readers give what an object installs, by its API group and kind.
 var readers = map[string]func(object *yamldoc.Node) []install{
-	"helm.toolkit.fluxcd.io/HelmRelease":        readHelmRelease,
-	"kustomize.toolkit.fluxcd.io/Kustomization": readFluxKustomization,
-	"argoproj.io/Application":                   readApplication,
-	"argoproj.io/ApplicationSet":                readApplicationSet,
-	"helm.cattle.io/HelmChart":                  chartAt("chart", "repo"),
-	"addons.cluster.x-k8s.io/HelmChartProxy":    chartAt("chartName", "repoURL"),
-	"helm.crossplane.io/Release":                readCrossplaneRelease,
-	"fleet.cattle.io/GitRepo":                   readFleetRepository,
+	"argoproj.io/Application":                readApplication,
+	"argoproj.io/ApplicationSet":             readApplicationSet,
+	"helm.cattle.io/HelmChart":               chartAt("chart", "repo"),
+	"addons.cluster.x-k8s.io/HelmChartProxy": chartAt("chartName", "repoURL"),
+	"helm.crossplane.io/Release":             readCrossplaneRelease,
+	"fleet.cattle.io/GitRepo":                readFleetRepository,
 }
 
 func installsOf(file *source.File, object *yamldoc.Node) []install {
@@ -71,43 +68,6 @@ func readCrossplaneRelease(object *yamldoc.Node) []install {
 		address:   spec.Text("chart", "repository"),
 		hasValues: hasValues(spec),
 	}}
-}
-
-// readHelmRelease finds nothing in a patch of a release that another file defines.
-func readHelmRelease(object *yamldoc.Node) []install {
-	givesValues := hasValues(object.Get("spec"))
-	if name := object.Text("spec", "chartRef", "name"); name != "" {
-		return []install{{node: object, fluxSource: name, isChartRef: true, hasValues: givesValues}}
-	}
-	spec := object.Get("spec", "chart", "spec")
-	if spec.Text("chart") == "" {
-		return nil
-	}
-	return []install{{
-		node:       object,
-		chart:      spec.Text("chart"),
-		version:    spec.Text("version"),
-		fluxSource: spec.Text("sourceRef", "name"),
-		hasValues:  givesValues,
-	}}
-}
-
-func readFluxKustomization(object *yamldoc.Node) []install {
-	name := object.Text("spec", "sourceRef", "name")
-	if name == "" {
-		return nil // a patch
-	}
-	folder := object.Text("spec", "path")
-	installs := []install{{node: object, folder: folder, fluxSource: name}}
-	for _, component := range object.Get("spec", "components").Items() {
-		installs = append(installs, install{
-			node:        component,
-			folder:      path.Join(folder, component.Value),
-			fluxSource:  name,
-			isComponent: true,
-		})
-	}
-	return installs
 }
 
 func readApplication(object *yamldoc.Node) []install { return argoSources(object, object.Get("spec")) }

@@ -19,9 +19,8 @@ import (
 // folderReader takes the files of a chart's folder as Helm does, but for those that are withheld. Helm's own reader
 // cannot pass over a file, and would refuse the whole chart for the size of a bundle that lies in it.
 type folderReader struct {
+	*folderLoader
 	root    source.Input
-	env     *source.Env
-	out     *source.Found
 	ignored *ignore.Rules
 	budget  *archive.BudgetedReader
 
@@ -29,7 +28,7 @@ type folderReader struct {
 }
 
 // readChartFolder notes each file that it withholds.
-func readChartFolder(root source.Input, env *source.Env, out *source.Found) ([]*archive.BufferedFile, error) {
+func (l *folderLoader) readChartFolder(root source.Input) ([]*archive.BufferedFile, error) {
 	ignored, err := ignore.ParseFile(root.Child(ignore.HelmIgnore).Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		ignored = ignore.Empty()
@@ -37,7 +36,7 @@ func readChartFolder(root source.Input, env *source.Env, out *source.Found) ([]*
 		return nil, err
 	}
 	ignored.AddDefaults()
-	r := &folderReader{root: root, env: env, out: out, ignored: ignored, budget: archive.NewBudgetedReader(maxArchive)}
+	r := &folderReader{folderLoader: l, root: root, ignored: ignored, budget: archive.NewBudgetedReader(maxArchive)}
 	err = r.addFolder("", nil)
 	return r.files, err
 }
@@ -71,6 +70,8 @@ func (r *folderReader) add(name string, above []string) error {
 		return err
 	case r.ignored.Ignore(name, info):
 		return nil
+	case r.leadsOutside(name):
+		return fmt.Errorf("%s is a link that leads out of the repository", name)
 	case info.IsDir():
 		return r.addFolder(name, above)
 	}
@@ -79,6 +80,14 @@ func (r *folderReader) add(name string, above []string) error {
 		return nil
 	}
 	return r.addFile(name, info)
+}
+
+func (r *folderReader) leadsOutside(name string) bool {
+	if !r.isConfined {
+		return false
+	}
+	_, isWithin := r.tree.At(r.pathOf(name))
+	return !isWithin
 }
 
 func (r *folderReader) addFile(name string, info fs.FileInfo) error {
@@ -90,6 +99,20 @@ func (r *folderReader) addFile(name string, info fs.FileInfo) error {
 		return fmt.Errorf("cannot read %s: %w", name, err)
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if edited := r.edited(name); edited != nil {
+		data = []byte(edited.Text)
+	}
 	r.files = append(r.files, &archive.BufferedFile{Name: name, ModTime: info.ModTime(), Data: data})
+	return nil
+}
+
+// edited returns a file as a rewrite would leave it, or nil if the one on disk counts.
+func (r *folderReader) edited(name string) *source.File {
+	if !r.env.Rereading {
+		return nil
+	}
+	if file := r.env.Files.Known(r.pathOf(name)); file != nil && !file.Binary {
+		return file
+	}
 	return nil
 }

@@ -2,15 +2,16 @@ package helm
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"os"
-	"slices"
-	"strings"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/fetch"
+	"github.com/airgap-tools/airgap/manifests/internal/install"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
@@ -21,29 +22,43 @@ type loadedChart struct {
 	archive []byte
 	fetched *fetch.Chart // nil for a local chart
 	output  source.Input // the values file that a rewrite writes
+	// valuesFile is the values.yaml of a folder that an installer names.
+	valuesFile *source.File
 }
 
 // ownValuesName is the name of the values file for a chart that has no folder to hold it.
 func (c *loadedChart) ownValuesName() string { return c.Name() + "-" + valuesName }
 
-func loadLocal(in source.Input, env *source.Env, out *source.Found) (*loadedChart, error) {
-	if info, err := os.Stat(in.Path); err == nil && info.IsDir() {
-		return loadFolder(in, env, out)
+// folderLoader loads a chart that is on disk, with the dependencies that its charts folder lacks.
+type folderLoader struct {
+	env *source.Env
+	// tree is where a dependency's path may lead. If isConfined is set, that holds for the links in a chart too.
+	tree       install.Tree
+	isConfined bool
+	out        *source.Found
+	// above holds the identities of the charts that depend on the one in hand.
+	above []string
+}
+
+func (l *folderLoader) loadLocal(ctx context.Context, in source.Input) (*loadedChart, error) {
+	if !source.IsFile(in.Path) {
+		return l.loadFolder(ctx, in)
 	}
 	data, err := os.ReadFile(in.Path)
 	if err != nil {
-		return nil, source.Unreadable(in.Path, err)
+		return nil, source.Unreadable(in.Label(), err)
 	}
 	loaded, err := loadArchive(in, data)
 	if err != nil {
 		return nil, err
 	}
+	l.out.Built = append(l.out.Built, &source.File{Input: in, Binary: true})
 	loaded.output = in.Parent().Child(loaded.ownValuesName())
 	return loaded, nil
 }
 
-func loadFolder(in source.Input, env *source.Env, out *source.Found) (*loadedChart, error) {
-	files, err := readChartFolder(in, env, out)
+func (l *folderLoader) loadFolder(ctx context.Context, in source.Input) (*loadedChart, error) {
+	files, err := l.readChartFolder(in)
 	if err != nil {
 		return nil, invalidChart(in, err)
 	}
@@ -51,14 +66,38 @@ func loadFolder(in source.Input, env *source.Env, out *source.Found) (*loadedCha
 	if err != nil {
 		return nil, invalidChart(in, err)
 	}
-	if err := checkDependencies(in, parsed); err != nil {
-		return nil, err
+	l.out.Built = append(l.out.Built, &source.File{Input: in.Child(chartFile)})
+	subcharts, err := l.fetchDependencies(ctx, in, parsed)
+	if err != nil {
+		return nil, hint.Errorf("%s: %w", in.Label(), err)
+	}
+	if len(subcharts) > 0 {
+		if parsed, err = loader.LoadFiles(append(files, subcharts...)); err != nil {
+			return nil, invalidChart(in, err)
+		}
 	}
 	archive, err := pack(parsed)
-	if err != nil {
-		return nil, err
+	loaded := &loadedChart{Chart: parsed, input: in, archive: archive, output: in.Child(valuesName)}
+	if l.isConfined {
+		loaded.valuesFile = l.ownFile(in, "values.yaml")
 	}
-	return &loadedChart{Chart: parsed, input: in, archive: archive, output: in.Child(valuesName)}, nil
+	return loaded, err
+}
+
+// ownFile returns a file of a chart as one that a rewrite may edit, or nil if the chart lacks it.
+func (l *folderLoader) ownFile(chart source.Input, name string) *source.File {
+	in, isWithin := l.tree.At(chart.Child(name).Path)
+	if !isWithin || !source.IsFile(in.Path) {
+		return nil
+	}
+	file, err := l.env.Files.Read(in)
+	if err != nil {
+		return nil // the chart has been read, so that is a limit on size
+	}
+	if !file.Outside {
+		l.out.Read = append(l.out.Read, file)
+	}
+	return file
 }
 
 func loadArchive(in source.Input, data []byte) (*loadedChart, error) {
@@ -66,36 +105,14 @@ func loadArchive(in source.Input, data []byte) (*loadedChart, error) {
 	if err != nil {
 		return nil, invalidChart(in, err)
 	}
-	if err := checkDependencies(in, parsed); err != nil {
-		return nil, err
+	if missing := missingDependencies(parsed); len(missing) > 0 {
+		err := missingSubchart{name: missing[0].Name, cause: errors.New("the archive does not hold it")}
+		return nil, hint.Errorf("%s: %w", in.Label(), err).WithFix("package the chart again, with its dependencies")
 	}
 	return &loadedChart{Chart: parsed, input: in, archive: data}, nil
 }
 
 func invalidChart(in source.Input, err error) error {
-	return hint.Errorf("%s: not a valid chart: %w", in.Path, withoutSecrets(err)).
+	return hint.Errorf("%s: not a valid chart: %w", in.Label(), withoutSecrets(err)).
 		WithFix("see what 'helm lint' says of it")
-}
-
-func checkDependencies(in source.Input, parsed *chart.Chart) error {
-	var present, missing []string
-	for _, subchart := range parsed.Dependencies() {
-		present = append(present, subchart.Name())
-	}
-	for _, wanted := range parsed.Metadata.Dependencies {
-		if !slices.Contains(present, wanted.Name) {
-			missing = append(missing, wanted.Name)
-		}
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	return hint.Errorf("%s: %w", in.Path, missingSubcharts(missing)).WithFix("run 'helm dependency build %s'", in.Path)
-}
-
-// missingSubcharts is the error for the dependencies of a chart that have not been fetched.
-type missingSubcharts []string
-
-func (m missingSubcharts) Error() string {
-	return "the chart needs subcharts that are not in its charts folder: " + strings.Join(m, ", ")
 }

@@ -4,18 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"path"
 	"regexp"
 	"slices"
-	"strings"
 
-	"helm.sh/helm/v4/pkg/chart/common"
-	"helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
-	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -25,11 +19,13 @@ type release struct {
 	*loadedChart
 	env         *source.Env
 	values      *userValues
+	install     *Install // nil for a chart that is an input itself
 	kubeVersion string
 
 	// instrumented is the chart as it is rendered. overLimit is set once a rendering has passed a limit.
 	instrumented *chart.Chart
 	overLimit    error
+	crdTexts     map[string]string
 
 	// upgradeOnly holds the paths of the files that have further images when the release is an upgrade.
 	upgradeOnly map[string]bool
@@ -52,16 +48,33 @@ const (
 
 // Adopt implements source.Owner.
 func (r *release) Adopt(found *source.Found) {
+	// Such a release has checked its own values. It is rendered again only for the installers that it may hold.
+	if r.env.Rereading && r.install == nil {
+		found.Findings = nil
+		found.Gaps = nil
+	}
 	r.findings = append(r.findings, found.Findings...)
 	r.failed = r.failed || len(found.Errors) > 0
 }
 
-// renderFirst drops the subcharts that the values switch off, and renders the chart.
-func (r *release) renderFirst(ctx context.Context) ([]*source.File, error) {
+// prepare drops the subcharts that the values switch off.
+func (r *release) prepare() error {
+	r.kubeVersion = cmp.Or(r.options().KubeVersion, newestKubernetes(r.env.SoFar.Clusters))
 	if err := chartutil.ProcessDependencies(r.Chart, r.values.all); err != nil {
-		return nil, err
+		return err
 	}
 	r.instrumented = instrumentChart(r.Chart)
+	return nil
+}
+
+// options returns what the installer says of the release, which is nothing if there is none.
+func (r *release) options() *Install { return cmp.Or(r.install, &Install{}) }
+
+// renderFirst renders the chart with the values as they are.
+func (r *release) renderFirst(ctx context.Context) ([]*source.File, error) {
+	if err := r.prepare(); err != nil {
+		return nil, err
+	}
 	installed, err := r.template(ctx, r.values.all, installing)
 	if err != nil {
 		return nil, r.inHelmsWords(ctx, err)
@@ -104,7 +117,7 @@ func (r *release) filesWithNewImages(files, known []*source.File) map[string]boo
 	for _, file := range files {
 		for _, finding := range r.search(file).Findings {
 			if !knownImages[finding.Ref] {
-				paths[file.Path] = true
+				paths[file.Template] = true
 			}
 		}
 	}
@@ -112,7 +125,7 @@ func (r *release) filesWithNewImages(files, known []*source.File) map[string]boo
 }
 
 func (r *release) keepUpgradeOnly(upgraded []*source.File) []*source.File {
-	return slices.DeleteFunc(upgraded, func(file *source.File) bool { return !r.upgradeOnly[file.Path] })
+	return slices.DeleteFunc(upgraded, func(file *source.File) bool { return !r.upgradeOnly[file.Template] })
 }
 
 // findingsWith returns what r.findings would be under other values.
@@ -139,7 +152,7 @@ func (r *release) search(files ...*source.File) *source.Found {
 	}
 	all := &source.Found{}
 	for _, file := range files {
-		key := renderedText{file.Path, file.Text}
+		key := renderedText{file.Template, file.Text}
 		if r.searched[key] == nil {
 			r.searched[key] = &source.Found{}
 			r.env.Search(file, r.searched[key])
@@ -147,71 +160,4 @@ func (r *release) search(files ...*source.File) *source.Found {
 		all.Merge(r.searched[key])
 	}
 	return all
-}
-
-// template does as 'helm template --include-crds' does, hooks and tests included, and returns the files by name.
-func (r *release) template(ctx context.Context, values map[string]any, act action) ([]*source.File, error) {
-	texts, err := r.render(ctx, r.instrumented, values, act)
-	if err != nil {
-		return nil, err
-	}
-	for _, crd := range r.CRDObjects() {
-		content, _, _ := text.Decode(crd.File.Data) // what is no text names no image
-		texts[strings.ReplaceAll(crd.Filename, `\`, "/")] = content
-	}
-	var files []*source.File
-	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if !strings.HasSuffix(name, "NOTES.txt") {
-			files = append(files, r.renderedFile(name, texts[name]))
-		}
-	}
-	return files, nil
-}
-
-// render returns each template's text. It does not try a chart again that has passed a limit.
-func (r *release) render(
-	ctx context.Context, c *chart.Chart, values map[string]any, act action,
-) (map[string]string, error) {
-	if err := cmp.Or(r.overLimit, ctx.Err()); err != nil {
-		return nil, err
-	}
-	options := common.ReleaseOptions{
-		Name:      "release-name",
-		Namespace: "default",
-		Revision:  1,
-		IsInstall: act == installing,
-		IsUpgrade: act == upgrading,
-	}
-	const skipSchema = true // a schema can fetch from any address
-	input, err := util.ToRenderValuesWithSchemaValidation(r.Chart, values, options, r.capabilities(), skipSchema)
-	if err != nil {
-		return nil, err
-	}
-	texts, err := renderWithinLimits(ctx, c, input)
-	if errors.Is(err, errLimit) {
-		r.overLimit = err
-	}
-	return texts, err
-}
-
-func (r *release) capabilities() *common.Capabilities {
-	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.env.ChartFlags.APIVersions)
-	if kubeVersion, err := common.ParseKubeVersion(r.kubeVersion); err == nil {
-		capabilities.KubeVersion = *kubeVersion
-	}
-	return capabilities
-}
-
-// separator is where Helm splits documents. It needs no line end after it, and "{{-" often leaves none.
-var separator = regexp.MustCompile(`(?m)^---[ \t]*`)
-
-// renderedFile takes a template's name as Helm gives it: CHART/templates/FILE.
-func (r *release) renderedFile(name, content string) *source.File {
-	_, within, _ := strings.Cut(name, "/")
-	in := source.Input{Path: r.input.Path + "/" + within, Name: r.input.Name + "/" + within, Prefix: r.input.Prefix}
-	if r.input.Name == "." {
-		in.Name = path.Clean(in.Name)
-	}
-	return &source.File{Input: in, Text: separator.ReplaceAllString(content, "---\n"), Owner: r}
 }

@@ -24,22 +24,35 @@ const (
 
 func isWrittenByRewrite(file *source.File) bool { return strings.HasPrefix(file.Text, valuesMark) }
 
-// Repoint implements source.Owner. It writes a file of values that makes the moves.
+// Repoint implements source.Owner. It looks for the values that make the moves.
 func (r *release) Repoint(ctx context.Context, moves []*source.Move, edits *source.Edits) error {
 	s, err := newSolver(r, moves)
 	if err != nil {
 		return err
 	}
+	if r.install != nil {
+		s.canSet = func(at valuePath) bool {
+			_, _, can := r.values.layers.placeOf(at, edits)
+			return can
+		}
+	}
 	s.solve(ctx)
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	if r.overLimit != nil {
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case r.overLimit != nil:
 		return r.limitError()
+	case r.install != nil:
+		return r.repointInstaller(ctx, s, edits)
+	default:
+		return r.writeValuesFile(s, edits)
 	}
+}
+
+func (r *release) writeValuesFile(s *solver, edits *source.Edits) error {
 	for i, move := range s.wanted {
 		if move != nil {
-			settle(move, s.current[i].Ref, edits)
+			r.settle(move, s.current[i].Ref, edits)
 		}
 	}
 	r.warnOfOverridingFlags(s.overrides, edits)
@@ -54,8 +67,13 @@ func (r *release) Repoint(ctx context.Context, moves []*source.Move, edits *sour
 }
 
 // settle corrects a move to the name that the values really give, and says where that falls short.
-func settle(move *source.Move, rendered ref.Ref, edits *source.Edits) {
+func (r *release) settle(move *source.Move, rendered ref.Ref, edits *source.Edits) {
 	switch {
+	case rendered.Repository() != move.To.Repository() && r.install != nil:
+		edits.Gapf(record.GapNotRepointed, move.Origin, "no value that rewrite can set for %s moves %s",
+			r.install.Installer, move.Ref).
+			WithFix("point the nodes at the mirror with 'airgap config', and accept this gap")
+		move.To = move.Ref
 	case rendered.Repository() != move.To.Repository():
 		edits.Gapf(record.GapNotRepointed, move.Origin, "no value of the chart moves %s", move.Ref).
 			WithFix("install with 'airgap rewrite -' as the post-renderer, " +

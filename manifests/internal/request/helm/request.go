@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/version"
+	"github.com/airgap-tools/airgap/manifests/internal/install"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
@@ -32,68 +34,98 @@ type localRequest struct{ source.Input }
 
 func (r localRequest) Key() string { return "chart " + source.Identity(r.Path) }
 
-func (r localRequest) Stage() source.Stage { return source.Charts }
+func (r localRequest) Stage() source.Stage { return source.Installs }
+
+func (r localRequest) Concurrent() {}
+
+// Subject lets a chart that only lies in a folder count as what an installer makes of it.
+func (r localRequest) Subject() source.Subject {
+	switch {
+	case r.Given && r.Name != ".":
+		return source.Subject{}
+	case source.IsFile(r.Path):
+		return source.Subject{Path: r.Path}
+	default:
+		return source.Subject{Path: r.Child(chartFile).Path}
+	}
+}
 
 func (r localRequest) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
-	if env.Rereading {
-		return nil // a release checks its own rewrite
-	}
-	chart, err := loadLocal(r.Input, env, out)
-	if missing, ok := errors.AsType[missingSubcharts](err); ok && !r.Given {
-		out.Gapf(record.GapSourceMissing, r.Child(chartFile).Whole(), "%s; none of its images are listed", missing).
-			WithFix("run 'helm dependency build' in the chart's folder")
+	l := &folderLoader{env: env, tree: install.Around(env, r.Child(chartFile)), out: out}
+	chart, err := l.loadLocal(ctx, r.Input)
+	out.Built = nil // a chart that another includes may be installed alone too
+	if missing, ok := errors.AsType[missingSubchart](err); ok && !r.Given {
+		out.Gapf(record.GapSourceMissing, r.Child(chartFile).Whole(), "none of the chart's images are listed: %s", missing).
+			WithFix("%s", hint.Fix(err))
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	return install(ctx, env, chart, out)
+	return askToRender(env, chart, out)
 }
 
 type remoteRequest struct{ address, version string }
 
 func (r remoteRequest) Key() string { return "chart " + r.address + " " + r.version }
 
-func (r remoteRequest) Stage() source.Stage { return source.Charts }
+func (r remoteRequest) Stage() source.Stage { return source.Installs }
+
+func (r remoteRequest) Concurrent() {}
 
 func (r remoteRequest) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
-	if env.Rereading {
-		return nil
-	}
 	chart, err := loadRemote(ctx, env, r.address, r.version)
 	if err != nil {
 		return err
 	}
-	return install(ctx, env, chart, out)
+	return askToRender(env, chart, out)
 }
 
-// install renders a chart with the user's values, and queues the results to be read.
-func install(ctx context.Context, env *source.Env, chart *loadedChart, out *source.Found) error {
+// askToRender gives a chart the values of the user's flags.
+func askToRender(env *source.Env, chart *loadedChart, out *source.Found) error {
 	if chart.Metadata.Type == "library" {
 		out.Notef(source.Detail, "skipped %s: a library chart", chart.input.Path)
 		return nil
 	}
 	values, err := readValues(env, chart)
-	if err != nil {
-		return err
+	if err == nil {
+		out.Ask(&release{loadedChart: chart, env: env, values: values})
 	}
-	r := &release{loadedChart: chart, env: env, values: values, kubeVersion: newestKubernetes(env.SoFar.Clusters)}
+	return err
+}
+
+// Key implements source.Request.
+func (r *release) Key() string { return fmt.Sprintf("release %p", r) }
+
+// Stage implements source.Request.
+func (r *release) Stage() source.Stage { return source.Charts }
+
+// Concurrent implements source.Concurrent.
+func (r *release) Concurrent() {}
+
+// Resolve implements source.Request. It renders the chart, and queues the results to be read.
+func (r *release) Resolve(ctx context.Context, _ *source.Env, out *source.Found) error {
+	if r.install != nil {
+		r.renderForInstaller(ctx, out)
+		return nil
+	}
 	files, err := r.renderFirst(ctx)
 	if err != nil {
 		return r.reportFailure(err, out)
 	}
 	out.Files = files
 	out.Charts = append(out.Charts, source.Chart{
-		Name:      chart.Name(),
-		Version:   chart.Metadata.Version,
-		Source:    cmp.Or(strings.TrimPrefix(chart.input.Name, "."), chart.Name()),
-		Path:      chart.input.Path,
-		Archive:   chart.archive,
-		Fetched:   chart.fetched,
-		HasValues: len(values.all) > 0,
+		Name:      r.Name(),
+		Version:   r.Metadata.Version,
+		Source:    cmp.Or(strings.TrimPrefix(r.input.Name, "."), r.Name()),
+		Path:      r.input.Path,
+		Archive:   r.archive,
+		Fetched:   r.fetched,
+		HasValues: len(r.values.all) > 0,
 	})
-	name := "review " + chart.input.Path + " " + chart.Metadata.Version
-	out.Ask(source.Task{Name: name, At: source.Review, Run: r.review})
+	if !r.env.Rereading {
+		out.Ask(source.Task{Name: "review of " + r.Key(), At: source.Review, Run: r.review})
+	}
 	return nil
 }
 
@@ -113,8 +145,7 @@ func (r *release) reportFailure(err error, out *source.Found) error {
 	if r.overLimit != nil {
 		return r.limitError()
 	}
-	merged, _ := util.MergeValues(r.Chart, r.values.all) // with the subcharts' own, as far as they merge
-	err = withoutSecrets(err, r.values.all, merged)
+	err = r.hideSecrets(err)
 	const fix = "give the values that it needs with --values or --set"
 	if r.input.Given || len(r.values.all) > 0 {
 		return hint.Errorf("%s: the chart does not render: %w", r.input.Path, err).WithFix(fix)
@@ -122,6 +153,11 @@ func (r *release) reportFailure(err error, out *source.Found) error {
 	cause := strings.Join(strings.Fields(err.Error()), " ")
 	out.Gapf(record.GapChartValues, r.input.Whole(), "the chart %s does not render: %s", r.Name(), cause).WithFix(fix)
 	return nil
+}
+
+func (r *release) hideSecrets(err error) error {
+	merged, _ := util.MergeValues(r.Chart, r.values.all) // with the subcharts' own, as far as they merge
+	return withoutSecrets(err, r.values.all, merged)
 }
 
 func (r *release) limitError() error {

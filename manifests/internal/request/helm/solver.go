@@ -27,6 +27,8 @@ type solver struct {
 	release *release
 	// wanted has a move for each of the release's findings, or nil where the name does not matter.
 	wanted []*source.Move
+	// canSet reports whether a rewrite has a way to change a value.
+	canSet func(valuePath) bool
 
 	outcome                // of the settings kept so far
 	merged  map[string]any // the chart's and the user's values, with those settings
@@ -36,6 +38,7 @@ type solver struct {
 // outcome is a file of values, and the findings that the chart renders with it.
 type outcome struct {
 	overrides map[string]any
+	kept      []setting // in the order in which they came
 	current   []*source.Finding
 }
 
@@ -47,13 +50,14 @@ func newSolver(r *release, moves []*source.Move) (*solver, error) {
 	wanted := make([]*source.Move, len(r.findings))
 	for _, move := range moves {
 		// A value that only looks like an image, and is not to move, may change along with the others.
-		if !move.Likely || !move.Stays() {
-			wanted[slices.Index(r.findings, move.Finding)] = move
+		if at := slices.Index(r.findings, move.Finding); at >= 0 && (!move.Likely || !move.Stays()) {
+			wanted[at] = move
 		}
 	}
 	return &solver{
 		release: r,
 		wanted:  wanted,
+		canSet:  func(valuePath) bool { return true },
 		outcome: outcome{overrides: r.values.rewritten, current: r.findings},
 		merged:  merged,
 		leaves:  leavesOf(merged),
@@ -107,6 +111,9 @@ var insecureImages = setting{valuePath{"global", "security", "allowInsecureImage
 
 // renderWith reports false if the settings break the chart, or change which places name an image.
 func (s *solver) renderWith(ctx context.Context, settings []setting) (outcome, bool) {
+	if slices.ContainsFunc(settings, func(set setting) bool { return !s.canSet(set.path) }) {
+		return outcome{}, false
+	}
 	overrides := s.overridesWith(settings)
 	findings, err := s.release.findingsWith(ctx, loader.MergeMaps(s.release.values.all, overrides))
 	if demandsInsecureImages(err) && valueAt(overrides, insecureImages.path) == nil {
@@ -115,7 +122,7 @@ func (s *solver) renderWith(ctx context.Context, settings []setting) (outcome, b
 	if err != nil || len(findings) != len(s.wanted) {
 		return outcome{}, false
 	}
-	return outcome{overrides: overrides, current: findings}, true
+	return outcome{overrides: overrides, kept: slices.Concat(s.kept, settings), current: findings}, true
 }
 
 // demandsInsecureImages goes by the text, which is all that a template's "fail" gives.

@@ -51,6 +51,26 @@ func valueAt(tree any, keys valuePath) any {
 	return tree
 }
 
+// lookUp returns the value at any path, and whether the tree has one there.
+func lookUp(tree any, path valuePath) (any, bool) {
+	for _, step := range path {
+		var isThere bool
+		if index, isIndex := step.(int); isIndex {
+			list, _ := tree.([]any)
+			if isThere = index < len(list) && list[index] != nil; isThere {
+				tree = list[index]
+			}
+		} else {
+			parent, _ := tree.(map[string]any)
+			tree, isThere = parent[step.(string)]
+		}
+		if !isThere {
+			return nil, false
+		}
+	}
+	return tree, true
+}
+
 // with returns a copy of values that has a setting. It shares all that is off the setting's path.
 func with(values map[string]any, set setting) map[string]any {
 	return replaced(values, set.path, set.value).(map[string]any)

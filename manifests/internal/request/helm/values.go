@@ -19,6 +19,8 @@ type userValues struct {
 	// The parts of all that an earlier rewrite wrote, and that --set gave.
 	rewritten, set map[string]any
 	paths          []string // of the files
+	// layers are those of an installer.
+	layers layers
 }
 
 // valuesFlag is one --values.
@@ -111,7 +113,7 @@ func checkFlagsAreUsed(env *source.Env, out *source.Found) {
 	if env.Rereading || len(env.SoFar.Errors) > 0 {
 		return
 	}
-	charts := env.SoFar.Charts
+	charts := slices.DeleteFunc(slices.Clone(env.SoFar.Charts), func(chart source.Chart) bool { return chart.Indirect })
 	isRequired := func(spec string) bool { return !slices.Contains(env.ChartFlags.Spare, spec) }
 	for _, spec := range env.ChartFlags.Values {
 		flag := parseValuesFlag(spec)

@@ -1,39 +1,141 @@
 package kustomize
 
+// This file moves the containers' images, which are those that Kustomize's "images" reaches.
+
 import (
 	"cmp"
-	"context"
 	"slices"
+	"strings"
 
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// imageEntry is an item of a kustomization's "images".
-type imageEntry struct {
-	Name    string `yaml:"name"`
-	NewName string `yaml:"newName"`
-	NewTag  string `yaml:"newTag,omitempty"`
-	Digest  string `yaml:"digest,omitempty"`
+func (m *mover) isContainer(move *source.Move) bool {
+	return m.built.objectOf(move.Finding) != nil && slices.Contains(m.found.Pods, move.Pod)
 }
 
-// setImages moves the containers' images, which are those that Kustomize's "images" reaches.
-func (m *mover) setImages(context.Context) error {
-	var entries []imageEntry
-	for _, move := range m.left {
-		if !slices.Contains(m.found.Pods, move.Pod) {
-			continue
+// hasVariable reports whether a container's image is known only once the variables are filled in. No entry matches it.
+func (m *mover) hasVariable(move *source.Move) bool {
+	return !strings.Contains(m.built.objectOf(move.Finding).written, move.Spelling)
+}
+
+// isSetByEntry reports whether an entry of "images" has given a container its image.
+func (m *mover) isSetByEntry(move *source.Move) bool {
+	if !m.isContainer(move) || m.hasVariable(move) {
+		return false
+	}
+	repository := source.Repository(move.Spelling)
+	return m.installer.gives(repository) || slices.ContainsFunc(m.built.files, func(file *source.File) bool {
+		return isKustomization(file.Path) && m.ownFields(file).gives(repository)
+	})
+}
+
+// renameEntries changes the user's own entries that result in a name which is to move.
+func (m *mover) renameEntries() (bool, error) {
+	hasEdited := false
+	err := m.forEachEntry(func(_ *source.Move, entry imageEntry, list *Overrides) {
+		hasEdited = hasEdited || list.gives(entry.Name)
+		list.rename(entry, m.edits)
+	})
+	return hasEdited, err
+}
+
+func (m *mover) addEntries() (bool, error) {
+	hasEdited := false
+	err := m.forEachEntry(func(move *source.Move, entry imageEntry, list *Overrides) {
+		if m.hasVariable(move) {
+			return
 		}
-		if entry := m.entryFor(move); !slices.Contains(entries, entry) {
-			entries = append(entries, entry)
+		if list == m.installer {
+			entry = m.withOwnVersion(entry)
+		}
+		hasEdited = true
+		list.addImage(entry, m.edits)
+	})
+	return hasEdited, err
+}
+
+// withOwnVersion keeps the tag of the kustomization's own entry, which an installer's of the same name may replace.
+func (m *mover) withOwnVersion(entry imageEntry) imageEntry {
+	if m.built.root == nil {
+		return entry
+	}
+	for _, own := range m.ownFields(m.built.root).written() {
+		if own.Name == entry.Name && entry.Digest == "" {
+			entry.NewTag = own.NewTag
+			entry.Digest = own.Digest
 		}
 	}
-	slices.SortStableFunc(entries, longerNamesFirst)
-	for _, entry := range entries {
-		if covered := m.editOwnEntries(entry); !covered {
-			m.edits.YAML(m.text).Append(m.root, entry, "images")
+	return entry
+}
+
+// forEachEntry calls edit for each container that is left, with the entry that moves it and a list to hold that.
+func (m *mover) forEachEntry(edit func(*source.Move, imageEntry, *Overrides)) error {
+	containers := slices.DeleteFunc(slices.Clone(m.left), func(move *source.Move) bool { return !m.isContainer(move) })
+	entries := entriesFor(containers, m.found.Findings, m.moves)
+	slices.SortStableFunc(containers, func(a, b *source.Move) int { return longerNamesFirst(entries[a], entries[b]) })
+	for _, move := range containers {
+		lists, err := m.listsFor(move)
+		if err != nil {
+			return err
+		}
+		for _, list := range lists {
+			edit(move, entries[move], list)
 		}
 	}
 	return nil
+}
+
+// listsFor prefers the user's own kustomization, which also holds for whoever applies the folder by hand. But another
+// build of it may match the image by name. With no list, the image is edited where it is written.
+func (m *mover) listsFor(move *source.Move) ([]*Overrides, error) {
+	if m.installer.gives(source.Repository(move.Spelling)) {
+		return m.installerIfEditable(), nil
+	}
+	origin := m.built.objectOf(move.Finding).origin
+	kustomizations := m.built.readFor[origin]
+	if m.built.root != nil {
+		kustomizations = []*source.File{m.built.root}
+	}
+	if len(kustomizations) == 0 && origin != nil && m.isOnlyOurs(origin) {
+		return nil, nil
+	}
+	var lists []*Overrides
+	for _, file := range kustomizations {
+		err := checkOverlays(file.Parent(), move)
+		if (err != nil || !m.isOnlyOurs(file)) && m.installer.editable() {
+			return m.installerIfEditable(), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		lists = append(lists, m.ownFields(file))
+	}
+	if len(lists) == 0 {
+		return m.installerIfEditable(), nil
+	}
+	return lists, nil
+}
+
+func (m *mover) isOnlyOurs(file *source.File) bool { return file.Editable() && !m.isShared(file) }
+
+func (m *mover) installerIfEditable() []*Overrides {
+	if !m.installer.editable() {
+		return nil
+	}
+	return []*Overrides{m.installer}
+}
+
+func (m *mover) ownFields(kustomization *source.File) *Overrides {
+	if m.own[kustomization] == nil {
+		fields := &Overrides{File: kustomization}
+		if documents := m.edits.Documents(kustomization); len(documents) > 0 {
+			fields.Node = documents[0]
+		}
+		m.own[kustomization] = fields.forRewrite()
+	}
+	return m.own[kustomization]
 }
 
 // longerNamesFirst orders the entries of one repository. They apply in turn, and one with no tag takes every tag.
@@ -44,56 +146,29 @@ func longerNamesFirst(a, b imageEntry) int {
 	)
 }
 
-// entryFor names the whole repository where it can, so that the entry outlasts a change of tag.
-func (m *mover) entryFor(move *source.Move) imageEntry {
-	newName := move.To.Repository()
-	if move.To.Digest != move.Ref.Digest {
-		return imageEntry{Name: move.Spelling, NewName: newName, NewTag: move.To.Tag, Digest: move.To.Digest}
+// entriesFor names the whole repository where it can, so that the entry outlasts a change of tag. It cannot if
+// a container among findings is in the same repository, and is not among all that move.
+func entriesFor(containers []*source.Move, findings []*source.Finding, all []*source.Move) map[*source.Move]imageEntry {
+	moving := map[ref.Ref]bool{}
+	for _, move := range all {
+		moving[move.Ref] = true
 	}
-	repository := source.Repository(move.Spelling)
-	if m.anyContainerStaysIn(repository) {
-		return imageEntry{Name: move.Spelling, NewName: newName}
-	}
-	return imageEntry{Name: repository, NewName: newName}
-}
-
-func (m *mover) anyContainerStaysIn(repository string) bool {
-	for _, finding := range m.found.Findings {
-		isThere := finding.Pod != nil && source.Repository(finding.Spelling) == repository
-		if isThere && !m.isToMove(finding) {
-			return true
+	staysIn := map[string]bool{}
+	for _, finding := range findings {
+		if finding.Pod != nil && !moving[finding.Ref] {
+			staysIn[source.Repository(finding.Spelling)] = true
 		}
 	}
-	return false
-}
-
-func (m *mover) isToMove(finding *source.Finding) bool {
-	return slices.ContainsFunc(m.left, func(move *source.Move) bool { return move.Finding == finding })
-}
-
-// editOwnEntries changes the user's own entries that result in the name to be moved. It reports whether they
-// cover every container that has this name.
-func (m *mover) editOwnEntries(wanted imageEntry) (covered bool) {
-	if wanted.Digest != "" {
-		return false
-	}
-	for _, own := range m.root.Get("images").Items() {
-		result := cmp.Or(own.Text("newName"), own.Text("name"))
-		if result != wanted.Name {
-			continue
+	entries := map[*source.Move]imageEntry{}
+	for _, move := range containers {
+		entry := imageEntry{Name: move.Spelling, NewName: move.To.Repository()}
+		if move.To.Digest != move.Ref.Digest {
+			entry.NewTag = move.To.Tag
+			entry.Digest = move.To.Digest
+		} else if repository := source.Repository(move.Spelling); !staysIn[repository] {
+			entry.Name = repository
 		}
-		m.edits.YAML(m.text).Put(own, wanted.NewName, "newName")
-		// Containers that use the new name directly still need an entry for it.
-		if own.Text("name") == wanted.Name || !m.isUsedDirectly(wanted.Name) {
-			covered = true
-		}
+		entries[move] = entry
 	}
-	return covered
-}
-
-func (m *mover) isUsedDirectly(repository string) bool {
-	others := m.searchEach(func(file *source.File) bool { return file != m.text })
-	return slices.ContainsFunc(others.Findings, func(finding *source.Finding) bool {
-		return source.Repository(finding.Spelling) == repository
-	})
+	return entries
 }

@@ -20,13 +20,21 @@ func readFolder(folder source.Input, out *source.Found) bool {
 	if helm.IsChart(folder) {
 		return false // a kustomization in a chart is its post-renderer
 	}
+	file, found := FileIn(folder)
+	if found {
+		ask(&kustomization{folder: folder, file: file}, out)
+	}
+	return found
+}
+
+// FileIn returns the kustomization file of a folder, if it has one.
+func FileIn(folder source.Input) (source.Input, bool) {
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		if file := folder.Child(name); source.IsFile(file.Path) {
-			ask(&kustomization{folder: folder, file: file}, out)
-			return true
+			return file, true
 		}
 	}
-	return false
+	return source.Input{}, false
 }
 
 func readFile(file *source.File, out *source.Found) bool {
@@ -47,30 +55,37 @@ func isKustomization(path string) bool {
 type kustomization struct {
 	folder, file source.Input
 	named        *source.File // the file, if the user named it rather than its folder
+	install      *Install     // nil unless an installer asks for the build
 
 	env   *source.Env
 	built *build
-	found *source.Found // what the output holds
+	found source.Found // what the output holds
+	mover *mover       // of the rewrite that is under way
 }
 
 // Adopt implements source.Owner. It takes each finding's origin back to the file that spells it.
 func (k *kustomization) Adopt(found *source.Found) {
-	k.found = found
+	k.found.Findings = append(k.found.Findings, found.Findings...)
+	k.found.Pods = append(k.found.Pods, found.Pods...)
 	for _, finding := range found.Findings {
-		if file, offset := k.built.locate(finding.Spelling); file != nil {
+		if file, offset := k.built.locate(finding); file != nil {
 			finding.Origin = file.Origin(text.Line(file.Text, offset), finding.Origin.Rule, finding.Origin.Detail)
 		}
 	}
 }
 
 // locate returns where the files that went into the build spell a reference, or else its repository.
-func (b *build) locate(spelling string) (*source.File, int) {
-	for _, name := range []string{spelling, source.Repository(spelling)} {
+func (b *build) locate(finding *source.Finding) (*source.File, int) {
+	files := b.files
+	if object := b.objectOf(finding); object != nil && object.origin != nil {
+		files = append([]*source.File{object.origin}, files...)
+	}
+	for _, name := range []string{finding.Spelling, source.Repository(finding.Spelling)} {
 		// A bare word is in too many places to tell.
 		if !strings.ContainsAny(name, "/:") {
 			continue
 		}
-		for _, file := range b.files {
+		for _, file := range files {
 			if offset := strings.Index(file.Text, name); offset >= 0 {
 				return file, offset
 			}

@@ -18,12 +18,12 @@ var globEscapes = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
 
 // checkOverlays refuses to rename an image that a nearby overlay matches by name, since the overlay's
 // tag would then silently stop applying.
-func (m *mover) checkOverlays() error {
-	base := source.Identity(m.folder.Path)
+func checkOverlays(folder source.Input, move *source.Move) error {
+	base := source.Identity(folder.Path)
 	for _, place := range overlayPlaces {
 		paths, _ := filepath.Glob(filepath.Join(globEscapes.Replace(base), place, "kustomization.y*ml"))
 		for _, path := range paths {
-			if err := m.checkOverlay(path, base); err != nil {
+			if err := checkOverlay(path, folder, move); err != nil {
 				return err
 			}
 		}
@@ -31,17 +31,17 @@ func (m *mover) checkOverlays() error {
 	return nil
 }
 
-func (m *mover) checkOverlay(path, base string) error {
+func checkOverlay(path string, base source.Input, move *source.Move) error {
 	content, _ := os.ReadFile(path) // one that cannot be read or parsed builds nothing
 	roots, _ := yamldoc.Parse(string(content))
-	if len(roots) == 0 || !usesBase(roots[0], filepath.Dir(path), base) {
+	if len(roots) == 0 || !usesBase(roots[0], filepath.Dir(path), source.Identity(base.Path)) {
 		return nil
 	}
 	for _, entry := range roots[0].Get("images").Items() {
 		name := entry.Text("name")
-		if m.renames(source.Repository(name)) {
+		if source.Repository(name) == source.Repository(move.Spelling) {
 			return hint.Errorf("%s:%d matches %s by name, and would stop applying if its base %s were rewritten",
-				path, entry.Line(), name, m.folder.Path).
+				path, entry.Line(), name, base.Path).
 				WithFix("rewrite the overlays, and leave the base out")
 		}
 	}
@@ -55,10 +55,4 @@ func usesBase(overlay *yamldoc.Node, folder, base string) bool {
 		}
 	}
 	return false
-}
-
-func (m *mover) renames(repository string) bool {
-	return slices.ContainsFunc(m.left, func(move *source.Move) bool {
-		return source.Repository(move.Spelling) == repository
-	})
 }

@@ -1,15 +1,13 @@
 package kustomize
 
 import (
-	"context"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/airgap-tools/airgap/internal/yamldoc"
-	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
 // patch is an item of a kustomization's "patches".
@@ -31,84 +29,74 @@ type operation struct {
 	Value any    `yaml:"value"`
 }
 
-// addPatches rewrites the build's output as any other file, and adds the differences as JSON patches.
-func (m *mover) addPatches(ctx context.Context) error {
-	rewritten, err := m.rewriteOutput(ctx)
-	if err != nil {
-		return err
+// patchWhatIsLeft builds again, and adds a patch for each object that is not yet as it is to be.
+func (m *mover) patchWhatIsLeft() error {
+	changed := m.changed
+	m.changed = nil
+	list := m.installer
+	if !list.editable() && m.built.root != nil {
+		list = m.ownFields(m.built.root)
 	}
-	before, _ := yamldoc.Parse(m.built.output.Text) // both have been parsed already
-	after, _ := yamldoc.Parse(rewritten)
-	for i, object := range after {
-		operations := differences(before[i], object, "")
+	built, err := m.rebuild()
+	if err != nil || !list.editable() || len(built.objects) != len(m.built.objects) {
+		return err // the scan of the result reports what has not moved
+	}
+	for _, object := range changed {
+		current := built.objects[object.index]
+		written := parseObject(current.written)
+		var operations []operation
+		for _, difference := range object.missingIn(parseObject(current.file.Text)) {
+			old := written.At(difference.Path)
+			operations = append(operations, operationsFor(difference.Path, old, m.newValue(difference, old))...)
+		}
 		if len(operations) == 0 {
 			continue
 		}
-		body, err := yaml.Marshal(operations)
+		p, err := newPatch(targetFor(written, built.fields), operations)
 		if err != nil {
 			return err
 		}
-		m.edits.YAML(m.text).Append(m.root, patch{Target: m.targetFor(object), Patch: string(body)}, "patches")
+		list.addPatch(p, m.edits)
 	}
 	return nil
 }
 
-// rewriteOutput returns the build's output with the moves that are left, or "" if none of them can be made.
-func (m *mover) rewriteOutput(ctx context.Context) (string, error) {
-	var moves []*source.Move
-	for _, move := range m.left {
-		inOutput := *move.Finding
-		inOutput.Owner = nil
-		moves = append(moves, &source.Move{Finding: &inOutput, To: move.To})
+// missingIn returns what is still to be changed in the object as it now builds. The rest of it is as other edits want.
+func (c changedObject) missingIn(current *yamldoc.Node) []yamldoc.Difference {
+	return slices.DeleteFunc(yamldoc.Differences(current, c.wanted), func(missing yamldoc.Difference) bool {
+		return !slices.ContainsFunc(c.differences, func(own yamldoc.Difference) bool {
+			return own.Path.Overlaps(missing.Path)
+		})
+	})
+}
+
+// operationsFor tests a value before it replaces it, so that the build fails if the base moves on.
+func operationsFor(path yamldoc.Path, old *yamldoc.Node, value any) []operation {
+	if !old.Is(yamldoc.Scalar) || old.Empty() {
+		return []operation{{Op: "add", Path: path.Pointer(), Value: value}}
 	}
-	var edits source.Edits
-	if err := source.Repoint(ctx, moves, &edits); err != nil {
-		return "", err
+	return []operation{
+		{Op: "test", Path: path.Pointer(), Value: decoded(old)},
+		{Op: "replace", Path: path.Pointer(), Value: value},
 	}
-	for i, move := range moves {
-		m.left[i].To = move.To // the place may have given up a pin
-	}
-	m.edits.Merge(&edits.Found)
-	texts, err := edits.Texts()
-	return texts[m.built.output], err
+}
+
+func newPatch(target patchTarget, operations []operation) (patch, error) {
+	body, err := yaml.Marshal(operations)
+	return patch{Target: target, Patch: string(body)}, err
 }
 
 // hashSuffix is what a generator appends to a name, after the patches have run.
 var hashSuffix = regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`)
 
-// targetFor names an object as patches see it, which is before this kustomization changes names and namespaces.
-func (m *mover) targetFor(object *yamldoc.Node) patchTarget {
+// targetFor names an object as patches see it, which is before their kustomization changes names and namespaces.
+func targetFor(object *yamldoc.Node, kustomization map[string]any) patchTarget {
 	name := hashSuffix.ReplaceAllString(object.Text("metadata", "name"), "")
-	name = strings.TrimPrefix(name, m.root.Text("namePrefix"))
-	name = strings.TrimSuffix(name, m.root.Text("nameSuffix"))
+	name = strings.TrimPrefix(name, textOf(kustomization, "namePrefix"))
+	name = strings.TrimSuffix(name, textOf(kustomization, "nameSuffix"))
 	target := patchTarget{Kind: object.Text("kind"), Name: regexp.QuoteMeta(name)}
-	if m.root.Text("namespace") == "" {
-		target.Namespace = object.Text("metadata", "namespace")
+	if textOf(kustomization, "namespace") == "" {
+		target.Namespace = regexp.QuoteMeta(object.Text("metadata", "namespace"))
 	}
 	return target
-}
-
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
-
-// differences tests each value before it replaces it, so that the build fails if the base moves on.
-func differences(before, after *yamldoc.Node, pointer string) []operation {
-	if before == nil || before.Kind != after.Kind {
-		return []operation{{Op: "add", Path: pointer, Value: decoded(after)}}
-	}
-	if before.Value != after.Value {
-		return []operation{
-			{Op: "test", Path: pointer, Value: before.Value},
-			{Op: "replace", Path: pointer, Value: after.Value},
-		}
-	}
-	var operations []operation
-	for key, value := range after.Entries() {
-		below := pointer + "/" + pointerEscapes.Replace(key.Value)
-		operations = append(operations, differences(before.Get(key.Value), value, below)...)
-	}
-	for i, item := range after.Items() {
-		below := pointer + "/" + strconv.Itoa(i)
-		operations = append(operations, differences(before.Items()[i], item, below)...)
-	}
-	return operations
 }

@@ -49,8 +49,14 @@ func (d *disk) buildConfigs(folder string) string {
 	if slices.Contains(d.pluginFolders, folder) {
 		return "" // the build reports the cycle
 	}
-	side := newDisk(d.folder, d.texts, &build{})
+	side := newDisk(d.ctx, d.kustomization, d.texts, nil)
+	side.fetched = d.fetched
 	side.pluginFolders = append(slices.Clone(d.pluginFolders), folder)
-	configs, _ := run(side, folder) // the build reports a failure
-	return configs
+	resources, _ := run(side, folder) // the build reports a failure
+	var configs []string
+	for _, config := range resources {
+		text, _, _ := textAndOrigin(config)
+		configs = append(configs, text)
+	}
+	return strings.Join(configs, "---\n")
 }

@@ -1,12 +1,11 @@
 package kustomize
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/redact"
@@ -23,83 +22,112 @@ var (
 		patchesstrategicmerge files envs env path paths targetfilepath`)
 )
 
-// localPart returns a kustomization without what would make Kustomize run git or helm, or go to the network.
-// Each thing that it leaves out is a gap.
-func (d *disk) localPart(file *source.File) ([]byte, error) {
+// localFields returns a kustomization without what would make Kustomize run git or helm, or go to the network.
+// Those things are fetched for it. Each that cannot be is left out, and is a gap.
+func (d *disk) localFields(file *source.File, folder string) (map[string]any, error) {
 	roots, err := yamldoc.Parse(file.Text)
 	if fault, ok := errors.AsType[*yamldoc.Error](err); ok {
 		return nil, hint.Errorf("%s: not valid YAML: %s", file.At(fault.Line), fault.Message).
 			WithFix("correct the file")
 	}
+	local := map[string]any{}
 	if len(roots) == 0 {
-		return []byte(file.Text), nil
+		return local, nil
 	}
 	root := roots[0] // Kustomize reads no further
-	if file == d.build.files[0] {
-		d.build.isComponent = root.Text("kind") == "Component"
-	}
-	skippedBefore := len(d.build.skipped.Gaps)
-	local := map[string]any{"resources": []any{}}
+	l := &localizer{disk: d, file: file, folder: folder}
 	for key, value := range root.Entries() {
-		if kept := d.localValue(file, key.Value, value); kept != nil {
+		if kept := l.localValue(key.Value, value); kept != nil {
 			local[key.Value] = kept
 		}
 	}
-	if len(d.build.skipped.Gaps) == skippedBefore {
-		return []byte(file.Text), nil
-	}
-	return yaml.Marshal(local)
+	resources, _ := local["resources"].([]any)
+	resources = append(resources, l.renderCharts(root)...)
+	bases, _ := local["bases"].([]any)
+	delete(local, "bases") // Kustomize does the same, and prints a warning
+	local["resources"] = append([]any{}, append(resources, bases...)...)
+	return local, nil
+}
+
+// localizer makes one kustomization local.
+type localizer struct {
+	*disk
+	file   *source.File
+	folder string // as Kustomize knows it
 }
 
 // localValue returns a field of a kustomization without its remote items, or nil.
-func (d *disk) localValue(file *source.File, key string, value *yamldoc.Node) any {
-	if strings.EqualFold(key, "helmCharts") {
-		for _, chart := range value.Items() {
-			d.skip(file, chart, "the chart "+chart.Text("name")+" is not rendered").
-				WithFix("name the output of 'kustomize build --enable-helm' as an input, in place of this folder")
-		}
+func (l *localizer) localValue(key string, value *yamldoc.Node) any {
+	if strings.EqualFold(key, "helmCharts") || strings.EqualFold(key, "helmGlobals") {
 		return nil
 	}
 	if !value.Is(yamldoc.List) {
-		if d.skipIfRemote(file, key, value) {
-			return nil
-		}
-		return decoded(value)
+		return l.localItem(key, value)
 	}
 	kept := []any{}
 	for _, item := range value.Items() {
-		if !d.skipIfRemote(file, key, item) {
-			kept = append(kept, decoded(item))
+		if local := l.localItem(key, item); local != nil {
+			kept = append(kept, local)
 		}
 	}
 	return kept
 }
 
-func (d *disk) skipIfRemote(file *source.File, key string, value *yamldoc.Node) bool {
-	if address := findRemote(value, key); address != nil {
-		d.skipAddress(file, address, address.Value)
-		return true
+func (l *localizer) localItem(key string, item *yamldoc.Node) any {
+	if address := l.remoteInPlugin(l.file, key, item); address != "" {
+		l.skip(item, hint.Errorf("%s is remote, and airgap fetches nothing for a plugin's config",
+			redact.Address(withoutKey(address))).WithFix("make a local copy with 'kustomize localize'"))
+		return nil
 	}
-	if address := d.remoteInPlugin(file, key, value); address != "" {
-		d.skipAddress(file, value, address)
-		return true
+	local, isWhole := l.withPaths(item, key)
+	if !isWhole {
+		return nil
 	}
-	return false
+	return local
 }
 
-func (d *disk) skipAddress(file *source.File, at *yamldoc.Node, address string) {
-	d.skip(file, at, redact.Address(withoutKey(address))+" is remote, and the site will not reach it either").
-		WithFix("make a local copy with 'kustomize localize'")
+// withPaths returns a value with a path in place of each address. field is the key that it stands under.
+// It reports false if one of them cannot be fetched.
+func (l *localizer) withPaths(node *yamldoc.Node, field string) (any, bool) {
+	if findRemote(node, field) == nil {
+		return decoded(node), true
+	}
+	if node.Is(yamldoc.Scalar) {
+		path, err := l.fetch(node, field)
+		if err != nil {
+			l.skip(node, err)
+		}
+		return generatorKey.FindString(node.Value) + path, err == nil
+	}
+	if node.Is(yamldoc.List) {
+		var items []any
+		for _, item := range node.Items() {
+			local, isWhole := l.withPaths(item, field)
+			if !isWhole {
+				return nil, false
+			}
+			items = append(items, local)
+		}
+		return items, true
+	}
+	return l.mapWithPaths(node)
 }
 
-func (d *disk) skip(file *source.File, at *yamldoc.Node, message string) *source.Gap {
-	return d.build.skipped.Gapf(record.GapSourceMissing, file.Origin(at.Line(), "", ""), "%s", message)
+func (l *localizer) mapWithPaths(node *yamldoc.Node) (any, bool) {
+	fields := map[string]any{}
+	for key, value := range node.Entries() {
+		local, isWhole := l.withPaths(value, key.Value)
+		if !isWhole {
+			return nil, false
+		}
+		fields[key.Value] = local
+	}
+	return fields, true
 }
 
-func decoded(node *yamldoc.Node) any {
-	var value any
-	_ = node.Decode(&value) // any takes every value
-	return value
+func (l *localizer) skip(at *yamldoc.Node, err error) {
+	l.build.remote.Gapf(record.GapSourceMissing, l.file.Origin(at.Line(), "", ""), "%s", err).
+		WithFix("%s", cmp.Or(hint.Fix(err), "see that the address is right, and that this host can reach it"))
 }
 
 func isAnnotations(key string) bool { return strings.Contains(strings.ToLower(key), "annotations") }

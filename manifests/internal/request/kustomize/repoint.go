@@ -2,13 +2,9 @@ package kustomize
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
-	"github.com/airgap-tools/airgap/internal/hint"
-	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -16,92 +12,121 @@ import (
 // mover edits a kustomization in steps, and builds it after each to see what is left.
 type mover struct {
 	*kustomization
+	ctx   context.Context // source.File.Encode passes none on
 	edits *source.Edits
-	text  *source.File  // the kustomization's own file
-	root  *yamldoc.Node // its document
+	// installer holds the installer's fields, or is nil. own holds those of the user's kustomizations.
+	installer *Overrides
+	own       map[*source.File]*Overrides
+
 	moves []*source.Move
 	left  []*source.Move // those that the edits so far do not make
+	// changed are the objects of the output that have been edited.
+	changed []changedObject
 }
 
-// Repoint implements source.Owner. It uses "images" where that reaches, then edits the files that are
-// among the inputs, and patches what comes from a base outside them.
-func (k *kustomization) Repoint(ctx context.Context, moves []*source.Move, edits *source.Edits) error {
-	text := k.built.files[0]
-	roots, _ := yamldoc.Parse(text.Text) // the build has parsed it
-	m := &mover{kustomization: k, edits: edits, text: text, root: roots[0], moves: moves}
-	m.left = slices.DeleteFunc(slices.Clone(moves), (*source.Move).Stays)
-	if err := m.checkOverlays(); err != nil {
-		return err
+func (k *kustomization) moverFor(edits *source.Edits) *mover {
+	if k.mover != nil && k.mover.edits == edits {
+		return k.mover
 	}
-	for _, step := range []func(context.Context) error{m.setImages, m.editFiles, m.addPatches} {
+	k.mover = &mover{kustomization: k, ctx: context.Background(), edits: edits, own: map[*source.File]*Overrides{}}
+	if k.install != nil {
+		k.mover.installer = k.install.Overrides.forRewrite()
+	}
+	return k.mover
+}
+
+// Repoint implements source.Owner. It uses "images" where that reaches, and then edits the files that are among
+// the inputs. What is left it edits in the output, from where writeBack takes it on.
+func (k *kustomization) Repoint(ctx context.Context, moves []*source.Move, edits *source.Edits) error {
+	m := k.moverFor(edits)
+	m.ctx = ctx
+	m.moves = slices.DeleteFunc(slices.Clone(moves), (*source.Move).Stays)
+	m.left = m.moves
+	// Another build of the same files may have done the work.
+	for _, step := range []func() (bool, error){m.sharesFiles, m.renameEntries, m.addEntries, m.editFiles} {
 		if len(m.left) == 0 {
 			return nil
 		}
-		if err := step(ctx); err != nil {
-			return err
+		hasEdited, err := step()
+		if err == nil && hasEdited {
+			err = m.seeWhatIsLeft()
 		}
-		if err := m.seeWhatIsLeft(); err != nil {
+		if err != nil {
 			return err
 		}
 	}
-	var errs []error
-	for _, move := range m.left {
-		errs = append(errs, hint.Errorf("%s: no edit to %s moves %s", move.Origin, text.Path, move.Ref).
-			WithFix("pipe the build through 'airgap rewrite -', or leave the image out with --exclude"))
-	}
-	return errors.Join(errs...)
+	return m.editOutput()
 }
 
-// seeWhatIsLeft builds with the edits so far.
+func (m *mover) sharesFiles() (bool, error) {
+	return slices.ContainsFunc(m.built.files, m.isShared), nil
+}
+
+// isShared reports whether something besides this build reads a file of the user's.
+func (m *mover) isShared(file *source.File) bool {
+	first := slices.Index(m.env.SoFar.Read, file)
+	return first >= 0 && slices.Contains(m.env.SoFar.Read[first+1:], file)
+}
+
+// rebuild builds with the edits so far.
+func (m *mover) rebuild() (*build, error) {
+	files, err := m.edits.Applied(m.env.Files)
+	if err != nil {
+		return nil, err
+	}
+	built := m.build(m.ctx, files, m.installer)
+	if built.err != nil {
+		return nil, fmt.Errorf("the rewritten kustomization would not be valid: %w", built.err)
+	}
+	return built, nil
+}
+
 func (m *mover) seeWhatIsLeft() error {
-	texts, err := m.edits.Texts()
+	built, err := m.rebuild()
 	if err != nil {
 		return err
 	}
-	after, err := m.findingsWith(m.env.Files.With(texts))
-	if err != nil {
-		return fmt.Errorf("the rewritten kustomization would not be valid: %w", err)
+	after := &source.Found{}
+	for _, file := range built.outputs() {
+		found := &source.Found{}
+		m.env.Search(file, found)
+		after.Merge(found)
 	}
-	m.left = nil
-	for _, move := range m.moves {
-		if !move.Stays() && !m.isMade(move, after) {
-			m.left = append(m.left, move)
-		}
+	if len(after.Errors) > 0 {
+		return fmt.Errorf("the rewritten kustomization would not be valid: %w", after.Errors[0])
 	}
+	isMade := func(move *source.Move) bool { return m.isMade(move, after.Findings) }
+	m.left = slices.DeleteFunc(slices.Clone(m.moves), isMade)
 	return nil
-}
-
-func (k *kustomization) findingsWith(files *source.Files) ([]*source.Finding, error) {
-	built := k.build(files)
-	if built.err != nil {
-		return nil, built.err
-	}
-	found := &source.Found{}
-	k.env.Search(built.output, found)
-	if len(found.Errors) > 0 {
-		return nil, found.Errors[0]
-	}
-	return found.Findings, nil
 }
 
 // isMade goes by position, since an edit of a name seldom adds a finding or removes one. If it has,
 // the old name must be gone.
 func (m *mover) isMade(move *source.Move, after []*source.Finding) bool {
 	before := m.found.Findings
-	if len(before) == len(after) {
-		return after[slices.Index(before, move.Finding)].Ref == move.To
+	at := slices.Index(before, move.Finding)
+	switch {
+	case at < 0:
+		return false // no search finds it, since it is implied
+	case len(before) == len(after):
+		return after[at].Ref == move.To
+	default:
+		return !slices.ContainsFunc(after, func(finding *source.Finding) bool { return finding.Ref == move.Ref })
 	}
-	return !slices.ContainsFunc(after, func(finding *source.Finding) bool { return finding.Ref == move.Ref })
 }
 
 // editFiles moves the images that are written in files among the inputs.
-func (m *mover) editFiles(ctx context.Context) error {
+func (m *mover) editFiles() (bool, error) {
 	targets := map[ref.Ref]ref.Ref{}
 	for _, move := range m.left {
-		targets[move.Ref] = move.To
+		if !m.isContainer(move) {
+			targets[move.Ref] = move.To
+		}
 	}
-	isAmongInputs := func(file *source.File) bool { return filepath.IsLocal(file.Name) }
-	found := m.searchEach(isAmongInputs)
+	if len(targets) == 0 {
+		return false, nil
+	}
+	found := m.searchEach()
 	var moves []*source.Move
 	for _, finding := range found.Findings {
 		to, wanted := targets[finding.Ref]
@@ -110,21 +135,42 @@ func (m *mover) editFiles(ctx context.Context) error {
 			moves = append(moves, &source.Move{Finding: finding, To: to})
 		}
 	}
-	return source.Repoint(ctx, moves, m.edits)
+	return len(moves) > 0, source.Repoint(m.ctx, moves, m.edits)
 }
 
-// searchEach returns the images in some of the files that the build reads, each file taken alone.
-func (m *mover) searchEach(wanted func(*source.File) bool) *source.Found {
-	found := &source.Found{}
+// searchEach returns the images in the editable files that the build reads, each file taken alone.
+func (m *mover) searchEach() *source.Found {
+	all := &source.Found{}
 	for _, file := range m.built.files {
-		if file.Binary || !wanted(file) {
+		if file.Binary || !file.Editable() {
 			continue
 		}
+		found := &source.Found{}
 		if isDocument(file) {
 			m.env.Search(file, found)
 		} else {
 			m.env.SearchText(file, found)
 		}
+		all.Merge(found)
 	}
-	return found
+	return all
+}
+
+// editOutput makes the moves that are left in the build's output, as in any other file.
+func (m *mover) editOutput() error {
+	var left, inOutput []*source.Move
+	for _, move := range m.left {
+		if m.isSetByEntry(move) {
+			continue // patches run before "images", so nothing else can move it
+		}
+		finding := *move.Finding
+		finding.Owner = nil
+		left = append(left, move)
+		inOutput = append(inOutput, &source.Move{Finding: &finding, To: move.To})
+	}
+	err := source.Repoint(m.ctx, inOutput, m.edits)
+	for i, move := range inOutput {
+		left[i].To = move.To // the place may have given up a pin
+	}
+	return err
 }

@@ -11,12 +11,8 @@ import (
 // request builds kustomizations. It is a batch, since one that another uses counts only as a part of that.
 type request struct {
 	kustomizations []*kustomization
-	// used holds the identities of the files that some build reads.
-	used map[string]bool
 	// partOf gives, by a file's identity, another kustomization that reads it and that is no idle component.
 	partOf map[string]*kustomization
-	// read holds the identities of all that the scan has read, once that is asked for.
-	read map[string]bool
 }
 
 func ask(k *kustomization, out *source.Found) {
@@ -32,18 +28,17 @@ func (r *request) Join(later source.Request) {
 }
 
 func (r *request) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
-	r.used = map[string]bool{}
 	r.partOf = map[string]*kustomization{}
 	for _, k := range r.kustomizations {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		k.env = env
-		k.built = k.build(env.Files)
+		k.built = k.build(ctx, env.Files, nil)
 		r.recordUse(k)
 	}
 	for _, k := range r.kustomizations {
-		r.list(k, out)
+		out.Ask(listing{kustomization: k, user: r.userOf(k)})
 	}
 	return nil
 }
@@ -52,7 +47,6 @@ func (r *request) recordUse(k *kustomization) {
 	own := source.Identity(k.file.Path)
 	for _, file := range k.built.files {
 		identity := source.Identity(file.Path)
-		r.used[identity] = true
 		if identity != own && !k.isIdleComponent() {
 			r.partOf[identity] = k
 		}
@@ -60,7 +54,7 @@ func (r *request) recordUse(k *kustomization) {
 }
 
 // isIdleComponent reports whether k counts only where another kustomization uses it.
-func (k *kustomization) isIdleComponent() bool { return k.built.isComponent && !k.folder.Given }
+func (k *kustomization) isIdleComponent() bool { return k.built.isComponent() && !k.folder.Given }
 
 // userOf returns a kustomization that answers for k, or nil. None does among those that include each other.
 func (r *request) userOf(k *kustomization) *kustomization {
@@ -75,22 +69,46 @@ func (r *request) userOf(k *kustomization) *kustomization {
 	return direct
 }
 
-func (r *request) list(k *kustomization, out *source.Found) {
-	user := r.userOf(k)
+// listing is the request to list what one kustomization has built. An installer may build it in another way.
+type listing struct {
+	*kustomization
+	user *kustomization
+}
+
+func (l listing) Key() string { return "kustomization " + l.file.Path }
+
+func (l listing) Stage() source.Stage { return source.Builds }
+
+func (l listing) Subject() source.Subject { return source.Subject{Path: l.file.Path} }
+
+func (l listing) Resolve(_ context.Context, env *source.Env, out *source.Found) error {
 	switch {
-	case user != nil && !k.folder.Given:
+	case l.user != nil && !l.folder.Given:
 		// A base's images are often placeholders that its overlays replace.
 		out.Notef(source.Info, "%s counts only as a part of %s; if you also apply it alone, bundle it by name too",
-			k.folder.Path, user.folder.Path)
-	case k.isIdleComponent():
-		out.Notef(source.Info, "%s is a component that no kustomization here uses, so it is not read", k.folder.Path)
-	case k.built.err != nil:
-		k.reportFailure(out)
+			l.folder.Path, l.user.folder.Path)
+	case l.isIdleComponent():
+		out.Notef(source.Info, "%s is a component that no kustomization here uses, so it is not read", l.folder.Path)
+	case l.built.err != nil:
+		l.reportFailure(out)
 	default:
-		out.Files = append(out.Files, k.built.output)
-		out.Read = append(out.Read, k.built.files...)
-		out.Gaps = append(out.Gaps, k.built.skipped.Gaps...)
-		r.askAboutUnused(k, out)
+		out.Files = l.built.outputs()
+		l.recordFiles(out)
+		out.Merge(&l.built.remote)
+		askAboutUnused(env, l.folder, out)
+	}
+	return nil
+}
+
+// recordFiles leaves a file that the user named to count by itself too. Among kustomizations, the batch has decided.
+func (k *kustomization) recordFiles(out *source.Found) {
+	for _, file := range k.built.files {
+		if !file.Outside {
+			out.Read = append(out.Read, file)
+		}
+		if !file.Given && !isKustomization(file.Path) {
+			out.Built = append(out.Built, file)
+		}
 	}
 }
 
@@ -98,7 +116,7 @@ func (r *request) list(k *kustomization, out *source.Found) {
 func (k *kustomization) reportFailure(out *source.Found) {
 	err := k.built.err
 	// What was left out may be what the rest builds on.
-	if skipped := k.built.skipped.Gaps; len(skipped) > 0 {
+	if skipped := k.built.remote.Gaps; len(skipped) > 0 {
 		out.Gaps = append(out.Gaps, skipped...)
 		out.Notef(source.Info, "%s does not build without what is remote, so none of its images are listed",
 			k.file.Path)

@@ -1,44 +1,62 @@
 package kustomize
 
 import (
+	"context"
+	"slices"
+
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // askAboutUnused looks at the rest of a kustomization's folder once the scan knows what else has been read.
-func (r *request) askAboutUnused(k *kustomization, out *source.Found) {
-	if k.env.Rereading {
-		return
-	}
-	report := func(out *source.Found) { r.reportUnused(k, out) }
-	out.Ask(source.Task{Name: "unused in " + k.folder.Path, At: source.Review, Run: report})
-}
-
-// reportUnused reports the files that no build reads and that call for an image. Something else may apply them.
-func (r *request) reportUnused(k *kustomization, out *source.Found) {
-	for _, in := range k.env.Survey(k.folder, helm.IsChart) {
-		if r.isRead(in, k.env) || !callsForImage(in, k.env) {
-			continue
-		}
-		out.Gapf(record.GapUnusedFile, in.Whole(), "no kustomization uses this, so its images are not listed").
-			WithFix("if you apply it in another way, name it or its folder as an input; " +
-				"if not, leave it out with --skip")
+func askAboutUnused(env *source.Env, folder source.Input, out *source.Found) {
+	if !env.Rereading {
+		out.Ask(&unused{folders: []source.Input{folder}})
 	}
 }
 
-func (r *request) isRead(in source.Input, env *source.Env) bool {
-	if r.read == nil {
-		r.read = map[string]bool{}
-		for _, file := range env.SoFar.Read {
-			r.read[source.Identity(file.Path)] = true
-		}
-		for _, chart := range env.SoFar.Charts {
-			r.read[source.Identity(chart.Path)] = true
+// unused reports the files that no build reads and that call for an image. Something else may apply them.
+// It is a batch, so that it looks at each file once.
+type unused struct{ folders []source.Input }
+
+func (u *unused) Key() string { return "unused files" }
+
+func (u *unused) Stage() source.Stage { return source.Review }
+
+func (u *unused) Join(later source.Request) {
+	u.folders = append(u.folders, later.(*unused).folders...)
+}
+
+func (u *unused) Resolve(_ context.Context, env *source.Env, out *source.Found) error {
+	seen := identitiesRead(env.SoFar)
+	for _, folder := range u.folders {
+		for _, in := range env.Survey(folder, helm.IsChart) {
+			identity := source.Identity(in.Path)
+			if !in.Given && !seen[identity] && callsForImage(in, env) {
+				out.Gapf(record.GapUnusedFile, in.Whole(), "no kustomization uses this, so its images are not listed").
+					WithFix("if you apply it in another way, name it or its folder as an input; " +
+						"if not, leave it out with --skip")
+			}
+			seen[identity] = true
 		}
 	}
-	identity := source.Identity(in.Path)
-	return in.Given || r.used[identity] || r.read[identity]
+	return nil
+}
+
+// identitiesRead returns those of the files that the scan has read, and of the charts' folders.
+func identitiesRead(found *source.Found) map[string]bool {
+	read := map[string]bool{}
+	for _, file := range slices.Concat(found.Read, found.Built) {
+		read[source.Identity(file.Path)] = true
+		if file.Base() == "Chart.yaml" {
+			read[source.Identity(file.Parent().Path)] = true
+		}
+	}
+	for _, chart := range found.Charts {
+		read[source.Identity(chart.Path)] = true
+	}
+	return read
 }
 
 func callsForImage(in source.Input, env *source.Env) bool {

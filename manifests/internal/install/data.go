@@ -1,0 +1,84 @@
+package install
+
+import (
+	"encoding/base64"
+	"errors"
+	"strings"
+
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+// Data is the content of a ConfigMap or a Secret.
+type Data struct {
+	File    *source.File
+	Entries map[string]Entry
+	name    Reference
+}
+
+// Entry is one value.
+type Entry struct {
+	// Node has the plain text, and takes edits. Written is the node as it stands in the file.
+	Node, Written *yamldoc.Node
+}
+
+// Encrypted reports whether only the cluster can read the value.
+func (e Entry) Encrypted() bool { return source.HasCiphertext(e.Written.Value) }
+
+// secretMakers are the kinds whose controllers make a Secret of the same name.
+var secretMakers = []string{"ExternalSecret", "SealedSecret", "SopsSecret", "VaultStaticSecret", "OnePasswordItem"}
+
+// FindData is Find for a ConfigMap or a Secret. The error matches ErrAbsent only if nothing among the inputs would
+// make the object either.
+func FindData(env *source.Env, from *source.Installer, wanted Reference) (*Data, error) {
+	object, err := Find(env, from, wanted)
+	if errors.Is(err, ErrAbsent) {
+		return nil, explainAbsence(env, from, wanted)
+	}
+	if err != nil {
+		return nil, err
+	}
+	data := &Data{File: object.File, Entries: map[string]Entry{}, name: wanted}
+	for key, value := range object.Node.Get("data").Entries() {
+		data.Entries[key.Value] = Entry{Node: value, Written: value}
+		if wanted.Kind == "Secret" {
+			data.Entries[key.Value] = Entry{Node: fromBase64(value), Written: value}
+		}
+	}
+	for key, value := range object.Node.Get("stringData").Entries() {
+		data.Entries[key.Value] = Entry{Node: value, Written: value}
+	}
+	return data, nil
+}
+
+// giveACopy is the fix for data that only the cluster has.
+const giveACopy = "give a plain copy of it as a further input, which no bundle carries; " +
+	"or, if it changes no image, accept this gap"
+
+func explainAbsence(env *source.Env, from *source.Installer, wanted Reference) error {
+	for _, kind := range secretMakers {
+		_, err := Find(env, from, Reference{Kind: kind, Namespace: wanted.Namespace, Name: wanted.Name})
+		if err == nil && wanted.Kind == "Secret" {
+			return hint.Errorf("only the cluster has %s", wanted).WithFix(giveACopy)
+		}
+	}
+	return hint.Errorf("%s %w", wanted, ErrAbsent).WithFix(giveACopy)
+}
+
+func fromBase64(n *yamldoc.Node) *yamldoc.Node {
+	plain, _ := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(n.Value), "")) // the cluster would refuse it
+	return n.Decoded(string(plain), func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) })
+}
+
+// Get returns a value that can be read. The error for an absent key matches ErrAbsent.
+func (d *Data) Get(key string) (Entry, error) {
+	entry, found := d.Entries[key]
+	if !found {
+		return entry, hint.Errorf("the key %s of %s %w", key, d.name, ErrAbsent).WithFix("correct the key")
+	}
+	if entry.Encrypted() {
+		return entry, hint.Errorf("%s is encrypted", d.name).WithFix(giveACopy)
+	}
+	return entry, nil
+}

@@ -1,0 +1,136 @@
+package kustomize
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+// Overrides are the fields of a kustomization that an installer's object has too: images, patches, components,
+// namePrefix and nameSuffix. The installer adds them to the folder's own kustomization.
+type Overrides struct {
+	// The fields are at the Keys below Node, where a rewrite adds them if they are absent.
+	File *source.File
+	Node *yamldoc.Node
+	Keys []string
+	// Namespace replaces that of the kustomization, if it is set.
+	Namespace string
+	// ImagesAreText is set for Argo CD, which writes an image as [NAME=]NEW[:TAG]. Such an entry replaces
+	// the kustomization's own of the same name, where one of Flux's is merged with it.
+	ImagesAreText bool
+
+	// What a rewrite has changed so far.
+	renamed map[int]string // the new names, by the index in "images"
+	images  []imageEntry
+	patches []any
+}
+
+func (o *Overrides) field(name string) *yamldoc.Node {
+	if o == nil {
+		return nil
+	}
+	return o.Node.Get(o.Keys...).Get(name)
+}
+
+// nodes returns the fields whose images count only as built.
+func (o *Overrides) nodes() []*yamldoc.Node {
+	return []*yamldoc.Node{o.field("images"), o.field("patches")}
+}
+
+// written returns the entries of "images" as the file has them.
+func (o *Overrides) written() []imageEntry {
+	var entries []imageEntry
+	for _, item := range o.field("images").Items() {
+		if o.ImagesAreText {
+			entries = append(entries, parseImageText(item.Value))
+			continue
+		}
+		entries = append(entries, imageEntry{
+			Name:    item.Text("name"),
+			NewName: item.Text("newName"),
+			NewTag:  item.Text("newTag"),
+			Digest:  item.Text("digest"),
+		})
+	}
+	return entries
+}
+
+// addTo changes a kustomization as the installer would.
+func (o *Overrides) addTo(k map[string]any) {
+	components, _ := k["components"].([]any)
+	for _, item := range o.field("components").Items() {
+		components = append(components, "./"+item.Value) // an installer takes no address here
+	}
+	k["components"] = components
+	patches, _ := k["patches"].([]any)
+	k["patches"] = slices.Concat(patches, o.writtenPatches(), o.patches)
+	k["images"] = o.mergeImages(k["images"])
+	for _, key := range []string{"namePrefix", "nameSuffix"} {
+		if value := o.field(key); !value.Empty() {
+			k[key] = value.Value
+		}
+	}
+	if o.Namespace != "" {
+		k["namespace"] = o.Namespace
+	}
+}
+
+// writtenPatches also returns those in the two fields that Flux had before "patches". It leaves out any "path",
+// which Kustomize would fetch.
+func (o *Overrides) writtenPatches() []any {
+	var patches []any
+	for _, item := range o.field("patches").Items() {
+		patches = append(patches, map[string]any{
+			"patch":   item.Text("patch"),
+			"target":  decoded(item.Get("target")),
+			"options": decoded(item.Get("options")),
+		})
+	}
+	for _, item := range o.field("patchesStrategicMerge").Items() {
+		patches = append(patches, map[string]any{"patch": item.String()})
+	}
+	for _, item := range o.field("patchesJson6902").Items() {
+		patch := item.Get("patch").String()
+		patches = append(patches, map[string]any{"patch": patch, "target": decoded(item.Get("target"))})
+	}
+	return patches
+}
+
+func (o *Overrides) mergeImages(own any) []any {
+	merged, _ := own.([]any)
+	entries := o.written()
+	for i, name := range o.renamed {
+		entries[i].NewName = name
+	}
+	for _, entry := range append(entries, o.images...) {
+		hasItsName := func(item any) bool { return textOf(item, "name") == entry.Name }
+		at := slices.IndexFunc(merged, hasItsName)
+		switch {
+		case at < 0:
+			merged = append(merged, entry)
+		case o.ImagesAreText:
+			merged[at] = entry
+		default:
+			entry.NewName = cmp.Or(entry.NewName, textOf(merged[at], "newName"))
+			entry.NewTag = cmp.Or(entry.NewTag, textOf(merged[at], "newTag"))
+			entry.Digest = cmp.Or(entry.Digest, textOf(merged[at], "digest"))
+			merged[at] = entry
+		}
+	}
+	return merged
+}
+
+// textOf returns a string in a decoded map, or "".
+func textOf(decoded any, key string) string {
+	fields, _ := decoded.(map[string]any)
+	text, _ := fields[key].(string)
+	return text
+}
+
+func decoded(node *yamldoc.Node) any {
+	var value any
+	_ = node.Decode(&value) // any takes every value
+	return value
+}
