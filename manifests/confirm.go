@@ -29,7 +29,8 @@ func (s *scan) confirm(
 	after := again.found.Findings
 	return again, errors.Join(
 		s.checkNoStrays(after, s.expectedNames(moves), edits),
-		checkMoved(after, moves),
+		again.checkMoved(moves),
+		again.checkNoneLost(moves),
 		s.checkStillInstalls(again),
 	)
 }
@@ -107,20 +108,29 @@ func (s *scan) reportMovedAlong(finding *source.Finding, edits *source.Edits) {
 		WithFix("if the site pulls it, put it in the bundle, and give that with --bundle")
 }
 
-func checkMoved(after []*source.Finding, moves []*source.Move) error {
-	present := map[ref.Ref]bool{}
-	for _, finding := range after {
-		present[finding.Ref] = true
-	}
+func (s *scan) checkMoved(moves []*source.Move) error {
+	present := s.names()
 	var errs []error
 	for _, move := range moves {
 		if mustBeFound(move) && !present[move.To] {
-			errs = append(errs, hint.Errorf(
-				"%s: the rewrite would not turn %s into %s, so nothing is written", move.Origin, move.Ref, move.To).
-				WithFix(editByHand))
+			errs = append(errs, notMoved(move))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func notMoved(move *source.Move) error {
+	return hint.Errorf("%s: the rewrite would not turn %s into %s, so nothing is written", move.Origin, move.Ref, move.To).
+		WithFix(editByHand)
+}
+
+// names returns those of the images that the scan has found.
+func (s *scan) names() map[ref.Ref]bool {
+	names := map[ref.Ref]bool{}
+	for _, finding := range s.found.Findings {
+		names[finding.Ref] = true
+	}
+	return names
 }
 
 // mustBeFound leaves out a likely image, whose new name may not look like one, and what an owner has checked.

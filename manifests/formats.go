@@ -1,10 +1,15 @@
 package manifests
 
 import (
+	"github.com/airgap-tools/airgap/manifests/internal/format/ansiblehelm"
+	"github.com/airgap-tools/airgap/manifests/internal/format/argocd"
+	"github.com/airgap-tools/airgap/manifests/internal/format/chartobjects"
+	"github.com/airgap-tools/airgap/manifests/internal/format/compose"
+	"github.com/airgap-tools/airgap/manifests/internal/format/fleet"
 	"github.com/airgap-tools/airgap/manifests/internal/format/flux"
+	"github.com/airgap-tools/airgap/manifests/internal/format/helmfile"
 	"github.com/airgap-tools/airgap/manifests/internal/format/imageset"
 	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
-	"github.com/airgap-tools/airgap/manifests/internal/format/installer"
 	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
 	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
 	"github.com/airgap-tools/airgap/manifests/internal/format/report"
@@ -19,11 +24,16 @@ import (
 // of them takes is read as a list of images, or else searched as YAML, JSON or settings.
 func formats(env *source.Env, o Options) []source.Format {
 	return []source.Format{
+		ansiblehelm.Format(),
+		argocd.Format(),
+		chartobjects.Format(),
+		compose.Format(env),
+		fleet.Format(env),
 		flux.Format(env),
 		helm.Format(env, o.Charts),
+		helmfile.Format(),
 		imageset.Format(env),
 		installconfig.Format(env),
-		installer.Format(),
 		kubeadm.Format(o.Kubernetes, o.Kubeadm),
 		kustomize.Format(),
 		openshift3.Format(env, o.OpenShiftAnsible),

@@ -130,18 +130,18 @@ func (g *gatherer) offerArgument(argument string) bool {
 }
 
 func (g *gatherer) offerFolder(folder source.Input, above []string) bool {
+	found := &source.Found{}
+	isTaken := false
 	for _, format := range g.formats {
-		found := &source.Found{}
-		if format.Folder == nil || !format.Folder(folder, found) {
-			continue
+		if format.Folder != nil && format.Folder(folder, found) {
+			isTaken = true
 		}
-		g.out.Merge(found)
-		for _, leftover := range found.Leftovers {
-			g.addEntry(leftover, above)
-		}
-		return true
 	}
-	return false
+	g.out.Merge(found)
+	for _, leftover := range found.Leftovers {
+		g.addEntry(leftover, above)
+	}
+	return isTaken
 }
 
 // isNew reports whether this is the first path to lead to a file or folder.

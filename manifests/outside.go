@@ -4,6 +4,7 @@ package manifests
 // know whether its edits have reached a file.
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -34,6 +35,20 @@ func (s *scan) reportUnmoved(moves []*source.Move, edits *source.Edits) {
 			}
 		}
 	}
+}
+
+// checkNoneLost refuses a rewrite after which an image is there under neither name. A value that two releases share
+// could give one of them the other's image.
+func (s *scan) checkNoneLost(moves []*source.Move) error {
+	present := s.names()
+	var errs []error
+	for _, move := range moves {
+		isLost := !present[move.To] && !present[move.Ref]
+		if isLost && s.isRescanned(move.Finding) && !move.Likely && !move.Stays() {
+			errs = append(errs, notMoved(move))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // isRescanned reports whether a finding is one that an owner was to move by editing the inputs. A chart that is

@@ -3,6 +3,7 @@ package yamldoc
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -104,6 +105,18 @@ func (e *Editor) Append(n *Node, item any, path ...string) {
 	}
 	list.Content = append(list.Content, e.encode(item))
 	e.Put(n, list, path...)
+}
+
+// Include is Append for a list of strings that is to have each once.
+func (e *Editor) Include(n *Node, item string, path ...string) {
+	list := n.live().Get(path...)
+	if slices.ContainsFunc(list.Items(), func(written *Node) bool { return written.Value == item }) {
+		return
+	}
+	isIt := func(added *yaml.Node) bool { return added.Value == item }
+	if earlier := e.putEarlier(n.live(), path); earlier == nil || !slices.ContainsFunc(earlier.Content, isIt) {
+		e.Append(n, item, path...)
+	}
 }
 
 // descend follows a path as far as the text has it. It returns the node there, and the keys that are left.

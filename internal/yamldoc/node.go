@@ -112,6 +112,15 @@ func (n *Node) Items() []*Node {
 	return n.children()
 }
 
+// Texts returns the values of a list's items.
+func (n *Node) Texts() []string {
+	var texts []string
+	for _, item := range n.Items() {
+		texts = append(texts, item.Text())
+	}
+	return texts
+}
+
 // Entries returns a map's keys and values, in the order written.
 func (n *Node) Entries() iter.Seq2[*Node, *Node] {
 	return func(yield func(key, value *Node) bool) {
@@ -149,6 +158,13 @@ func (n *Node) Decode(v any) error {
 		return nil
 	}
 	return n.YAML().Decode(v)
+}
+
+// Any returns the node as maps, lists and scalars, or nil if it is absent.
+func (n *Node) Any() any {
+	var value any
+	_ = n.Decode(&value) // any takes every value
+	return value
 }
 
 // String returns the node as a document of its own, or "" if it is absent.

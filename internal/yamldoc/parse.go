@@ -33,6 +33,15 @@ func parse(s string, outer *Node) ([]*Node, error) {
 	return parseDocuments(docs)
 }
 
+// First returns the root of the first document in a text that is known to be valid, or nil if it has none.
+func First(s string) *Node {
+	roots, _ := Parse(s)
+	if len(roots) == 0 {
+		return nil
+	}
+	return roots[0]
+}
+
 // ParseInParts is Parse for a stream that may be long. It gives a few documents at a time, so that the caller can
 // Fold them before more are parsed. It ends after a failure.
 func ParseInParts(s string) iter.Seq2[[]*Node, error] {

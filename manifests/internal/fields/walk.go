@@ -82,7 +82,7 @@ func (w *walker) searchDocument(root *yamldoc.Node) {
 		w.searchObject(root)
 	case w.nesting == 0 && isListOfImages(root):
 		w.searchBelow(step{name: "images"}, root)
-	default:
+	case w.finder.Object == nil || !w.finder.Object(w.file, root, w.out):
 		w.search(root)
 	}
 }

@@ -12,13 +12,13 @@ import (
 
 // Data is the content of a ConfigMap or a Secret.
 type Data struct {
-	File    *source.File
 	Entries map[string]Entry
 	name    Reference
 }
 
 // Entry is one value.
 type Entry struct {
+	File *source.File
 	// Node has the plain text, and takes edits. Written is the node as it stands in the file.
 	Node, Written *yamldoc.Node
 }
@@ -39,17 +39,31 @@ func FindData(env *source.Env, from *source.Installer, wanted Reference) (*Data,
 	if err != nil {
 		return nil, err
 	}
-	data := &Data{File: object.File, Entries: map[string]Entry{}, name: wanted}
+	data := &Data{Entries: map[string]Entry{}, name: wanted}
 	for key, value := range object.Node.Get("data").Entries() {
-		data.Entries[key.Value] = Entry{Node: value, Written: value}
+		data.Entries[key.Value] = Entry{File: object.File, Node: value, Written: value}
 		if wanted.Kind == "Secret" {
-			data.Entries[key.Value] = Entry{Node: fromBase64(value), Written: value}
+			data.Entries[key.Value] = Entry{File: object.File, Node: fromBase64(value), Written: value}
 		}
 	}
 	for key, value := range object.Node.Get("stringData").Entries() {
-		data.Entries[key.Value] = Entry{Node: value, Written: value}
+		data.Entries[key.Value] = Entry{File: object.File, Node: value, Written: value}
 	}
 	return data, nil
+}
+
+// FindEntry is FindData for one key, whose value can be read.
+func FindEntry(env *source.Env, from *source.Installer, wanted Reference, key string) (Entry, error) {
+	data, err := FindData(env, from, wanted)
+	if err != nil {
+		return Entry{}, err
+	}
+	return data.Get(key)
+}
+
+// IsOptionalAndAbsent reports whether an error is none, since the reference that it is about says "optional".
+func IsOptionalAndAbsent(reference *yamldoc.Node, err error) bool {
+	return source.IsTrue(reference.Text("optional")) && errors.Is(err, ErrAbsent)
 }
 
 // giveACopy is the fix for data that only the cluster has.

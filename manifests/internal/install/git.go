@@ -24,6 +24,8 @@ type Repository struct {
 	Node *yamldoc.Node
 	// Respell gives the value of Node for another address, if the value is more than the address.
 	Respell func(address string) string
+	// Repointed, if set, makes the further edits that go with a new address.
+	Repointed func(address string, edits *source.Edits)
 }
 
 // Open returns the repository's files: the working tree if the user's checkout is a clone of it, and else a commit
@@ -102,6 +104,9 @@ func (r Repository) link(env *source.Env, commit *fetch.Commit) source.Link {
 			return nil
 		}
 		edits.Notef(source.Info, "the site's Git server must have %s at %s", commit.Repository, redact.Address(target))
+		if r.Repointed != nil {
+			r.Repointed(target, edits)
+		}
 		if r.Respell != nil {
 			target = r.Respell(target)
 		}

@@ -3,7 +3,6 @@ package install
 
 import (
 	"cmp"
-	"context"
 	"io/fs"
 	"os"
 	"path"
@@ -15,7 +14,6 @@ import (
 	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
-	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 // Tree is the files of one source: the user's checkout, a commit of another repository, or an artifact.
@@ -80,18 +78,12 @@ func Fetched(env *source.Env, folder, name string) Tree {
 	return Tree{env: env, root: source.Input{Path: folder, Name: name, Outside: true, Fetched: true}}
 }
 
-// Artifact fetches the files of an OCI artifact.
-func Artifact(ctx context.Context, env *source.Env, name ref.Ref, layerType string) (Tree, error) {
-	folder, err := env.Fetcher.Artifact(ctx, name, layerType)
-	return Fetched(env, folder, env.Source(name).Repository()), err
-}
-
 // Root returns the tree's top folder.
 func (t Tree) Root() source.Input { return t.root }
 
 // Find returns the file or folder at a path from the root. As for the installers, that may start with a slash.
 func (t Tree) Find(name string) (source.Input, error) {
-	name = path.Clean(strings.TrimLeft(filepath.ToSlash(name), "/"))
+	name = Clean(name)
 	in, isWithin := t.At(filepath.Join(t.root.Path, filepath.FromSlash(name)))
 	if !isWithin {
 		return in, hint.Errorf("%s leads out of its repository", name).WithFix("correct the path")
@@ -142,6 +134,29 @@ func (t Tree) With(others ...Tree) Tree {
 
 // FS returns the tree's names, for matching patterns. Read each file through Find, which knows where links lead.
 func (t Tree) FS() fs.FS { return os.DirFS(t.root.Path) }
+
+// Files returns the paths from the root of the files below a folder. It leaves out Git's own, and the folders that
+// enter refuses.
+func (t Tree) Files(folder string, enter func(folder string) bool) []string {
+	folder = Clean(folder)
+	var names []string
+	visit := func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case !entry.IsDir():
+			names = append(names, name)
+		case name != folder && (entry.Name() == ".git" || !enter(name)):
+			return fs.SkipDir
+		}
+		return nil
+	}
+	_ = fs.WalkDir(t.FS(), folder, visit) // Find reports a path that is wrong
+	return names
+}
+
+// Clean returns a path from the root as package fs takes it.
+func Clean(name string) string { return path.Clean(strings.TrimLeft(filepath.ToSlash(name), "/")) }
 
 // NameOf returns the path from the root of a file or folder that lies in the tree.
 func (t Tree) NameOf(in source.Input) string {

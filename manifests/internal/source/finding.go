@@ -70,7 +70,6 @@ type Chart struct {
 	Source        string // the path, relative to the input given, or the address that it came from
 	Path          string // the same, as this host reaches it
 	Archive       []byte // the chart as a .tgz
-	HasValues     bool   // the user gave it some
 	// Indirect is set for a chart that an installer or another chart asks for, which takes no values from flags.
 	Indirect bool
 	// Fetched is nil for a chart that is among the inputs themselves.

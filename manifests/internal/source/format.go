@@ -18,7 +18,8 @@ import (
 type Format struct {
 	// Argument is shown each input as the user wrote it, before it is taken for a path.
 	Argument func(argument string, out *Found) bool
-	// Folder is shown each folder before its files. One that it takes is not looked into.
+	// Folder is shown each folder before its files. One that it takes is not looked into, but the other
+	// formats see it too.
 	Folder func(folder Input, out *Found) bool
 	// File is shown each file. A binary one has no Text. What was rendered is YAML, so only Object sees it.
 	File func(file *File, out *Found) bool

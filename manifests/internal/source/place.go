@@ -72,6 +72,27 @@ func (v *Value) Repoint(moves []*Move, edits *Edits) error {
 	return nil
 }
 
+// Editable is the Owner of a file that is edited as any other is, since its Encode can take each edit back.
+type Editable struct{}
+
+// Adopt implements Owner.
+func (Editable) Adopt(*Found) {}
+
+// Repoint implements Owner. It has the findings' own places make the moves.
+func (Editable) Repoint(ctx context.Context, moves []*Move, edits *Edits) error {
+	var byPlace []*Move
+	for _, move := range moves {
+		finding := *move.Finding
+		finding.Owner = nil
+		byPlace = append(byPlace, &Move{Finding: &finding, To: move.To})
+	}
+	err := Repoint(ctx, byPlace, edits)
+	for i, move := range byPlace {
+		moves[i].To = move.To // the place may have given up a pin
+	}
+	return err
+}
+
 // Program is the Owner of what a program has computed, which no edit can change.
 type Program struct{ Language string }
 

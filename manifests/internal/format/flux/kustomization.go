@@ -2,7 +2,6 @@ package flux
 
 import (
 	"context"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -109,37 +108,35 @@ func (k *kustomization) Resolve(ctx context.Context, env *source.Env, out *sourc
 }
 
 func newBuild(installer *source.Installer, tree install.Tree, folder string) *kustomize.Install {
-	folder = path.Clean(strings.TrimLeft(folder, "/"))
+	folder = install.Clean(folder)
 	return &kustomize.Install{Installer: installer, Tree: tree, Path: folder, Resources: resourcesIn(tree, folder)}
 }
 
 // resourcesIn returns what Flux lists in the kustomization that it writes for a folder which has none: each manifest
 // at any depth, and each folder that has a kustomization.
 func resourcesIn(tree install.Tree, folder string) []string {
-	var resources []string
-	visit := func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		relative := strings.TrimPrefix(name, folder+"/")
-		if !entry.IsDir() {
-			if isManifest(tree, name) {
-				resources = append(resources, relative)
-			}
-			return nil
-		}
+	var names []string
+	enter := func(name string) bool {
 		in := tree.Root().Child(name)
 		_, isBuilt := kustomize.FileIn(in)
-		if isBuilt && name != folder {
-			resources = append(resources, relative)
+		if isBuilt {
+			names = append(names, name)
 		}
-		// Flux leaves .git and .github out of its artifacts, and a repository must tell it to ignore a chart.
-		if isBuilt || strings.HasPrefix(entry.Name(), ".git") || helm.IsChart(in) {
-			return fs.SkipDir
-		}
+		// Flux leaves .github out of its artifacts, and a repository must tell it to ignore a chart.
+		return !isBuilt && !strings.HasPrefix(in.Base(), ".git") && !helm.IsChart(in)
+	}
+	if _, isBuilt := kustomize.FileIn(tree.Root().Child(folder)); isBuilt {
 		return nil
 	}
-	_ = fs.WalkDir(tree.FS(), folder, visit) // the build reports a path that is wrong
+	for _, name := range tree.Files(folder, enter) {
+		if isManifest(tree, name) {
+			names = append(names, name)
+		}
+	}
+	var resources []string
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		resources = append(resources, strings.TrimPrefix(name, folder+"/"))
+	}
 	return resources
 }
 

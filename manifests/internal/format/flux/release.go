@@ -92,19 +92,16 @@ func chartFolderIn(tree install.Tree) string {
 func (r *helmRelease) values(env *source.Env, out *source.Found) []helm.Values {
 	var whole, single []helm.Values
 	for _, reference := range r.spec.Get("valuesFrom").Items() {
-		data, err := install.FindData(env, r.Installer, referenceAt(reference))
-		var entry install.Entry
-		if err == nil {
-			entry, err = data.Get(cmp.Or(reference.Text("valuesKey"), "values.yaml"))
-		}
+		key := cmp.Or(reference.Text("valuesKey"), "values.yaml")
+		entry, err := install.FindEntry(env, r.Installer, referenceAt(reference), key)
 		switch target := reference.Text("targetPath"); {
 		case err == nil && target == "":
-			whole = append(whole, helm.Data(data.File, entry))
+			whole = append(whole, helm.Data(entry))
 		case err == nil:
-			single = append(single, setValue(data.File, target, entry))
-		case !isOptionalAndAbsent(reference, err) && !isPassword(target):
+			single = append(single, setValue(target, entry))
+		case !install.IsOptionalAndAbsent(reference, err) && !isPassword(target):
 			install.UnknownValues(r.Installer, err, out)
-		case !isOptionalAndAbsent(reference, err):
+		case !install.IsOptionalAndAbsent(reference, err):
 			single = append(single, helm.StandIn(target))
 		}
 	}
@@ -117,10 +114,10 @@ func isPassword(target string) bool {
 }
 
 // setValue takes a value in quotes as a string, as Flux does.
-func setValue(file *source.File, target string, entry install.Entry) helm.Values {
+func setValue(target string, entry install.Entry) helm.Values {
 	value := entry.Node.Value
 	if unquoted := strings.Trim(value, `"'`); len(unquoted) == len(value)-2 {
-		return helm.SetString(file, target, entry.Node).Evaluated(unquoted)
+		return helm.SetString(entry.File, target, entry.Node).Evaluated(unquoted)
 	}
-	return helm.Set(file, target, entry.Node)
+	return helm.Set(entry.File, target, entry.Node)
 }

@@ -72,29 +72,22 @@ func (s sources) openRepository(ctx context.Context, object *source.Object, want
 	return repository.Open(ctx, s.env, s.out)
 }
 
-// openArtifact lists the artifact as an image, since it crosses as one.
 func (s sources) openArtifact(ctx context.Context, object *source.Object) (install.Tree, error) {
 	spec := object.Node.Get("spec")
 	name, err := s.resolveArtifact(ctx, spec)
 	if err != nil {
 		return install.Tree{}, err
 	}
-	tree, err := install.Artifact(ctx, s.env, name, spec.Text("layerSelector", "mediaType"))
-	if err != nil {
-		return tree, err
+	artifact := install.Artifact{
+		Name:      name,
+		LayerType: spec.Text("layerSelector", "mediaType"),
+		File:      object.File,
+		Node:      spec.Get("url"),
 	}
-	at := object.File.Origin(spec.Get("url").Line(), "flux", "OCIRepository "+object.Name)
-	s.out.Add(&source.Finding{Ref: name, Origin: at})
-	s.out.Used = append(s.out.Used, spec.Get("url"))
-	repoint := func(to source.Sources, edits *source.Edits) error {
-		target, err := to.Mapping.Target(s.env.Source(name))
-		if err == nil {
-			repointSource(object, "oci://"+target.Repository(), to.PlainHTTP, edits)
-		}
-		return err
+	artifact.Repoint = func(url string, to source.Sources, edits *source.Edits) {
+		repointSource(object, url, to.PlainHTTP, edits)
 	}
-	s.out.Links = append(s.out.Links, source.Link{At: at, What: "the artifact " + name.Repository(), Repoint: repoint})
-	return tree, nil
+	return artifact.Open(ctx, s.env, s.out)
 }
 
 func (s sources) resolveArtifact(ctx context.Context, spec *yamldoc.Node) (ref.Ref, error) {

@@ -47,7 +47,7 @@ func readVariables(env *source.Env, installer *source.Installer, postBuild *yaml
 		data, err := install.FindData(env, installer, referenceAt(entry))
 		if err == nil {
 			v.addData(data)
-		} else if !isOptionalAndAbsent(entry, err) {
+		} else if !install.IsOptionalAndAbsent(entry, err) {
 			v.unread = err
 		}
 	}
@@ -58,10 +58,6 @@ func readVariables(env *source.Env, installer *source.Installer, postBuild *yaml
 		return nil
 	}
 	return v
-}
-
-func isOptionalAndAbsent(reference *yamldoc.Node, err error) bool {
-	return source.IsTrue(reference.Text("optional")) && errors.Is(err, install.ErrAbsent)
 }
 
 func (v *variables) addData(data *install.Data) {

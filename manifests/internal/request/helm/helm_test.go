@@ -85,7 +85,7 @@ func TestMissingSubchart(t *testing.T) {
 -- Chart.yaml --
 {apiVersion: v2, name: shop, version: 1.0.0, dependencies: [{name: redis, version: 1.0.0}]}
 `)
-	scantest.WantError(t, manifests.Options{}, "not in its charts folder: redis")
+	scantest.WantError(t, manifests.Options{}, "needs the subchart redis: it is not in the charts folder")
 }
 
 func TestChartInAFolderThatIsNotReadyIsAGap(t *testing.T) {
@@ -106,7 +106,7 @@ image: {{ . }}
 {apiVersion: v2, name: crds, version: 1.0.0}
 `)
 	result := scantest.Scan(t, manifests.Options{})
-	result.WantGap(record.GapSourceMissing, "unbuilt/Chart.yaml: the chart needs subcharts")
+	result.WantGap(record.GapSourceMissing, "unbuilt/Chart.yaml: none of the chart's images are listed")
 	result.WantGap(record.GapChartValues, "say which")
 	result.WantGap(record.GapChartValues, "the chart idle renders no image")
 	if len(result.Gaps) != 3 {

@@ -7,6 +7,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/engine"
 )
 
 func chartWith(template string) *chart.Chart {
@@ -28,7 +29,7 @@ func TestInstrumentedTemplateRendersTheSame(t *testing.T) {
 		`{{ $ | tpl (dict "tpl" "{{ 2 }} ").tpl}}`:                        "2 ",
 		`{{ seq 3 }} {{ untilStep 0 4 2 }} {{ repeat 2 "ab" }}`:           "1 2 3 [0 2] abab",
 	} {
-		texts, err := renderWithinLimits(t.Context(), instrumentChart(chartWith(template)), common.Values{})
+		texts, err := renderWithinLimits(t.Context(), engine.Engine{}, instrumentChart(chartWith(template)), common.Values{})
 		if got := texts["c/templates/t"]; got != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", template, got, err, want)
 		}

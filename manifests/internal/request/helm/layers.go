@@ -3,7 +3,10 @@ package helm
 // This file has the forms in which installers give a chart values.
 
 import (
+	"cmp"
+	"fmt"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -23,6 +26,8 @@ type Values struct {
 	parse       func(setting string, into map[string]any) error
 	chartFile   string
 	mayBeAbsent bool
+	// hasCondition is set if the text has left out the conditions of a template.
+	hasCondition bool
 
 	// file is nil for values that no file spells. used is their node, unless they are the whole file.
 	file   *source.File
@@ -46,6 +51,12 @@ func Inline(file *source.File, parent *yamldoc.Node, keys ...string) Values {
 	}
 }
 
+// NewItem returns no values, and the list below a node in which a rewrite may add some as a further item.
+func NewItem(file *source.File, parent *yamldoc.Node, key string) Values {
+	add := func(more map[string]any, edits *source.Edits) { edits.YAML(file).Append(parent, more, key) }
+	return Values{file: file, add: add}
+}
+
 // Text returns the values in the string at some keys below a node. The string may be absent.
 func Text(file *source.File, parent *yamldoc.Node, keys ...string) Values {
 	node := parent.Get(keys...)
@@ -63,10 +74,10 @@ func Text(file *source.File, parent *yamldoc.Node, keys ...string) Values {
 }
 
 // Data returns the values in an entry of a ConfigMap or a Secret, which other releases may use too.
-func Data(file *source.File, entry install.Entry) Values {
+func Data(entry install.Entry) Values {
 	root := nestedRoot(entry.Node)
 	nodeAt := func(at yamldoc.Path, _ *source.Edits) *yamldoc.Node { return root().At(at) }
-	return Values{text: entry.Node.Value, file: file, used: entry.Written, nodeAt: nodeAt}
+	return Values{text: entry.Node.Value, file: entry.File, used: entry.Written, nodeAt: nodeAt}
 }
 
 func nestedRoot(node *yamldoc.Node) func() *yamldoc.Node {
@@ -100,9 +111,9 @@ func ChartFile(name string, mayBeAbsent bool) Values {
 // Computed returns values that no file spells.
 func Computed(text string) Values { return Values{text: text} }
 
-// StandIn returns some text for a password that only the cluster has, since a chart may refuse to render without one.
+// StandIn returns some text for a value that only the cluster has, since a chart may refuse to render without one.
 func StandIn(key string) Values {
-	return Values{setting: key + "=unknown-to-airgap", parse: strvals.ParseIntoString}
+	return Values{setting: key + "=" + install.Unknown, parse: strvals.ParseIntoString}
 }
 
 // Set returns one value as --set takes it, whose commas are part of it unless it is a list in braces.
@@ -133,10 +144,27 @@ func (v Values) Evaluated(text string) Values {
 	return v
 }
 
+// Unfilled returns the values of a template that only the installer can fill in, with install.Unknown for its actions.
+func (v Values) Unfilled(action *regexp.Regexp) Values {
+	text, isPlain := install.WithUnknowns(v.text, action)
+	v.text = text
+	v.hasCondition = !isPlain
+	return v
+}
+
 // Shared returns the values as a layer that other releases use too, to which a rewrite adds nothing.
 func (v Values) Shared() Values {
 	v.add = nil
 	return v
+}
+
+// Fingerprint returns a text that is the same for two lists only if they give the same values.
+func Fingerprint(all []Values) string {
+	var texts []string
+	for _, values := range all {
+		texts = append(texts, values.text, values.setting, values.chartFile)
+	}
+	return fmt.Sprintf("%q", texts)
 }
 
 func (v Values) recordUse(out *source.Found) {
@@ -145,4 +173,23 @@ func (v Values) recordUse(out *source.Found) {
 	} else {
 		out.Used = append(out.Used, v.used)
 	}
+}
+
+// FromKeyRefs returns the values that a list of configMapKeyRef and secretKeyRef names. Each that no file has is a gap.
+func FromKeyRefs(env *source.Env, installer *source.Installer, list *yamldoc.Node, out *source.Found) []Values {
+	var values []Values
+	for _, from := range list.Items() {
+		selector := cmp.Or(from.Get("configMapKeyRef"), from.Get("secretKeyRef"))
+		wanted := install.Reference{Kind: "Secret", Namespace: selector.Text("namespace"), Name: selector.Text("name")}
+		if from.Get("configMapKeyRef") != nil {
+			wanted.Kind = "ConfigMap"
+		}
+		entry, err := install.FindEntry(env, installer, wanted, cmp.Or(selector.Text("key"), "values.yaml"))
+		if err == nil {
+			values = append(values, Data(entry))
+		} else if !install.IsOptionalAndAbsent(selector, err) {
+			install.UnknownValues(installer, err, out)
+		}
+	}
+	return values
 }

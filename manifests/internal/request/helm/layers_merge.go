@@ -1,6 +1,7 @@
 package helm
 
 import (
+	"errors"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
@@ -16,18 +17,16 @@ type layer struct {
 	tree map[string]any
 }
 
-// merge returns what some layers add up to. It leaves out those that are encrypted, which are gaps.
+// merge returns what some layers add up to. It leaves out those that cannot be known, which are gaps.
 func (i *Install) merge(all []Values, chart *loadedChart, out *source.Found) (map[string]any, layers, error) {
 	merged := map[string]any{}
 	var parsed layers
 	for _, values := range all {
-		if values.isEncrypted() {
-			err := hint.Errorf("those in %s are encrypted", values.file.Label()).
-				WithFix("scan a checkout in which they are decrypted; or, if they change no image, accept this gap")
-			install.UnknownValues(i.Installer, err, out)
+		tree, err := values.parseAlone(chart)
+		if unknown := values.whyUnknown(err); unknown != nil {
+			install.UnknownValues(i.Installer, unknown, out)
 			continue
 		}
-		tree, err := values.parseAlone(chart)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -39,10 +38,22 @@ func (i *Install) merge(all []Values, chart *loadedChart, out *source.Found) (ma
 			return nil, nil, invalidSetting(values.setting)
 		}
 	}
+	i.reportSwitches(merged, chart, out)
 	return merged, parsed, nil
 }
 
-func (v Values) isEncrypted() bool { return source.HasCiphertext(v.text+v.setting) && v.file != nil }
+// whyUnknown returns nil for values that the files decide. invalid is the error of parsing them.
+func (v Values) whyUnknown(invalid error) error {
+	switch {
+	case source.HasCiphertext(v.text+v.setting) && v.file != nil:
+		return hint.Errorf("those in %s are encrypted", v.file.Label()).
+			WithFix("scan a checkout in which they are decrypted; or, if they change no image, accept this gap")
+	case v.hasCondition, invalid != nil && strings.Contains(v.text, install.Unknown):
+		return errors.New("they are a template that only the installer can fill in")
+	default:
+		return nil
+	}
+}
 
 func (v Values) parseAlone(chart *loadedChart) (map[string]any, error) {
 	tree := map[string]any{}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"runtime"
 	"runtime/metrics"
@@ -42,7 +43,9 @@ var (
 
 // renderWithinLimits returns as soon as ctx ends or a limit is passed. The rendering itself then ends at its next
 // step, if the chart is instrumented.
-func renderWithinLimits(ctx context.Context, c *chart.Chart, input common.Values) (map[string]string, error) {
+func renderWithinLimits(
+	ctx context.Context, renderer engine.Engine, c *chart.Chart, input common.Values,
+) (map[string]string, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	timer := time.AfterFunc(maxTime, func() { stop(errTime) })
@@ -56,7 +59,10 @@ func renderWithinLimits(ctx context.Context, c *chart.Chart, input common.Values
 	done := make(chan rendering, 1)
 	go func() {
 		m := &meter{ctx: ctx, stop: stop}
-		texts, err := engine.Engine{CustomTemplateFuncs: m.funcs()}.RenderWithContext(ctx, c, input)
+		funcs := m.funcs()
+		maps.Copy(funcs, renderer.CustomTemplateFuncs)
+		renderer.CustomTemplateFuncs = funcs
+		texts, err := renderer.RenderWithContext(ctx, c, input)
 		done <- rendering{texts, err}
 	}()
 	select {

@@ -34,8 +34,35 @@ func (c SiteChart) SetVersion(version *yamldoc.Node, editor *yamldoc.Editor) {
 	}
 }
 
-// ReportNoPlainHTTP is for an installer that has no setting for a registry without TLS.
-func (c SiteChart) ReportNoPlainHTTP(at record.Origin, installer string, edits *source.Edits) {
+// SetURL is for an installer that takes a chart in a registry by its whole address, and then no repository.
+// blank is the field that must be empty for that, and may be nil.
+func (c SiteChart) SetURL(url, blank *yamldoc.Node, editor *yamldoc.Editor) {
+	editor.Set(url, c.URL())
+	if !blank.Empty() {
+		editor.Set(blank, "")
+	}
+}
+
+// SetParts is for an installer that takes a registry as it takes a repository: beside the chart's name and version.
+func (c SiteChart) SetParts(repository, name, version *yamldoc.Node, editor *yamldoc.Editor) {
+	editor.Set(repository, "oci://"+c.Parent)
+	editor.Set(name, c.Name)
+	c.SetVersion(version, editor)
+}
+
+// PutVersion is SetVersion for the key of a map, which it adds if it is absent. The address may have held the version.
+func (c SiteChart) PutVersion(parent *yamldoc.Node, key string, editor *yamldoc.Editor) {
+	if parent.Get(key).Empty() {
+		editor.Put(parent, c.Version, key)
+	}
+	c.SetVersion(parent.Get(key), editor)
+}
+
+// ReportPlainHTTP reports a gap if the registry has no TLS. It is for an installer whose file has no setting for that.
+func (c SiteChart) ReportPlainHTTP(at record.Origin, installer string, edits *source.Edits) {
+	if !c.PlainHTTP {
+		return
+	}
 	edits.Gapf(record.GapNotRepointed, at, "%s cannot be told here to get the chart %s by plain HTTP", installer, c.Name).
 		WithFix("give the registry a certificate; or see to it in another way, and accept this gap")
 }

@@ -53,6 +53,7 @@ func (r *release) Adopt(found *source.Found) {
 		found.Findings = nil
 		found.Gaps = nil
 	}
+	dropUnknownImages(found)
 	r.findings = append(r.findings, found.Findings...)
 	r.failed = r.failed || len(found.Errors) > 0
 }
@@ -156,6 +157,7 @@ func (r *release) search(files ...*source.File) *source.Found {
 		if r.searched[key] == nil {
 			r.searched[key] = &source.Found{}
 			r.env.Search(file, r.searched[key])
+			dropUnknownImages(r.searched[key])
 		}
 		all.Merge(r.searched[key])
 	}

@@ -115,13 +115,12 @@ func (r *release) Resolve(ctx context.Context, _ *source.Env, out *source.Found)
 	}
 	out.Files = files
 	out.Charts = append(out.Charts, source.Chart{
-		Name:      r.Name(),
-		Version:   r.Metadata.Version,
-		Source:    cmp.Or(strings.TrimPrefix(r.input.Name, "."), r.Name()),
-		Path:      r.input.Path,
-		Archive:   r.archive,
-		Fetched:   r.fetched,
-		HasValues: len(r.values.all) > 0,
+		Name:    r.Name(),
+		Version: r.Metadata.Version,
+		Source:  cmp.Or(strings.TrimPrefix(r.input.Name, "."), r.Name()),
+		Path:    r.input.Path,
+		Archive: r.archive,
+		Fetched: r.fetched,
 	})
 	if !r.env.Rereading {
 		out.Ask(source.Task{Name: "review of " + r.Key(), At: source.Review, Run: r.review})

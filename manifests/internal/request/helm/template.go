@@ -15,6 +15,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
@@ -77,7 +78,7 @@ func (r *release) render(
 	if err != nil {
 		return nil, err
 	}
-	texts, err := renderWithinLimits(ctx, c, input)
+	texts, err := renderWithinLimits(ctx, engine.Engine{}, c, input)
 	if errors.Is(err, errLimit) {
 		r.overLimit = err
 	}

@@ -44,11 +44,9 @@ func (l *localizer) renderChart(entry *yamldoc.Node, chartHome string) (string, 
 		Name:        entry.Text("releaseName"),
 		Namespace:   entry.Text("namespace"),
 		KubeVersion: entry.Text("kubeVersion"),
+		APIVersions: entry.Get("apiVersions").Texts(),
 		SkipCRDs:    !source.IsTrue(entry.Text("includeCRDs")),
 		Values:      values,
-	}
-	for _, version := range entry.Get("apiVersions").Items() {
-		release.APIVersions = append(release.APIVersions, version.Value)
 	}
 	if entry.Text("repo") == "" {
 		release.Tree = l.tree().With(l.fetched...)
@@ -106,11 +104,6 @@ func (l *localizer) valuesFile(name *yamldoc.Node) (*source.File, error) {
 }
 
 func (l *localizer) repointChart(entry *yamldoc.Node, to helm.SiteChart, edits *source.Edits) {
-	editor := edits.YAML(l.file)
-	editor.Set(entry.Get("repo"), "oci://"+to.Parent)
-	editor.Set(entry.Get("name"), to.Name)
-	to.SetVersion(entry.Get("version"), editor)
-	if to.PlainHTTP {
-		to.ReportNoPlainHTTP(l.file.Origin(entry.Line(), "", ""), "Kustomize", edits)
-	}
+	to.SetParts(entry.Get("repo"), entry.Get("name"), entry.Get("version"), edits.YAML(l.file))
+	to.ReportPlainHTTP(l.file.Origin(entry.Line(), "", ""), "Kustomize", edits)
 }

@@ -57,7 +57,7 @@ func (l *localizer) download(node *yamldoc.Node) (string, error) {
 	address := withoutKey(node.Value)
 	fetched, err := l.env.Fetcher.File(l.ctx, address)
 	if err != nil {
-		return "", hint.Errorf("cannot fetch %s: %w", redact.Address(address), err)
+		return "", err
 	}
 	name := copyName(address)
 	in := source.Input{Path: fetched.URL, Name: fetched.URL, Outside: true, Fetched: true}

@@ -20,6 +20,8 @@ type Overrides struct {
 	// ImagesAreText is set for Argo CD, which writes an image as [NAME=]NEW[:TAG]. Such an entry replaces
 	// the kustomization's own of the same name, where one of Flux's is merged with it.
 	ImagesAreText bool
+	// Stronger, if set, are merged over these: each field that they have replaces the one here.
+	Stronger *Overrides
 
 	// What a rewrite has changed so far.
 	renamed map[int]string // the new names, by the index in "images"
@@ -31,7 +33,16 @@ func (o *Overrides) field(name string) *yamldoc.Node {
 	if o == nil {
 		return nil
 	}
-	return o.Node.Get(o.Keys...).Get(name)
+	holder := o.holderOf(name)
+	return holder.Node.Get(holder.Keys...).Get(name)
+}
+
+// holderOf returns the overrides in which a field counts.
+func (o *Overrides) holderOf(name string) *Overrides {
+	if o.Stronger.field(name) != nil {
+		return o.Stronger.holderOf(name)
+	}
+	return o
 }
 
 // nodes returns the fields whose images count only as built.
@@ -84,8 +95,8 @@ func (o *Overrides) writtenPatches() []any {
 	for _, item := range o.field("patches").Items() {
 		patches = append(patches, map[string]any{
 			"patch":   item.Text("patch"),
-			"target":  decoded(item.Get("target")),
-			"options": decoded(item.Get("options")),
+			"target":  item.Get("target").Any(),
+			"options": item.Get("options").Any(),
 		})
 	}
 	for _, item := range o.field("patchesStrategicMerge").Items() {
@@ -93,7 +104,7 @@ func (o *Overrides) writtenPatches() []any {
 	}
 	for _, item := range o.field("patchesJson6902").Items() {
 		patch := item.Get("patch").String()
-		patches = append(patches, map[string]any{"patch": patch, "target": decoded(item.Get("target"))})
+		patches = append(patches, map[string]any{"patch": patch, "target": item.Get("target").Any()})
 	}
 	return patches
 }
@@ -127,10 +138,4 @@ func textOf(decoded any, key string) string {
 	fields, _ := decoded.(map[string]any)
 	text, _ := fields[key].(string)
 	return text
-}
-
-func decoded(node *yamldoc.Node) any {
-	var value any
-	_ = node.Decode(&value) // any takes every value
-	return value
 }

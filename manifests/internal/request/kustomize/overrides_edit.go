@@ -33,10 +33,11 @@ func (o *Overrides) rename(wanted imageEntry, edits *source.Edits) {
 		}
 		entry.NewName = wanted.NewName
 		o.renamed[i] = entry.NewName
+		editor := edits.YAML(o.holderOf("images").File)
 		if item := o.field("images").Items()[i]; o.ImagesAreText {
-			edits.YAML(o.File).Set(item, entry.text())
+			editor.Set(item, entry.text())
 		} else {
-			edits.YAML(o.File).Put(item, entry.NewName, "newName")
+			editor.Put(item, entry.NewName, "newName")
 		}
 	}
 }
@@ -59,5 +60,6 @@ func (o *Overrides) addPatch(p patch, edits *source.Edits) {
 }
 
 func (o *Overrides) append(field string, item any, edits *source.Edits) {
-	edits.YAML(o.File).Append(o.Node, item, append(slices.Clone(o.Keys), field)...)
+	holder := o.holderOf(field)
+	edits.YAML(holder.File).Append(holder.Node, item, append(slices.Clone(holder.Keys), field)...)
 }

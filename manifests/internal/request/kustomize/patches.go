@@ -43,9 +43,9 @@ func (m *mover) patchWhatIsLeft() error {
 	}
 	for _, object := range changed {
 		current := built.objects[object.index]
-		written := parseObject(current.written)
+		written := yamldoc.First(current.written)
 		var operations []operation
-		for _, difference := range object.missingIn(parseObject(current.file.Text)) {
+		for _, difference := range object.missingIn(yamldoc.First(current.file.Text)) {
 			old := written.At(difference.Path)
 			operations = append(operations, operationsFor(difference.Path, old, m.newValue(difference, old))...)
 		}
@@ -76,7 +76,7 @@ func operationsFor(path yamldoc.Path, old *yamldoc.Node, value any) []operation 
 		return []operation{{Op: "add", Path: path.Pointer(), Value: value}}
 	}
 	return []operation{
-		{Op: "test", Path: path.Pointer(), Value: decoded(old)},
+		{Op: "test", Path: path.Pointer(), Value: old.Any()},
 		{Op: "replace", Path: path.Pointer(), Value: value},
 	}
 }

@@ -90,7 +90,7 @@ func (l *localizer) localItem(key string, item *yamldoc.Node) any {
 // It reports false if one of them cannot be fetched.
 func (l *localizer) withPaths(node *yamldoc.Node, field string) (any, bool) {
 	if findRemote(node, field) == nil {
-		return decoded(node), true
+		return node.Any(), true
 	}
 	if node.Is(yamldoc.Scalar) {
 		path, err := l.fetch(node, field)

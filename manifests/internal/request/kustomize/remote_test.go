@@ -41,7 +41,7 @@ func TestNothingIsFetched(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			scantest.Files(t, strings.ReplaceAll(withPlugins+field, "HOST", server.Listener.Addr().String()))
 			result := scantest.Scan(t, onlySite)
-			result.WantGap(record.GapSourceMissing, "/p is remote")
+			result.WantGap(record.GapSourceMissing, server.Listener.Addr().String()+"/p")
 			result.WantImages("quay.io/acme/agent:v1", "quay.io/acme/api:v3")
 		})
 	}

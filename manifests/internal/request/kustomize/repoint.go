@@ -158,19 +158,7 @@ func (m *mover) searchEach() *source.Found {
 
 // editOutput makes the moves that are left in the build's output, as in any other file.
 func (m *mover) editOutput() error {
-	var left, inOutput []*source.Move
-	for _, move := range m.left {
-		if m.isSetByEntry(move) {
-			continue // patches run before "images", so nothing else can move it
-		}
-		finding := *move.Finding
-		finding.Owner = nil
-		left = append(left, move)
-		inOutput = append(inOutput, &source.Move{Finding: &finding, To: move.To})
-	}
-	err := source.Repoint(m.ctx, inOutput, m.edits)
-	for i, move := range inOutput {
-		left[i].To = move.To // the place may have given up a pin
-	}
-	return err
+	// Patches run before "images", so nothing else can move what an entry has set.
+	left := slices.DeleteFunc(slices.Clone(m.left), m.isSetByEntry)
+	return source.Editable{}.Repoint(m.ctx, left, m.edits)
 }

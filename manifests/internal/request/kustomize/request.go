@@ -103,7 +103,7 @@ func (l listing) Resolve(_ context.Context, env *source.Env, out *source.Found) 
 // recordFiles leaves a file that the user named to count by itself too. Among kustomizations, the batch has decided.
 func (k *kustomization) recordFiles(out *source.Found) {
 	for _, file := range k.built.files {
-		if !file.Outside {
+		if !file.Fetched {
 			out.Read = append(out.Read, file)
 		}
 		if !file.Given && !isKustomization(file.Path) {

@@ -22,13 +22,13 @@ type changedObject struct {
 
 // writeBack is the source.File.Encode of an object.
 func (m *mover) writeBack(o *object, edited string) error {
-	changed := changedObject{index: slices.Index(m.built.objects, o), wanted: parseObject(edited)}
-	changed.differences = yamldoc.Differences(parseObject(o.file.Text), changed.wanted)
+	changed := changedObject{index: slices.Index(m.built.objects, o), wanted: yamldoc.First(edited)}
+	changed.differences = yamldoc.Differences(yamldoc.First(o.file.Text), changed.wanted)
 	definitions, err := m.definitionsOf(o)
 	if err != nil {
 		return err
 	}
-	written := parseObject(o.written)
+	written := yamldoc.First(o.written)
 	for _, difference := range changed.differences {
 		if difference.Old == nil {
 			m.add(difference, written, definitions)
@@ -41,15 +41,6 @@ func (m *mover) writeBack(o *object, edited string) error {
 	}
 	m.changed = append(m.changed, changed)
 	return nil
-}
-
-// parseObject takes a text that has been parsed before, and has one document.
-func parseObject(text string) *yamldoc.Node {
-	roots, _ := yamldoc.Parse(text)
-	if len(roots) == 0 {
-		return nil
-	}
-	return roots[0]
 }
 
 // definition is a document of the user's that went into an object.
@@ -66,7 +57,7 @@ func (m *mover) definitionsOf(o *object) ([]definition, error) {
 	if o.origin == nil {
 		return nil, nil
 	}
-	written := parseObject(o.written)
+	written := yamldoc.First(o.written)
 	kind := written.Text("kind")
 	name := written.Text("metadata", "name")
 	var definitions []definition

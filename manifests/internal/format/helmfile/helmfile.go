@@ -1,0 +1,62 @@
+// Package helmfile works out what helmfile would install, in each of a state file's environments.
+package helmfile
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/install"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
+)
+
+// Format takes a state file by its content, since it may have any name.
+func Format() source.Format { return source.Format{File: read} }
+
+var (
+	releasesLine = regexp.MustCompile(`(?m)^releases:`)
+	chartKey     = regexp.MustCompile(`\b(?:chart|inherit):|<<:`)
+	includesLine = regexp.MustCompile(`(?m)^(?:helmfiles|bases):`)
+)
+
+func read(file *source.File, out *source.Found) bool {
+	isYAML := file.NamedAsDocument() || file.Ext() == ".gotmpl" || file.Given
+	hasReleases := releasesLine.MatchString(file.Text) && chartKey.MatchString(file.Text)
+	hasIncludes := includesLine.MatchString(file.Text) && strings.Contains(file.Path, "helmfile")
+	if !isYAML || !hasReleases && !hasIncludes || file.InChart && !file.Given && !strings.Contains(file.Path, "helmfile") {
+		return false
+	}
+	out.Ask(request{file})
+	return true
+}
+
+// request is for a state file by itself. It is withdrawn if another turns out to include the file.
+type request struct{ file *source.File }
+
+func (r request) Key() string { return "helmfile " + source.Identity(r.file.Path) }
+
+func (r request) Stage() source.Stage { return source.Builds }
+
+func (r request) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
+	l := loader{
+		env:    env,
+		tree:   install.Around(env, r.file.Input),
+		out:    out,
+		seen:   map[string]bool{},
+		parsed: map[*source.File][]*yamldoc.Node{},
+	}
+	for _, environment := range l.environments(ctx, r.file) {
+		l.environment = environment
+		if err := l.install(ctx, r.file, nil, 0); err != nil {
+			cause := strings.Join(strings.Fields(err.Error()), " ")
+			out.Gapf(record.GapUnreadFile, r.file.Whole(), "the releases of the environment %s are not listed: %s",
+				environment, cause).
+				WithFix("%s", cmp.Or(hint.Fix(err), "name the output of 'helmfile build' as an input, and accept this gap"))
+		}
+	}
+	return nil
+}
