@@ -64,16 +64,17 @@ type Options struct {
 	// GitServer, if set, is the address under which the site serves Git repositories.
 	GitServer string
 	// InSite has charts and other sources looked for in the Bundles, then in the site's servers, and only then
-	// upstream. Blobs reads the content of the Bundles.
+	// upstream. Blobs reads the content of the Bundles, and Site the site's registry. Either may be nil.
 	InSite bool
 	Blobs  Blobs
+	Site   Remote
 	// Locked holds ranges and revisions to what Result.Resolved has given for an earlier scan.
 	Locked map[string]string
 	// Remote reads release payloads, charts and other sources. With none, nothing uses the network, not even git.
 	Remote Remote
 }
 
-// Blobs reads the content of bundles. A *mirror.Bundles is one.
+// Blobs reads the content of bundles. mirror.Blobs is one.
 type Blobs interface {
 	// Blob opens a manifest, a layer or a file by its digest.
 	Blob(ctx context.Context, digest string) (io.ReadCloser, error)
@@ -119,6 +120,7 @@ func (o Options) newFetcher() *fetch.Fetcher {
 		Bundles:   o.Bundles,
 		Blobs:     o.Blobs,
 		InSite:    o.InSite,
+		Site:      o.Site,
 		Locked:    o.Locked,
 	})
 }

@@ -54,22 +54,10 @@ type Finding struct {
 	inner *source.Finding
 }
 
-// Chart is a Helm chart that is among the inputs.
-type Chart struct {
-	Name, Version string
-	Source        string // the path, relative to the input given, or the address that it came from
-	Archive       []byte // the chart as a .tgz
-}
-
 func newResult(s *scan) *Result {
 	r := &Result{Releases: s.found.Releases, Inputs: s.recordedInputs(), scan: s}
 	for _, chart := range s.found.Charts {
-		r.Charts = append(r.Charts, Chart{
-			Name:    chart.Name,
-			Version: chart.Version,
-			Source:  chart.Source,
-			Archive: chart.Archive,
-		})
+		r.Charts = append(r.Charts, newChart(chart))
 	}
 	for _, site := range s.found.Sites {
 		r.InstallConfigs = append(r.InstallConfigs, site.Label())

@@ -68,6 +68,7 @@ func newScan(o Options, files *source.Files, known []ref.Ref, listFormats format
 
 func (s *scan) result(ctx context.Context) (*Result, error) {
 	if err := s.run(ctx); err != nil {
+		_ = s.env.Fetcher.Close() // a later run removes what is left
 		return &Result{Notes: scanNotes(s.found)}, err
 	}
 	return newResult(s), nil

@@ -3,6 +3,8 @@ package mirror
 import (
 	"cmp"
 	"regexp"
+
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 // Chart is a packaged Helm chart to carry.
@@ -10,6 +12,10 @@ type Chart struct {
 	Name, Version string
 	Source        string
 	Archive       []byte // the .tgz
+	// Ref is the source's name of a chart that was fetched, under which it loads. Artifact names by digest the
+	// manifest of one from a registry, which then crosses as it is there, with its signatures.
+	Ref, Artifact ref.Ref
+	Provenance    []byte // the .prov file of any other, if it has one
 }
 
 // File is a file, a folder or a URL to carry.
@@ -17,6 +23,7 @@ type File struct {
 	Source string
 	Name   string // in the bundle; by default the last part of the source
 	SHA256 string // what it must hash to, in hexadecimal; optional
+	CopyOf string // the address that a file on this host was fetched from, for the record; optional
 }
 
 // lastFileOption splits a file's spec into what comes before its last option, and that option's name or checksum.

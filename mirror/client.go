@@ -162,7 +162,11 @@ func (c *Client) Tags(ctx context.Context, image ref.Ref) ([]string, error) {
 
 // Download opens a URL with the client's CAs, proxy and retries, and none of its registry logins.
 func (c *Client) Download(ctx context.Context, url string) (io.ReadCloser, error) {
-	file, err := c.registry.URL(url)
+	client, err := c.registry.Trusting(oci.TrustOf(ctx))
+	if err != nil {
+		return nil, err
+	}
+	file, err := client.URL(url)
 	if err != nil {
 		return nil, failure.About(redact.URL(url), err)
 	}

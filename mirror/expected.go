@@ -18,8 +18,8 @@ import (
 // Expected is a name that the site's registry answers to once some bundles are loaded, and what it gives for it.
 type Expected struct {
 	Name   ref.Ref
-	Source ref.Ref // zero for a chart
-	Digest string
+	Source ref.Ref // zero for a chart's short name
+	Digest string  // "" for a short name that another chart may have taken
 
 	// One of these three is set.
 	Image      *record.Image
@@ -40,11 +40,15 @@ func Expect(bundles record.Set, mapping *ref.Mapping) ([]Expected, error) {
 	}
 	var expected []Expected
 	for _, item := range items {
+		held := item.Digest
+		if item.ShortNameOf != nil {
+			held = ""
+		}
 		for _, name := range expectedNames(item) {
 			expected = append(expected, Expected{
 				Name:       name,
 				Source:     item.Source,
-				Digest:     item.Digest.String(),
+				Digest:     held.String(),
 				Image:      item.Image,
 				Attachment: item.Attachment,
 				Chart:      item.Chart,

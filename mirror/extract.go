@@ -69,9 +69,12 @@ func Extract(ctx context.Context, bundles []*Bundle, opts ExtractOptions) (*Extr
 func newestFiles(records record.Set) []record.File {
 	byName := map[string]record.File{}
 	for _, rec := range records {
-		for _, file := range rec.Carried() {
+		for _, file := range rec.Files {
 			byName[file.Name] = file
 		}
+	}
+	for _, file := range record.ChartFiles(records.Charts()) {
+		byName[file.Name] = file
 	}
 	return slices.SortedFunc(maps.Values(byName), func(a, b record.File) int { return cmp.Compare(a.Name, b.Name) })
 }

@@ -116,6 +116,11 @@ func inventoryPaths(ctx context.Context, client *Client, mapping *ref.Mapping, b
 			}
 			paths[repository.Path] = true
 		}
+		for _, chart := range rec.Charts {
+			if short, err := mapping.Chart(chart.Name, chart.Tag()); err == nil {
+				paths[short.Path] = true
+			}
+		}
 	}
 	return slices.Sorted(maps.Keys(paths)), nil
 }

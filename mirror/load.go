@@ -1,11 +1,13 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/airgap-tools/airgap/mirror/internal/push"
+	"github.com/airgap-tools/airgap/mirror/internal/store"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -39,6 +41,8 @@ type LoadReport struct {
 	Mounted      int                 `json:"mounted"`
 	Absent       []record.Absent     `json:"absent,omitempty"`
 	AbsentFiles  []record.AbsentFile `json:"absentFiles,omitempty"`
+
+	last string // the Ref of the image or chart that attachments now follow
 }
 
 // Loaded is an image or a chart, and its name in the site's registry.
@@ -48,13 +52,15 @@ type Loaded struct {
 	Digest  string `json:"digest"`
 	Changed bool   `json:"changed"`
 	Problem string `json:"problem,omitempty"`
+	// ShortName is R/charts/NAME:VERSION, for a fetched chart that has that name too.
+	ShortName string `json:"shortName,omitempty"`
 }
 
 // LoadedAttachment is an attachment, and its name in the site's registry.
 type LoadedAttachment struct {
 	Loaded
 	Kind  string `json:"kind"`  // see record.Attachment.Kind
-	Image string `json:"image"` // the Ref of the image that it came with
+	Image string `json:"image"` // the Ref of the image or the chart that it came with
 }
 
 // Load pushes what the registry lacks. It pushes nothing if names collide, if a tag would lose a platform, if a
@@ -127,9 +133,29 @@ func (r *LoadReport) add(outcome push.Outcome) {
 		r.Images = append(r.Images, loaded)
 	case outcome.Chart != nil:
 		loaded.Ref = outcome.Chart.Name
-		r.Charts = append(r.Charts, loaded)
+		r.addChart(loaded, outcome.Item)
 	case outcome.Attachment != nil:
-		image := r.Images[len(r.Images)-1] // an image's attachments follow it
-		r.Attachments = append(r.Attachments, LoadedAttachment{loaded, outcome.Attachment.Kind(), image.Ref})
+		r.Attachments = append(r.Attachments, LoadedAttachment{loaded, outcome.Attachment.Kind(), r.last})
+		return
 	}
+	r.last = loaded.Ref
+}
+
+// addChart lists each chart once, whatever the number of its names and of the bundles that have it.
+func (r *LoadReport) addChart(loaded Loaded, item *store.Item) {
+	if own := item.ShortNameOf; own != nil {
+		if loaded.Digest == own.Digest.String() {
+			loaded.ShortName = loaded.Target
+		}
+		loaded.Target = own.SiteName().String()
+	}
+	i := slices.IndexFunc(r.Charts, func(listed Loaded) bool { return listed.Target == loaded.Target })
+	if i < 0 {
+		r.Charts = append(r.Charts, loaded)
+		return
+	}
+	listed := &r.Charts[i]
+	listed.ShortName = cmp.Or(listed.ShortName, loaded.ShortName)
+	listed.Changed = listed.Changed || loaded.Changed
+	listed.Problem = cmp.Or(listed.Problem, loaded.Problem)
 }

@@ -51,6 +51,9 @@ func (l *Lock) Save(path string, dryRun bool) (changed bool, err error) {
 	return saveJSON(path, l.file, dryRun)
 }
 
+// Resolved returns what WriteOptions.Resolved was.
+func (l *Lock) Resolved() map[string]string { return l.file.Resolved }
+
 // Pin makes every tag in the lock resolve as it did then. Call it before anything is read with the client.
 func (c *Client) Pin(lock *Lock) {
 	c.source.Pin(lock.file.Tags)

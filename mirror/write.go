@@ -47,6 +47,8 @@ type WriteOptions struct {
 	KeyFile  string        // that Key was read from, which must never cross
 	Locked   *Lock         // build what this records, and refuse anything else; see Client.Pin
 	LockFile string        // gets the bundle's lock, unless Locked is set
+	// Resolved is what the scan's version ranges and Git revisions have come to, for the lock.
+	Resolved map[string]string
 
 	KeepGoing bool // record the images and downloads that fail as absent, and bundle the rest
 	Strict    bool // an image that is only likely must exist too, and no gap may be open
@@ -100,6 +102,7 @@ func Write(ctx context.Context, client *Client, opts WriteOptions) (*WriteReport
 		Savings:       result.Savings,
 		Lock:          &Lock{file: pack.NewLock(result.Record, client.source.ResolvedTags())},
 	}
+	report.Lock.file.Resolved = opts.Resolved
 	if opts.LockFile == "" || opts.Locked != nil {
 		return report, err
 	}

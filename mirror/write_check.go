@@ -126,5 +126,10 @@ func (o WriteOptions) refuseCollisions() error {
 	for _, need := range o.Needs {
 		images = append(images, need.Ref)
 	}
+	for _, chart := range o.Charts {
+		if chart.Ref != (ref.Ref{}) {
+			images = append(images, chart.Ref)
+		}
+	}
 	return o.Mapping.Check(images)
 }

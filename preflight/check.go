@@ -82,7 +82,7 @@ func (c *checker) run(ctx context.Context, scanned *manifests.Result) error {
 	if err != nil {
 		return err
 	}
-	pulls, err = c.addExpected(pulls, scanned.Charts)
+	pulls, err = c.addExpected(ctx, pulls, scanned.Charts)
 	if err != nil {
 		return err
 	}
@@ -95,6 +95,7 @@ func (c *checker) run(ctx context.Context, scanned *manifests.Result) error {
 	}
 	c.foldRegistryFault(len(pulls))
 	c.lookForCharts(scanned.Charts)
+	c.reportUnbundled(scanned.Unbundled())
 	c.report.addGaps(scanned.Gaps, c.Bundles, c.Gaps)
 	c.noteSparseIndexes(pulls)
 	c.noteOutsideHosts(scanned.Findings)

@@ -2,7 +2,6 @@ package preflight
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/manifests"
@@ -55,28 +54,6 @@ func (c *checker) whyNotBundled(source ref.Ref) string {
 		}
 	}
 	return "the bundle lacks this image"
-}
-
-// lookForCharts sees that the bundles have each chart of the inputs, where no registry is asked.
-func (c *checker) lookForCharts(charts []manifests.Chart) {
-	if c.Client != nil {
-		return
-	}
-	for _, chart := range c.chartsToCarry(charts) {
-		if !hasChart(c.Bundles, chart) {
-			c.report.add(Problem{
-				Code:    ImageMissing,
-				Message: fmt.Sprintf("the bundle lacks the chart %s %s", chart.Name, chart.Version),
-				Fix:     missingChartFix,
-				Origins: []record.Origin{{File: chart.Source}},
-			})
-		}
-	}
-}
-
-func hasChart(bundles record.Set, chart manifests.Chart) bool {
-	isIt := func(carried record.Chart) bool { return carried.Name == chart.Name && carried.Version == chart.Version }
-	return slices.ContainsFunc(bundles, func(rec *record.Record) bool { return slices.ContainsFunc(rec.Charts, isIt) })
 }
 
 // reportAbsentFiles makes only a note of a file if a registry is checked, since none holds files.

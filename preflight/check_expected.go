@@ -4,7 +4,7 @@ package preflight
 
 import (
 	"cmp"
-	"strings"
+	"context"
 
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror"
@@ -13,7 +13,7 @@ import (
 )
 
 // addExpected tells each pull what the bundles put under its name, and adds a pull for every other name of theirs.
-func (c *checker) addExpected(pulls []*pull, charts []manifests.Chart) ([]*pull, error) {
+func (c *checker) addExpected(ctx context.Context, pulls []*pull, charts []manifests.Chart) ([]*pull, error) {
 	if c.Client == nil {
 		return pulls, nil
 	}
@@ -21,7 +21,7 @@ func (c *checker) addExpected(pulls []*pull, charts []manifests.Chart) ([]*pull,
 	if err != nil {
 		return nil, err
 	}
-	ofInputs, err := c.expectCharts(charts)
+	ofInputs, err := c.expectCharts(ctx, charts)
 	if err != nil {
 		return nil, err
 	}
@@ -40,27 +40,6 @@ func (c *checker) addExpected(pulls []*pull, charts []manifests.Chart) ([]*pull,
 		p.expected = expected
 	}
 	return pulls, nil
-}
-
-// expectCharts names the inputs' charts with no digest, since a chart whose values were rewritten has another.
-func (c *checker) expectCharts(charts []manifests.Chart) ([]mirror.Expected, error) {
-	wanted := &record.Record{}
-	for _, chart := range c.chartsToCarry(charts) {
-		wanted.Charts = append(wanted.Charts, record.Chart{Name: chart.Name, Version: chart.Version})
-	}
-	return mirror.Expect(record.Set{wanted}, c.Mapping)
-}
-
-// chartsToCarry leaves out the charts that the scan has just fetched from the site's own registry.
-func (c *checker) chartsToCarry(charts []manifests.Chart) []manifests.Chart {
-	var outside []manifests.Chart
-	for _, chart := range charts {
-		isInSite := c.Mapping != nil && strings.Contains(chart.Source, "://"+c.Mapping.Host()+"/")
-		if !isInSite {
-			outside = append(outside, chart)
-		}
-	}
-	return outside
 }
 
 func newExpectedPull(expected mirror.Expected) *pull {

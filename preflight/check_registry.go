@@ -56,7 +56,8 @@ func (c *checker) failAsMissing(ctx context.Context, p *pull) {
 		}
 	}
 	fix := p.missingFix()
-	if _, bundled := c.Bundles.Find(p.source); bundled || p.expected.Digest != "" {
+	isBundledChart := p.expected.Chart != nil && p.expected.Chart.Digest != ""
+	if _, bundled := c.Bundles.Find(p.source); bundled || isBundledChart || p.expected.Digest != "" {
 		fix = "the bundle has it: " + c.loadFix()
 	}
 	p.fail(ImageMissing, message, fix)

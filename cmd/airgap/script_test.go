@@ -22,6 +22,10 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negate bool, arg
 	"requests": printRequests,
 	"collect":  deleteFirstChild,
 
+	"web":      startWebServer,
+	"chart":    publishChart,
+	"artifact": pushArtifact,
+
 	"release": seedRelease,
 	"store":   startSignatureStore,
 
@@ -57,6 +61,7 @@ func TestScripts(t *testing.T) {
 func setUpScript(env *testscript.Env) error {
 	// The race detector otherwise waits a second as each command exits.
 	env.Setenv("GORACE", "atexit_sleep_ms=0")
+	env.Setenv("XDG_CACHE_HOME", filepath.Join(env.Getenv("TMPDIR"), "cache"))
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 )
@@ -14,6 +15,8 @@ func UsualPaths() []string {
 	home, _ := os.UserHomeDir() // a service may have no home
 	configDir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), under(home, ".config"))
 	dockerDir := cmp.Or(os.Getenv("DOCKER_CONFIG"), under(home, ".docker"))
+	helmDir := under(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), helmParent(home)), "helm")
+	helmDir = cmp.Or(os.Getenv("HELM_CONFIG_HOME"), helmDir)
 	podmanFallback := "/run/containers/" + strconv.Itoa(os.Getuid()) + "/auth.json"
 
 	var paths []string
@@ -22,13 +25,24 @@ func UsualPaths() []string {
 		cmp.Or(under(os.Getenv("XDG_RUNTIME_DIR"), "containers/auth.json"), podmanFallback),
 		under(configDir, "containers/auth.json"),
 		under(dockerDir, "config.json"),
-		cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), under(configDir, "helm/registry/config.json")),
+		cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), under(helmDir, "registry/config.json")),
 	} {
 		if path != "" {
 			paths = append(paths, path)
 		}
 	}
 	return paths
+}
+
+// helmParent returns the folder in which Helm has its own, if no variable names another.
+func helmParent(home string) string {
+	switch runtime.GOOS {
+	case "darwin":
+		return under(home, "Library/Preferences")
+	case "windows":
+		return os.Getenv("APPDATA")
+	}
+	return under(home, ".config")
 }
 
 // under returns a path in a folder, or "" if the folder is not known.
@@ -56,6 +70,7 @@ func Findable() []string {
 		under(home, ".config/containers/auth.json"),
 		under(home, ".docker/config.json"),
 		under(home, ".config/helm/registry/config.json"),
+		under(os.Getenv("XDG_CONFIG_HOME"), "helm/registry/config.json"),
 		// Helm keeps the logins of chart repositories in its list of them.
 		os.Getenv("HELM_REPOSITORY_CONFIG"),
 		under(os.Getenv("HELM_CONFIG_HOME"), "repositories.yaml"),

@@ -176,6 +176,7 @@ func (f *writeFlags) scan(ctx context.Context, t *terminal, args []string) (*mir
 	}
 	if f.opts.Locked != nil {
 		client.Pin(f.opts.Locked)
+		f.from.inputs.Locked = f.opts.Locked.Resolved()
 	}
 	f.from.inputs.mayBeEmpty = len(f.opts.Files) > 0
 	result, err := f.from.inputs.scan(ctx, t, args, mapping, client, append(f.opts.Since.Records(), records...))
@@ -187,7 +188,7 @@ func (f *writeFlags) scan(ctx context.Context, t *terminal, args []string) (*mir
 	}
 	f.opts.Mapping = mapping
 	f.addScanned(result)
-	return client, nil
+	return client, f.addFetched(ctx, result)
 }
 
 func (f *writeFlags) addScanned(result *manifests.Result) {
@@ -199,10 +200,32 @@ func (f *writeFlags) addScanned(result *manifests.Result) {
 	for _, finding := range result.Findings {
 		f.opts.Inputs = append(f.opts.Inputs, finding.Origin.Path)
 	}
-	for _, chart := range result.Charts {
-		carried := mirror.Chart{Name: chart.Name, Version: chart.Version, Source: chart.Source, Archive: chart.Archive}
-		f.opts.Charts = append(f.opts.Charts, carried)
+}
+
+// addFetched adds the charts, and what the install reads from Git and web servers.
+func (f *writeFlags) addFetched(ctx context.Context, result *manifests.Result) error {
+	if !f.opts.NoSignatures {
+		if err := result.FetchProvenance(ctx); err != nil {
+			return err
+		}
 	}
+	for _, chart := range result.Charts {
+		f.opts.Charts = append(f.opts.Charts, mirror.Chart{
+			Name:       chart.Name,
+			Version:    chart.Version,
+			Source:     chart.Source,
+			Archive:    chart.Archive,
+			Ref:        chart.Ref,
+			Artifact:   chart.Artifact,
+			Provenance: chart.Provenance,
+		})
+	}
+	carried, err := result.Carried(ctx)
+	for _, file := range carried {
+		f.opts.Files = append(f.opts.Files, mirror.File{Source: file.Path, Name: file.Name, CopyOf: file.URL})
+	}
+	f.opts.Resolved = result.Resolved()
+	return err
 }
 
 func (f *writeFlags) write(ctx context.Context, t *terminal, client *mirror.Client) error {

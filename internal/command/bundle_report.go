@@ -39,10 +39,8 @@ func printWriteReport(t *terminal, report *mirror.WriteReport, opts mirror.Write
 // contents counts what a record lists: "3 images, 1 chart".
 func contents(rec *record.Record) string {
 	attachments := map[string]bool{}
-	for _, image := range rec.Images {
-		for _, attachment := range image.Attachments {
-			attachments[attachment.Digest] = true
-		}
+	for _, attachment := range rec.Attachments() {
+		attachments[attachment.Digest] = true
 	}
 	counts := []string{units.Count(len(rec.Images), "image")}
 	addIfAny := func(count int, noun string) {

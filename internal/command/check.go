@@ -188,7 +188,7 @@ func (f *checkFlags) scan(
 	if options.Bundles != nil && !f.asksForScan(args) {
 		return nil, nil
 	}
-	f.inputs.inSite = true
+	f.inputs.lookInSite(options.Opened, options.Client)
 	return f.inputs.scan(ctx, t, args, options.Mapping, client, options.Bundles)
 }
 

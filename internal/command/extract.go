@@ -22,7 +22,8 @@ func extractCommand(t *terminal) *cobra.Command {
 		Long: `Write out the files and charts that one or more bundles carry. The newest
 bundle decides, and a delta is newer than its base.
 
-Charts go to DIR/charts. Each file is checked against its digest before it gets
+Charts go to DIR/charts, Git bundles to DIR/git, and the files that inputs name
+by URL to DIR/downloads. Each file is checked against its digest before it gets
 its name, and nothing is written outside DIR.`,
 		Example: `  airgap extract site.tar -o files/
   airgap extract site.tar update.tar -o files/ --key sender.pub`,

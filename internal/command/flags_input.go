@@ -20,8 +20,6 @@ type inputFlags struct {
 	mayBeEmpty bool
 	// rewriting lets an install-config through, which has no image.
 	rewriting bool
-	// inSite is set by a command for which a name in the site's registry is as good as its source.
-	inSite bool
 }
 
 func (f *inputFlags) add(cmd *cobra.Command) {
@@ -79,6 +77,16 @@ func (f *sourceFlags) open(t *terminal) (*ref.Mapping, *mirror.Client, record.Se
 	return mapping, client, records, err
 }
 
+// lookInSite is for a command that runs in the site, where a name in the site's registry is as good as its source.
+// With no client, only the bundles are looked in.
+func (f *inputFlags) lookInSite(bundles []*mirror.Bundle, client *mirror.Client) {
+	f.InSite = true
+	f.Blobs = mirror.Blobs(bundles)
+	if client != nil {
+		f.Site = client.Direct()
+	}
+}
+
 // scan reads the inputs and prints what there is to say about them. mapping and bundles may be nil.
 func (f *inputFlags) scan(
 	ctx context.Context, t *terminal, args []string, mapping *ref.Mapping, client *mirror.Client, bundles record.Set,
@@ -101,9 +109,10 @@ func (f *inputFlags) scan(
 		return nil, usageError{err}
 	}
 	result, err := manifests.Scan(ctx, o)
+	t.opened = append(t.opened, result)
 	for _, note := range result.Notes {
 		isAboutTheList := note.Untraced || note.Explanation
-		if !isAboutTheList || !f.inSite {
+		if !isAboutTheList || !f.InSite {
 			printNote(t, note)
 		}
 	}

@@ -22,8 +22,7 @@ func printRecord(t *terminal, rec *record.Record) {
 		printRecordedImage(t, image)
 	}
 	for _, chart := range rec.Charts {
-		t.printf("chart %s %s\n", chart.Name, chart.Version)
-		t.printf("  %s\n  %s\n", chart.Digest, sizeFrom(chart.Size, chart.Source))
+		printRecordedChart(t, chart)
 	}
 	for _, file := range rec.Files {
 		t.printf("file %s\n", file.Name)
@@ -54,10 +53,23 @@ func printRecordedImage(t *terminal, image record.Image) {
 	if without := sparsePlatforms(image); len(without) > 0 {
 		t.printf("  sparse: without %s\n", record.JoinPlatforms(without))
 	}
-	if count := len(image.Attachments); count > 0 {
+	printAttachmentCount(t, len(image.Attachments))
+	printReasons(t, image.Need)
+}
+
+func printRecordedChart(t *terminal, chart record.Chart) {
+	t.printf("chart %s %s\n", chart.Name, chart.Version)
+	t.printf("  %s\n  %s\n", chart.Digest, sizeFrom(chart.Size, chart.Source))
+	if chart.Fetched() {
+		t.printf("  loads as %s\n", chart.Ref)
+	}
+	printAttachmentCount(t, len(chart.Attachments))
+}
+
+func printAttachmentCount(t *terminal, count int) {
+	if count > 0 {
 		t.printf("  with %s (signatures, attestations, SBOMs)\n", units.Count(count, "attachment"))
 	}
-	printReasons(t, image.Need)
 }
 
 // sparsePlatforms returns the platforms whose blobs are left out.

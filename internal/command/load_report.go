@@ -34,8 +34,10 @@ func printLoaded(t *terminal, report *mirror.LoadReport, words loadWords) {
 		}
 	}
 	for _, chart := range report.Charts {
-		if chart.Changed {
-			t.printf("%s the chart oci://%s\n", words.loaded, chart.Target)
+		for _, name := range []string{chart.Target, chart.ShortName} {
+			if chart.Changed && name != "" {
+				t.printf("%s the chart oci://%s\n", words.loaded, name)
+			}
 		}
 	}
 	for _, attachment := range attachmentsLoadedAlone(report) {
@@ -98,7 +100,7 @@ func countChanged(all []mirror.Loaded) int {
 // attachmentsLoadedAlone leaves out those that have come with their images, which goes without saying.
 func attachmentsLoadedAlone(report *mirror.LoadReport) []mirror.LoadedAttachment {
 	isNew := map[string]bool{}
-	for _, image := range report.Images {
+	for _, image := range slices.Concat(report.Images, report.Charts) {
 		isNew[image.Ref] = isNew[image.Ref] || image.Changed
 	}
 	var alone []mirror.LoadedAttachment

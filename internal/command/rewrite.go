@@ -10,6 +10,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests"
+	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/ref"
 	"github.com/airgap-tools/airgap/rewrite"
 )
@@ -41,6 +42,8 @@ type rewriteFlags struct {
 	options    rewrite.Options
 	output     rewrite.Output
 	pauseImage string
+
+	opened []*mirror.Bundle // those of --bundle
 }
 
 func rewriteCommand(t *terminal) *cobra.Command {
@@ -113,10 +116,11 @@ func (f *rewriteFlags) rewriteOptions(args []string) (rewrite.Options, error) {
 	if err != nil {
 		return rewrite.Options{}, usagef("--pause-image: %w", err)
 	}
-	bundles, err := f.bundles.records()
+	bundles, opened, err := f.bundles.open()
 	if err != nil {
 		return rewrite.Options{}, err
 	}
+	f.opened = opened
 	options := f.options
 	options.Mapping = mapping
 	options.PauseImage = pauseImage
@@ -181,7 +185,7 @@ func (f *rewriteFlags) scan(
 	}
 	f.inputs.Output = f.output.Folder
 	f.inputs.rewriting = true
-	f.inputs.inSite = true
+	f.inputs.lookInSite(f.opened, client)
 	// As a Helm post-renderer it must pass on a release that has no image.
 	f.inputs.mayBeEmpty = slices.Equal(args, []string{"-"})
 	scanned, err := f.inputs.scan(ctx, t, args, options.Mapping, client, options.Bundles)

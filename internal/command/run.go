@@ -58,6 +58,9 @@ func execute(ctx context.Context, t *terminal, args []string) outcome {
 	onStart(root, func() { started = true })
 
 	cmd, err := root.ExecuteContextC(ctx)
+	for _, opened := range t.opened {
+		_ = opened.Close() // a later run removes what is left
+	}
 	didItsWork := err == nil || errors.Is(err, errGaps)
 	if didItsWork && ctx.Err() != nil && !t.serving.Load() {
 		// The signal may also have ended what wrote the input, which then only seemed complete.

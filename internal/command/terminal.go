@@ -36,6 +36,7 @@ type terminal struct {
 	report   any         // what --json prints
 	gaps     record.Gaps // what it prints under "gaps", unless that is nil
 	writeErr error       // the first failure to write to out
+	opened   []io.Closer // what is to be closed when the command ends
 
 	mu       sync.Mutex // guards err and the fields below
 	warnings []string

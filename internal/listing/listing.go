@@ -141,6 +141,9 @@ func chartsAndFiles(rec *record.Record) []item {
 			source:  cmp.Or(chart.Source, "local"),
 			reason:  "named as an input" + notes[chart.Digest],
 		})
+		for _, attachment := range chart.Attachments {
+			all = append(all, attachmentItem(chart.Ref, attachment))
+		}
 	}
 	for _, file := range rec.Files {
 		all = append(all, item{

@@ -6,8 +6,23 @@ import (
 	"time"
 )
 
-// ErrUnreachable is the kind of error for a host that gives no answer.
+// ErrUnreachable is the kind of error for a host that gives no answer, or tells of an outage.
 var ErrUnreachable = errors.New("unreachable")
+
+// Failure is a request that has failed. Its text names the host, and not what was asked for.
+type Failure interface {
+	error
+	// Refusal reports whether the host has answered, for good, that it will not do what was asked.
+	Refusal() bool
+	// Silence reports whether the host has not answered at all.
+	Silence() bool
+}
+
+// IsRefusal reports whether err is a Failure, and a refusal.
+func IsRefusal(err error) bool {
+	failure, ok := errors.AsType[Failure](err)
+	return ok && failure.Refusal()
+}
 
 // Trust is what one web server needs for TLS, besides a client's own settings.
 type Trust struct {

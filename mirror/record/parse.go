@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/opencontainers/go-digest"
@@ -18,6 +19,8 @@ import (
 const (
 	FeatureDelta  = "delta"
 	FeatureSparse = "sparse"
+	// FeatureChartNames is for charts that need their sources' names: those with signatures, or with one short name.
+	FeatureChartNames = "chart-names"
 )
 
 // ErrNewer is the kind of error for a record that this release must not act on.
@@ -59,7 +62,7 @@ func checkFormat(data []byte) error {
 			WithFix(upgradeFix)
 	}
 	for _, feature := range stated.Requires {
-		if feature != FeatureDelta && feature != FeatureSparse {
+		if !slices.Contains([]string{FeatureDelta, FeatureSparse, FeatureChartNames}, feature) {
 			return hint.Errorf("%w: it uses the feature %q", ErrNewer, feature).WithFix(upgradeFix)
 		}
 	}
@@ -95,9 +98,9 @@ func (r *Record) digests() []string {
 	var digests []string
 	for _, image := range r.Images {
 		digests = append(digests, image.Digest)
-		for _, attachment := range image.Attachments {
-			digests = append(digests, attachment.Digest, attachment.Subject)
-		}
+	}
+	for _, attachment := range r.Attachments() {
+		digests = append(digests, attachment.Digest, attachment.Subject)
 	}
 	for _, chart := range r.Charts {
 		digests = append(digests, chart.Manifest, chart.Digest)
@@ -116,10 +119,10 @@ func (r *Record) tags() []string {
 	var tags []string
 	for _, image := range r.Images {
 		tags = append(tags, image.Tags...)
-		for _, attachment := range image.Attachments {
-			if attachment.Tag != "" {
-				tags = append(tags, attachment.Tag)
-			}
+	}
+	for _, attachment := range r.Attachments() {
+		if attachment.Tag != "" {
+			tags = append(tags, attachment.Tag)
 		}
 	}
 	for _, chart := range r.Charts {

@@ -43,11 +43,19 @@ type Record struct {
 
 // Carried returns the files and the charts, as the files that extract writes.
 func (r *Record) Carried() []File {
-	files := slices.Clone(r.Files)
-	for _, chart := range r.Charts {
-		files = append(files, chart.File())
+	return slices.Concat(r.Files, ChartFiles(r.Charts))
+}
+
+// Attachments returns those of the images and of the charts. One may be there several times.
+func (r *Record) Attachments() []Attachment {
+	var all []Attachment
+	for _, image := range r.Images {
+		all = append(all, image.Attachments...)
 	}
-	return files
+	for _, chart := range r.Charts {
+		all = append(all, chart.Attachments...)
+	}
+	return all
 }
 
 // Image is a need that the bundle meets.
@@ -71,27 +79,6 @@ type Sparse struct {
 	Platform Platform `json:"platform,omitzero"`
 	// Foreign is set where the cause is a foreign layer, and not the choice of platforms.
 	Foreign bool `json:"foreign,omitempty"`
-}
-
-// Chart is a Helm chart, held as an OCI artifact.
-type Chart struct {
-	Name     string `json:"name"`
-	Version  string `json:"version"`
-	Source   string `json:"source,omitempty"`
-	Manifest string `json:"manifest"` // the digest of the artifact
-	Digest   string `json:"digest"`   // of the .tgz
-	Size     int64  `json:"size"`
-	// Ref is the source's name of a chart that was fetched, under which it loads as an image does.
-	Ref         ref.Ref      `json:"ref,omitzero"`
-	Attachments []Attachment `json:"attachments,omitempty"`
-}
-
-// Tag returns the chart's version as Helm writes it in a tag, where "+" is not allowed.
-func (c Chart) Tag() string { return strings.ReplaceAll(c.Version, "+", "_") }
-
-// File returns the chart as the file that extract writes.
-func (c Chart) File() File {
-	return File{Name: "charts/" + c.Name + "-" + c.Version + ".tgz", Source: c.Source, Digest: c.Digest, Size: c.Size}
 }
 
 // File is a carried file.

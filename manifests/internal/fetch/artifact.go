@@ -3,12 +3,14 @@ package fetch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -90,12 +92,17 @@ func (f *Fetcher) Artifact(ctx context.Context, name ref.Ref, layerType string) 
 	return folder, nil
 }
 
-// fromFirst returns the first result that any place gives, or else the last one's error.
+// fromFirst returns the first result that any place gives. Failing that, it returns the error of the last place,
+// with those of the others that had more to say than that they lack it.
 func fromFirst[P, T any](places []P, get func(P) (T, error)) (result T, err error) {
+	var details []string
 	for _, place := range places {
+		if err != nil && !errors.Is(err, oci.ErrNotFound) {
+			details = append(details, "in the site: "+err.Error())
+		}
 		if result, err = get(place); err == nil {
-			break
+			return result, nil
 		}
 	}
-	return result, err
+	return result, hint.Wrap(err).WithDetails(details...)
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
@@ -27,7 +28,12 @@ func (f *Fetcher) Lacks(chart *Chart) bool {
 
 // LacksCommit reports whether bundles were given, and a commit has come from neither them nor the site's server.
 func (f *Fetcher) LacksCommit(commit *Commit) bool {
-	return len(f.opts.Bundles) > 0 && f.opts.InSite && !commit.from.inSite
+	return len(f.opts.Bundles) > 0 && f.opts.InSite && commit.address.host != "" && !commit.from.inSite
+}
+
+// LacksFile reports whether bundles were given, and a file has not come from them.
+func (f *Fetcher) LacksFile(file *File) bool {
+	return len(f.opts.Bundles) > 0 && f.opts.InSite && !file.bundled
 }
 
 // bundledRepository is what the bundles hold under one source's name, as the site has it once they are loaded.
@@ -118,7 +124,7 @@ func (f *Fetcher) copyBundled(ctx context.Context, to io.Writer, blob string, li
 // bundledFrom returns the name of the newest bundled chart that came from an address.
 func (f *Fetcher) bundledFrom(address string) (ref.Ref, bool) {
 	for _, chart := range slices.Backward(f.opts.Bundles.Charts()) {
-		if chart.Source == redact.Address(address) && chart.Ref != (ref.Ref{}) {
+		if chart.Source == redact.Address(address) && chart.Fetched() {
 			return chart.Ref, f.opts.InSite
 		}
 	}
@@ -130,10 +136,15 @@ func (f *Fetcher) bundledFiles(name string) []record.File {
 	var files []record.File
 	for _, rec := range f.opts.Bundles {
 		for _, file := range rec.Files {
-			if file.Name == name && f.opts.InSite {
+			if isSameName(file.Name, name) && f.opts.InSite {
 				files = append(files, file)
 			}
 		}
 	}
 	return files
+}
+
+// isSameName compares the names of carried files. Letter case does not count in the address of a Git repository.
+func isSameName(a, b string) bool {
+	return a == b || strings.HasPrefix(a, "git/") && strings.EqualFold(a, b)
 }

@@ -1,67 +1,48 @@
 package fetch
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
 	"github.com/opencontainers/go-digest"
+
+	usercache "github.com/airgap-tools/airgap/internal/cache"
 )
 
 // abandonedAfter is the age at which a work folder is taken to be that of a run which was killed.
 const abandonedAfter = 24 * time.Hour
 
-// cache is the user's cache. An entry is written in the run's own work folder and then renamed, and is checked
-// each time that it is used. So no run sees half of one, and none needs a lock.
+// cache is this package's part of the user's cache. An entry is checked each time that it is used, and a blob is
+// written in the run's own work folder and then renamed. So no run needs a lock.
 //
 //	blobs/HEX    content, by its SHA-256
 //	derived/HEX  the digest of the blob that was worked out from something, by the SHA-256 of its description
 //	work/RUN     what one run has unpacked
 type cache struct {
-	once       sync.Once
-	root, work string
-	err        error
+	once sync.Once
+	root usercache.Dir
+	work string
+	err  error
 }
-
-func newCache() *cache { return &cache{} }
 
 // open makes the work folder. With no cache that can be written, the entries go there too, and last for the run.
 func (c *cache) open() error {
 	c.once.Do(func() {
-		if c.openUsers() != nil {
+		c.root = usercache.Default()
+		if runs := c.root.Sub("work"); runs.Make() {
+			runs.RemoveOlderThan(abandonedAfter)
+			c.root.Prune()
+			c.work, _ = os.MkdirTemp(string(runs), "")
+		}
+		if c.work == "" {
 			c.work, c.err = os.MkdirTemp("", "airgap-")
-			c.root = c.work
+			c.root = usercache.Dir(c.work)
 		}
 	})
 	return c.err
-}
-
-func (c *cache) openUsers() error {
-	base, err := os.UserCacheDir()
-	if err != nil {
-		return err
-	}
-	c.root = filepath.Join(base, "airgap")
-	runs := filepath.Join(c.root, "work")
-	if err := os.MkdirAll(runs, 0o700); err != nil {
-		return err
-	}
-	removeAbandoned(runs)
-	c.work, err = os.MkdirTemp(runs, "")
-	return err
-}
-
-func removeAbandoned(runs string) {
-	entries, _ := os.ReadDir(runs)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(filepath.Join(runs, entry.Name())) // the next run tries again
-		}
-	}
 }
 
 func (c *cache) close() error {
@@ -107,7 +88,10 @@ func (c *cache) blob(want digest.Digest, write func(io.Writer) error) (entry, er
 	if err != nil {
 		return entry{}, err
 	}
-	written.path = c.keep(written.path, "blobs", written.digest)
+	blobs := c.root.Sub("blobs")
+	if kept := blobs.Path(written.digest.Encoded()); blobs.Make() && os.Rename(written.path, kept) == nil {
+		written.path = kept
+	}
 	return written, nil
 }
 
@@ -116,38 +100,29 @@ func (c *cache) derived(description string, write func(io.Writer) error) (entry,
 	if err := c.open(); err != nil {
 		return entry{}, err
 	}
-	key := digest.FromString(description)
-	noted, _ := os.ReadFile(filepath.Join(c.root, "derived", key.Encoded())) // with no note, there is no entry
-	blob, err := c.blob(digest.Digest(noted), write)
-	if err != nil || blob.digest == digest.Digest(noted) {
-		return blob, err
+	notes := c.root.Sub("derived")
+	key := digest.FromString(description).Encoded()
+	noted := digest.Digest(notes.Read(key))
+	blob, err := c.blob(noted, write)
+	if err == nil && blob.digest != noted {
+		notes.Write(key, []byte(blob.digest))
 	}
-	if note, err := c.spool(copying(bytes.NewReader([]byte(blob.digest)))); err == nil {
-		c.keep(note.path, "derived", key)
-	}
-	return blob, nil
+	return blob, err
 }
 
 func (c *cache) find(want digest.Digest) (entry, bool) {
 	if want.Validate() != nil || c.open() != nil {
 		return entry{}, false
 	}
-	file, err := os.Open(filepath.Join(c.root, "blobs", want.Encoded()))
+	blobs := c.root.Sub("blobs")
+	blobs.Use(want.Encoded())
+	file, err := os.Open(blobs.Path(want.Encoded()))
 	if err != nil {
 		return entry{}, false
 	}
 	defer file.Close()
 	got, err := digest.SHA256.FromReader(file)
 	return entry{file.Name(), want}, err == nil && got == want
-}
-
-// keep moves a file into the cache, if it can, and returns where the file is.
-func (c *cache) keep(file, folder string, name digest.Digest) string {
-	kept := filepath.Join(c.root, folder, name.Encoded())
-	if os.MkdirAll(filepath.Dir(kept), 0o700) != nil || os.Rename(file, kept) != nil {
-		return file
-	}
-	return kept
 }
 
 func copying(from io.Reader) func(io.Writer) error {

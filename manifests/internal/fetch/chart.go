@@ -41,6 +41,8 @@ type Chart struct {
 	Archive []byte
 	// Artifact is the chart's manifest, by digest, if it came from a registry.
 	Artifact ref.Ref
+	// Rewritten is set if the address was in the site's registry.
+	Rewritten bool
 
 	asked    string   // the version, as the address gave it
 	location *webFile // of the archive, if it came from a web server

@@ -30,7 +30,12 @@ func (f *Fetcher) registryChart(ctx context.Context, address, version string) (*
 		return nil, err
 	}
 	if f.inSitesRegistry(want.name) {
-		return f.rewrittenChart(ctx, want)
+		chart, err := f.rewrittenChart(ctx, want)
+		if err != nil {
+			return nil, err
+		}
+		chart.Rewritten = true
+		return chart, nil
 	}
 	return f.find(ctx, want, func(want wanted) (*Chart, error) { return f.chartIn(ctx, f.registry(want.name), want) })
 }

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -22,7 +21,10 @@ import (
 // patience is how long a source may stay silent or keep failing. A checkout may name dozens of them.
 const patience = 20 * time.Second
 
-var errOffline = errors.New("this scan may not use the network")
+var (
+	errOffline  = errors.New("this scan may not use the network")
+	errTooLarge = errors.New("it is larger than the limit")
+)
 
 // Remote reads registries and web servers.
 type Remote interface {
@@ -44,6 +46,7 @@ type Options struct {
 	Bundles   record.Set
 	Blobs     Blobs
 	InSite    bool
+	Site      oci.Source
 	Locked    map[string]string
 }
 
@@ -58,6 +61,7 @@ type Fetcher struct {
 	indexes      memo[string, index]
 	tags         memo[string, []string]
 	artifacts    memo[string, string]
+	provenances  memo[ref.Ref, []byte]
 	files        memo[string, *File]
 	repositories memo[string, *repository]
 	commits      memo[commitKey, *Commit]
@@ -67,16 +71,16 @@ type Fetcher struct {
 	down     map[string]error  // by host
 	resolved map[string]string // what each range and revision has come to
 	// What has been fetched so far, which an address in the site may stand for.
-	seenCharts []*Chart
-	seenNames  []ref.Ref
-	seenGit    []string
+	seenCharts  []*Chart
+	seenNames   []ref.Ref
+	seenCommits []*Commit
 }
 
 // New returns a Fetcher. It touches neither the network nor the disk.
 func New(opts Options) *Fetcher {
 	return &Fetcher{
 		opts:      opts,
-		cache:     newCache(),
+		cache:     &cache{},
 		helmRepos: sync.OnceValue(readHelmRepositories),
 		down:      map[string]error{},
 		resolved:  map[string]string{},
@@ -121,10 +125,11 @@ func contact[T any](ctx context.Context, f *Fetcher, host string, request func(c
 	}
 
 	result, err := request(oci.WithPatience(ctx, patience))
-	if errors.Is(err, oci.ErrUnreachable) {
+	if failure, ok := errors.AsType[oci.Failure](err); ok && failure.Silence() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.down[host] = hint.Errorf("%s is %w", host, oci.ErrUnreachable).WithFix("%s", hint.Fix(err))
+		f.down[host] = failure
+		return none, failure
 	}
 	return result, err
 }
@@ -141,7 +146,7 @@ func (m *memo[K, V]) get(key K, call func() (V, error)) (V, error) {
 func copyAtMost(to io.Writer, from io.Reader, limit int64) error {
 	n, err := io.Copy(to, io.LimitReader(from, limit+1))
 	if n > limit {
-		return fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
+		return fmt.Errorf("%w of %d MiB", errTooLarge, limit>>20)
 	}
 	return err
 }

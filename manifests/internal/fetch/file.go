@@ -25,6 +25,8 @@ type File struct {
 	URL  string // with no login and no query
 	Name string // in a bundle: downloads/HOST/PATH
 	Data []byte
+
+	bundled bool
 }
 
 // File downloads an http or https URL.
@@ -51,6 +53,7 @@ func (f *Fetcher) fileAt(ctx context.Context, address string) (*File, error) {
 	if copies := f.bundledFiles(file.Name); len(copies) > 0 {
 		if f.copyBundled(ctx, &data, copies[len(copies)-1].Digest, maxFile) == nil {
 			file.Data = data.Bytes()
+			file.bundled = true
 			return file, nil
 		}
 		data.Reset()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
@@ -18,10 +17,11 @@ type Commit struct {
 	Hash       string
 	Folder     string // holds its files until Close
 
-	address gitAddress
-	from    *repository
-	target  target
-	branch  string // that the installer looks for a pinned commit in
+	address  gitAddress
+	from     *repository
+	target   target
+	revision Revision
+	branch   target // in which the installer looks for a pinned commit, if it names one
 }
 
 type commitKey struct {
@@ -36,7 +36,10 @@ func (f *Fetcher) Git(ctx context.Context, address string, rev Revision) (*Commi
 		return nil, fmt.Errorf("cannot fetch the Git repository %s: %w", redact.Address(address), err)
 	}
 	source := f.gitSourceOf(written)
-	return f.commits.get(commitKey{source.identity(), rev}, func() (*Commit, error) {
+	if seen := f.seenCommit(source, rev); seen != nil && source != written {
+		return seen, nil
+	}
+	return f.commits.get(commitKey{source.written, rev}, func() (*Commit, error) {
 		commit, err := fromFirst(f.gitPlaces(ctx, written, source), func(open opener) (*Commit, error) {
 			return f.commitFrom(ctx, open, source, rev)
 		})
@@ -45,16 +48,31 @@ func (f *Fetcher) Git(ctx context.Context, address string, rev Revision) (*Commi
 		}
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.seenGit = append(f.seenGit, source.written)
+		f.seenCommits = append(f.seenCommits, commit)
 		return commit, nil
 	})
+}
+
+// seenCommit returns the commit that a revision has led to, or nil.
+func (f *Fetcher) seenCommit(source gitAddress, rev Revision) *Commit {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, commit := range f.seenCommits {
+		if commit.address.identity() == source.identity() && commit.revision == rev {
+			return commit
+		}
+	}
+	return nil
 }
 
 // gitSourceOf returns the source of a repository on the site's server, and any other as it is. The flat name alone
 // tells, so that the server need not be given.
 func (f *Fetcher) gitSourceOf(address gitAddress) gitAddress {
+	var known []string
 	f.mu.Lock()
-	known := slices.Clone(f.seenGit)
+	for _, commit := range f.seenCommits {
+		known = append(known, commit.address.written)
+	}
 	f.mu.Unlock()
 	for _, rec := range f.opts.Bundles {
 		for _, file := range rec.Files {
@@ -97,22 +115,29 @@ func (f *Fetcher) commitFrom(ctx context.Context, open opener, source gitAddress
 	if err != nil {
 		return nil, err
 	}
+	commit := &Commit{Repository: source.shown, address: source, from: from, revision: rev}
+	if commit.target, err = f.resolveRevision(from, source, rev); err != nil {
+		return nil, err
+	}
+	if rev.Commit != "" && rev.Branch != "" {
+		commit.branch, _ = f.resolveRevision(from, source, Revision{Branch: rev.Branch}) // the commit is what counts
+	}
+	return commit, f.checkOut(ctx, commit)
+}
+
+func (f *Fetcher) resolveRevision(from *repository, source gitAddress, rev Revision) (target, error) {
 	answer, err := f.resolve("git "+source.identity()+" "+rev.String(), func() (string, error) {
 		resolved, err := from.refs.resolve(rev)
 		return resolved.String(), err
 	})
 	if err != nil {
-		return nil, err
+		return target{}, err
 	}
 	resolved, ok := parseTarget(answer)
 	if !ok {
-		return nil, hint.Errorf("the lock has no valid commit for %s", rev).WithFix("run without --locked")
+		return target{}, hint.Errorf("the lock has no valid commit for %s", rev).WithFix("run without --locked")
 	}
-	commit := &Commit{Repository: source.shown, address: source, from: from, target: resolved}
-	if rev.Commit != "" {
-		commit.branch = rev.Branch
-	}
-	return commit, f.checkOut(ctx, commit)
+	return resolved, nil
 }
 
 // checkOut fills in a commit's hash and folder. The cache keeps its files as a tar, which names the commit too.
@@ -120,7 +145,7 @@ func (f *Fetcher) checkOut(ctx context.Context, commit *Commit) error {
 	from := commit.from
 	// That the cache has a commit does not show that a bundle has.
 	if from.inSite && len(commit.target.refs) == 0 {
-		if _, err := from.fetch(ctx, commit.target, false); err != nil {
+		if _, err := from.fetch(ctx, commit.target.object, false); err != nil {
 			return err
 		}
 	}

@@ -42,14 +42,21 @@ func (f *Fetcher) openRepository(ctx context.Context, location string, inSite bo
 	defer cancel()
 	listed, err := local.run(soon, "ls-remote", "--symref", "--", location)
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return nil, hint.Errorf("its server is %w: no answer in %s", oci.ErrUnreachable, patience).
-			WithFix("check the address, the firewall and git's proxy")
+		return nil, silentServer{}
 	}
 	if err != nil {
 		return nil, err
 	}
 	return &repository{location: location, refs: parseRefs(listed), inSite: inSite, local: local}, nil
 }
+
+// silentServer is the oci.Failure of a Git server that keeps git waiting.
+type silentServer struct{}
+
+func (silentServer) Error() string { return "its server has not answered in " + patience.String() }
+func (silentServer) Hint() string  { return "check the address, the firewall and git's proxy" }
+func (silentServer) Refusal() bool { return false }
+func (silentServer) Silence() bool { return true }
 
 // bundledRepository joins a source's Git bundles, as pushing them one after another would.
 func (f *Fetcher) bundledRepository(ctx context.Context, source gitAddress) (*repository, error) {
@@ -87,31 +94,31 @@ func (f *Fetcher) unbundle(ctx context.Context, into *repository, blob string) e
 }
 
 // fetch brings an object here, with its history or without, and returns its commit.
-func (r *repository) fetch(ctx context.Context, want target, withHistory bool) (string, error) {
+func (r *repository) fetch(ctx context.Context, object string, withHistory bool) (string, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	commit, err := r.local.commitOf(ctx, want.object)
+	commit, err := r.local.commitOf(ctx, object)
 	if err == nil && (!withHistory || !r.isShallow()) {
 		return commit, nil
 	}
 	var failure error
-	for _, args := range r.ways(want, withHistory) {
+	for _, args := range r.ways(object, withHistory) {
 		if _, failure = r.local.run(ctx, args...); failure != nil {
 			continue
 		}
-		if commit, err := r.local.commitOf(ctx, want.object); err == nil {
+		if commit, err := r.local.commitOf(ctx, object); err == nil {
 			return commit, nil
 		}
 	}
 	if failure != nil {
 		return "", failure
 	}
-	return "", hint.Errorf("it has no commit %s", want.object).WithFix("check the commit")
+	return "", hint.Errorf("it has no commit %s", object).WithFix("check the commit")
 }
 
 // ways returns the commands that may fetch an object, the cheapest first. Dumb HTTP has no shallow fetch, and not
 // every server gives a commit by its hash.
-func (r *repository) ways(want target, withHistory bool) [][]string {
+func (r *repository) ways(object string, withHistory bool) [][]string {
 	if r.location == "" {
 		return nil
 	}
@@ -122,7 +129,7 @@ func (r *repository) ways(want target, withHistory bool) [][]string {
 	if r.isShallow() {
 		whole = "--unshallow"
 	}
-	one := want.object + ":refs/fetched/" + want.object
+	one := object + ":refs/fetched/" + object
 	ways := [][]string{
 		command("--depth=1", one),
 		command(whole, one),
@@ -141,7 +148,7 @@ func (r *repository) isShallow() bool {
 
 // archive writes a commit's files as a tar.
 func (r *repository) archive(ctx context.Context, want target, to io.Writer) error {
-	commit, err := r.fetch(ctx, want, false)
+	commit, err := r.fetch(ctx, want.object, false)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,11 @@ func visit[T any](ctx context.Context, s shelf, request func(context.Context, oc
 		return request(ctx, s.bundled)
 	}
 	return contact(ctx, s.f, s.name.Host, func(ctx context.Context) (none T, _ error) {
-		repository, err := s.f.opts.Remote.Repository(s.name)
+		var registries oci.Source = s.f.opts.Remote
+		if s.inSite {
+			registries = s.f.opts.Site
+		}
+		repository, err := registries.Repository(s.name)
 		if err != nil {
 			return none, err
 		}

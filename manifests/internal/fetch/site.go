@@ -22,7 +22,7 @@ func (f *Fetcher) siteShelves(source ref.Ref) []shelf {
 		return nil
 	}
 	shelves := []shelf{{f: f, name: source, bundled: f.bundled(source), inSite: true}}
-	if f.opts.Mapping == nil {
+	if f.opts.Mapping == nil || f.opts.Site == nil {
 		return shelves
 	}
 	if target, err := f.opts.Mapping.Target(source); err == nil {
@@ -58,7 +58,9 @@ func (f *Fetcher) findInSite(ctx context.Context, want *wanted) (chart *Chart, r
 			return chart, nil
 		}
 		if from.bundled == nil {
-			reasons = append(reasons, "the site's registry does not give it either: "+err.Error())
+			reasons = append(reasons, "nor does the site's registry give it: "+err.Error())
+		} else if len(f.opts.Bundles) > 0 {
+			reasons = append(reasons, "nor do the bundles give it: "+err.Error())
 		}
 	}
 	return nil, reasons
@@ -94,7 +96,7 @@ func (f *Fetcher) sourceOf(name ref.Ref) ref.Ref {
 // rewrittenChart is for an address in the site's registry.
 func (f *Fetcher) rewrittenChart(ctx context.Context, want wanted) (*Chart, error) {
 	want.name = f.sourceOf(want.name)
-	if seen := f.seenChart(want); seen != nil {
+	if seen := f.seenChart(want.isAnsweredBy); seen != nil {
 		return seen, nil
 	}
 	return f.find(ctx, want, func(want wanted) (*Chart, error) {
@@ -110,16 +112,19 @@ func (f *Fetcher) rewrittenChart(ctx context.Context, want wanted) (*Chart, erro
 	})
 }
 
-// seenChart returns a copy of the chart that the same question has led to, before its address was rewritten.
-func (f *Fetcher) seenChart(want wanted) *Chart {
+// isAnsweredBy reports whether the same question has led to a chart before its address was rewritten.
+func (w wanted) isAnsweredBy(chart *Chart) bool {
+	isSameVersion := chart.asked == w.version || chart.Ref.Tag == asTag(w.version)
+	isSameName := chart.Ref.Repository() == w.name.Repository() && chart.Ref.Digest == w.name.Digest
+	return isSameName && isSameVersion
+}
+
+// seenChart returns a copy of a chart that has been fetched, or nil.
+func (f *Fetcher) seenChart(fits func(*Chart) bool) *Chart {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for _, chart := range f.seenCharts {
-		isSameVersion := chart.asked == want.version || chart.Ref.Tag == asTag(want.version)
-		isSameName := chart.Ref.Repository() == want.name.Repository() && chart.Ref.Digest == want.name.Digest
-		if isSameName && isSameVersion {
-			return new(*chart)
-		}
+	if i := slices.IndexFunc(f.seenCharts, fits); i >= 0 {
+		return new(*f.seenCharts[i])
 	}
 	return nil
 }

@@ -118,7 +118,7 @@ func (r *resolver) explainDenials(ctx context.Context, lookUps []*lookUp) error 
 // checkLookUps warns of the images that may have more attachments than were found. With Strict, it fails.
 func (p *packer) checkLookUps() error {
 	var doubts []string
-	for _, image := range p.images {
+	for _, image := range p.resolutions() {
 		if image.doubt != nil {
 			doubts = append(doubts, fmt.Sprintf("%s: %v", image.Ref, image.doubt))
 		}

@@ -39,7 +39,7 @@ func (b *Base) AddBundle(ctx context.Context, bundle *archive.Reader) error {
 			return errors.Join(failure.About(item.Name, err), store.Fault(bundle))
 		}
 		source := ""
-		if item.Chart == nil {
+		if item.Source.Host != "" {
 			source = item.Source.Repository()
 		}
 		for _, blob := range item.Blobs {

@@ -5,12 +5,14 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
@@ -19,7 +21,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/redact"
-	"github.com/airgap-tools/airgap/mirror/internal/store"
+	"github.com/airgap-tools/airgap/mirror/internal/parallel"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -28,6 +30,7 @@ import (
 const (
 	chartConfigType = "application/vnd.cncf.helm.config.v1+json"
 	chartLayerType  = "application/vnd.cncf.helm.chart.content.v1.tar+gzip"
+	provenanceType  = "application/vnd.cncf.helm.chart.provenance.v1.prov"
 )
 
 // Chart is a packaged Helm chart to carry.
@@ -35,14 +38,16 @@ type Chart struct {
 	Name, Version string
 	Source        string
 	Archive       []byte // the .tgz
+	Ref, Artifact ref.Ref
+	Provenance    []byte
 }
 
-// packedChart is a chart as `helm push` would store it, but for the time of the push.
+// packedChart is a chart as its registry has it, or else as `helm push` would store it, but for the time of the push.
 type packedChart struct {
 	record.Chart
 	manifest *oci.Manifest
-	config   []byte
-	archive  []byte
+	blobs    [][]byte    // those that are at hand
+	original *resolution // nil unless it is from a registry
 }
 
 // chartMetadata is what registries show of a chart. As strings, the fields stay so where YAML would make them
@@ -60,49 +65,80 @@ type chartMetadata struct {
 }
 
 // addCharts packs each distinct chart.
-func (p *packer) addCharts(charts []Chart) error {
+func (p *packer) addCharts(ctx context.Context, charts []Chart) error {
+	var mu sync.Mutex
 	var errs []error
-	seen := map[string]bool{}
-	for _, chart := range charts {
-		packed, err := packChart(chart)
+	_ = parallel.Each(ctx, p.client.Jobs(), distinctCharts(charts), func(ctx context.Context, chart Chart) error {
+		packed, err := p.packChart(ctx, chart)
+		mu.Lock()
+		defer mu.Unlock()
 		if err != nil {
 			errs = append(errs, err)
-			continue
-		}
-		if !seen[packed.Manifest] {
-			seen[packed.Manifest] = true
+		} else {
 			p.charts = append(p.charts, packed)
 		}
-	}
-	slices.SortStableFunc(p.charts, func(a, b *packedChart) int { return cmp.Compare(a.File().Name, b.File().Name) })
-	return errors.Join(errs...)
+		return nil
+	})
+	slices.SortFunc(errs, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
+	slices.SortFunc(p.charts, func(a, b *packedChart) int {
+		byFile := cmp.Compare(a.File().Name, b.File().Name)
+		return cmp.Or(byFile, ref.Compare(a.Ref, b.Ref), cmp.Compare(a.Manifest, b.Manifest))
+	})
+	return errors.Join(append(errs, checkChartRefs(p.charts))...)
 }
 
-func packChart(chart Chart) (*packedChart, error) {
-	layer := describeBytes(chartLayerType, chart.Archive)
-	entry := record.Chart{
+// distinctCharts keeps the first of those that have one source's name and one archive.
+func distinctCharts(charts []Chart) []Chart {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(charts), func(chart Chart) bool {
+		key := chart.Ref.String() + " " + digest.FromBytes(chart.Archive).String()
+		isRepeat := seen[key]
+		seen[key] = true
+		return isRepeat
+	})
+}
+
+func (p *packer) packChart(ctx context.Context, chart Chart) (*packedChart, error) {
+	packed := &packedChart{Chart: record.Chart{
 		Name:    chart.Name,
 		Version: chart.Version,
 		Source:  chart.Source,
-		Digest:  layer.Digest.String(),
-		Size:    layer.Size,
-	}
+		Digest:  digest.FromBytes(chart.Archive).String(),
+		Size:    int64(len(chart.Archive)),
+		Ref:     chart.Ref,
+	}}
 	if strings.HasPrefix(chart.Source, "http://") || strings.HasPrefix(chart.Source, "https://") {
-		entry.Source = redact.URL(chart.Source)
+		packed.Source = redact.URL(chart.Source)
 	}
-	if err := checkChartName(entry); err != nil {
+	err := checkChartName(packed.Chart)
+	if err != nil {
 		return nil, err
 	}
+	if chart.Artifact != (ref.Ref{}) {
+		err = p.takeUnchanged(ctx, packed, chart)
+	} else {
+		err = packed.makeManifest(chart)
+	}
+	if err != nil {
+		return nil, err
+	}
+	packed.Manifest = packed.manifest.Digest.String()
+	return packed, nil
+}
+
+func (c *packedChart) makeManifest(chart Chart) error {
 	config, err := chartConfig(chart.Archive)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the chart %s: %w", chart.Name, err)
+		return fmt.Errorf("cannot read the chart %s: %w", chart.Name, err)
 	}
-	manifest, err := oci.NewArtifact(describeBytes(chartConfigType, config), layer)
-	if err != nil {
-		return nil, err
+	c.blobs = [][]byte{config, chart.Archive}
+	layers := []v1.Descriptor{describeBytes(chartLayerType, chart.Archive)}
+	if len(chart.Provenance) > 0 {
+		c.blobs = append(c.blobs, chart.Provenance)
+		layers = append(layers, describeBytes(provenanceType, chart.Provenance))
 	}
-	entry.Manifest = manifest.Digest.String()
-	return &packedChart{Chart: entry, manifest: manifest, config: config, archive: chart.Archive}, nil
+	c.manifest, err = oci.NewArtifact(describeBytes(chartConfigType, config), layers...)
+	return err
 }
 
 func describeBytes(mediaType string, data []byte) v1.Descriptor {
@@ -110,7 +146,7 @@ func describeBytes(mediaType string, data []byte) v1.Descriptor {
 }
 
 func checkChartName(chart record.Chart) error {
-	inAnySite := "site.example/" + store.ChartPath(chart, ref.LayoutHost) + ":" + chart.Tag()
+	inAnySite := "site.example/charts/" + strings.ToLower(chart.Name) + ":" + chart.Tag()
 	if _, err := ref.Parse(inAnySite); err != nil {
 		return hint.Errorf("the chart %s %s has a name or version that no registry takes", chart.Name, chart.Version).
 			WithFix("use letters, digits and dashes in the name in Chart.yaml")

@@ -44,7 +44,7 @@ func (p *packer) download(ctx context.Context, plan *plan) error {
 	if err := d.run(ctx, transfers); err != nil {
 		return err
 	}
-	if err := p.dropFailedImages(); err != nil {
+	if err := errors.Join(p.dropFailedImages(), p.failedCharts()); err != nil {
 		return err
 	}
 	if d.incomplete {

@@ -24,6 +24,7 @@ type File struct {
 	Source string
 	Name   string // in the bundle; by default the last part of the source
 	SHA256 string // what it must hash to, in hexadecimal; optional
+	CopyOf string // the address that a file on this host was fetched from, for the record
 }
 
 // carriedFile is one file of the bundle, and where its bytes come from.
@@ -96,8 +97,12 @@ type fileName struct {
 // fileNames includes the absent files, which a later bundle is to bring.
 func (p *packer) fileNames() []fileName {
 	var names []fileName
+	var charts []record.Chart
 	for _, chart := range p.charts {
-		names = append(names, fileName{name: chart.File().Name, origin: "the chart " + chart.Source})
+		charts = append(charts, chart.Chart)
+	}
+	for _, file := range record.ChartFiles(charts) {
+		names = append(names, fileName{name: file.Name, origin: "the chart " + file.Source})
 	}
 	for _, file := range p.absentFiles {
 		names = append(names, fileName{name: file.Name, origin: file.Source})

@@ -25,7 +25,7 @@ func (p *packer) addPath(ctx context.Context, file File, own *withheld.Set) erro
 	if err != nil {
 		return err
 	}
-	walk := &fileWalk{given: file.Source, own: own, warn: p.warn}
+	walk := &fileWalk{given: file.Source, copyOf: file.CopyOf, own: own, warn: p.warn}
 	err = walk.run(ctx, file.Name)
 	// Even after a failure, the names that were found are checked against the others.
 	p.files = append(p.files, walk.found...)
@@ -43,9 +43,10 @@ func (p *packer) addPath(ctx context.Context, file File, own *withheld.Set) erro
 
 // fileWalk measures the files at or under one path.
 type fileWalk struct {
-	given string // the path as the user wrote it
-	own   *withheld.Set
-	warn  func(message string)
+	given  string // the path as the user wrote it
+	copyOf string
+	own    *withheld.Set
+	warn   func(message string)
 
 	root  string // the given path, absolute and with its links followed
 	name  string // of the root, in the bundle
@@ -98,8 +99,13 @@ func (w *fileWalk) visit(path string) error {
 	defer content.Close()
 	file := carriedFile{origin: origin, source: fileSource{path: path}}
 	file.Name = w.name + filepath.ToSlash(below)
-	file.Executable = info.Mode()&OwnerExecutes != 0
-	file.Private = info.Mode()&othersRead == 0
+	if w.copyOf != "" {
+		file.Source = w.copyOf
+		file.origin = w.copyOf
+	} else {
+		file.Executable = info.Mode()&OwnerExecutes != 0
+		file.Private = info.Mode()&othersRead == 0
+	}
 	err = file.measure(content, 0) // it is cheap to read again
 	w.found = append(w.found, file)
 	return err

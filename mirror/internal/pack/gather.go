@@ -17,7 +17,7 @@ func (p *packer) gather(ctx context.Context, contents Contents) error {
 	p.releases = p.opts.Lock.withLockedSignatures(contents.Releases)
 	needs, lockErr := p.lockedNeeds(sortedNeeds(contents.Needs))
 	lengthErr := checkNameLengths(needs)
-	chartsErr := p.addCharts(contents.Charts)
+	chartsErr := p.addCharts(ctx, contents.Charts)
 	filesErr := p.addFiles(ctx, contents.Files, contents.Withheld)
 	namesErr := checkFileNames(p.fileNames())
 	if err := p.resolveImages(ctx, needs); err != nil {

@@ -30,6 +30,10 @@ type Lock struct {
 	Files       map[string]string         `json:"files,omitempty"` // charts too
 	AbsentFiles []record.AbsentFile       `json:"absentFiles,omitempty"`
 	Releases    []record.Release          `json:"releases,omitempty"`
+	// ChartAttachments are by the digest of the chart's manifest.
+	ChartAttachments map[string][]record.Attachment `json:"chartAttachments,omitempty"`
+	// Resolved is what the scan's version ranges and Git revisions came to. Whoever scans holds them to it.
+	Resolved map[string]string `json:"resolved,omitempty"`
 }
 
 type lockedImage struct {
@@ -52,6 +56,8 @@ func NewLock(rec *record.Record, tags map[ref.Ref]digest.Digest) Lock {
 		Files:       map[string]string{},
 		AbsentFiles: rec.AbsentFiles,
 		Releases:    rec.Releases,
+
+		ChartAttachments: map[string][]record.Attachment{},
 	}
 	maps.Copy(lock.Tags, tags)
 	for _, image := range rec.Images {
@@ -67,7 +73,20 @@ func NewLock(rec *record.Record, tags map[ref.Ref]digest.Digest) Lock {
 	for _, file := range rec.Carried() {
 		lock.Files[file.Name] = file.Digest
 	}
+	for _, chart := range rec.Charts {
+		if len(chart.Attachments) > 0 {
+			lock.ChartAttachments[chart.Manifest] = chart.Attachments
+		}
+	}
 	return lock
+}
+
+// attachmentsOf takes an image's name, or that of a chart's manifest.
+func (l *Lock) attachmentsOf(name ref.Ref) []record.Attachment {
+	if image, ok := l.Images[name]; ok {
+		return image.Attachments
+	}
+	return l.ChartAttachments[name.Digest]
 }
 
 // Validate checks a lock that was read from a file.

@@ -193,7 +193,7 @@ func (p *packer) review(plan *plan) (*Result, error) {
 	}
 	result := &Result{Record: plan.record, Size: plan.layout.Size, Files: names}
 	if len(p.opts.Platforms) == 0 {
-		result.Savings = plan.savings(p.images)
+		result.Savings = plan.savings(p.resolutions())
 	}
 	return result, nil
 }

@@ -55,7 +55,9 @@ func (p *packer) plan() (*plan, error) {
 		}
 	}
 	for _, chart := range p.charts {
-		plan.addChart(chart)
+		if err := plan.addChart(chart, p.client); err != nil {
+			return nil, err
+		}
 	}
 	for _, file := range p.files {
 		plan.addFile(file)
@@ -105,6 +107,10 @@ func (p *plan) addBlob(blob digest.Digest, size int64) *plannedBlob {
 func (p *plan) addImage(image *resolution, client *registry.Client) error {
 	p.record.Images = append(p.record.Images, image.Image)
 	p.roots = append(p.roots, image.roots()...)
+	return p.addContent(image, client)
+}
+
+func (p *plan) addContent(image *resolution, client *registry.Client) error {
 	maps.Copy(p.manifests, image.manifests)
 	for _, leaf := range image.leaves {
 		for _, descriptor := range leaf.blobs {
@@ -184,7 +190,7 @@ func distinctRoots(roots []v1.Descriptor) []v1.Descriptor {
 	return distinct
 }
 
-func (p *plan) addChart(chart *packedChart) {
+func (p *plan) addChart(chart *packedChart, client *registry.Client) error {
 	p.record.Charts = append(p.record.Charts, chart.Chart)
 	p.manifests[chart.manifest.Digest] = chart.manifest
 
@@ -193,10 +199,15 @@ func (p *plan) addChart(chart *packedChart) {
 	root.Annotations = map[string]string{v1.AnnotationTitle: chart.Name, v1.AnnotationVersion: chart.Version}
 	p.roots = append(p.roots, root)
 
-	for _, data := range [][]byte{chart.config, chart.archive} {
+	for _, data := range chart.blobs {
 		blob := p.addBlob(digest.FromBytes(data), int64(len(data)))
 		blob.data = data
 	}
+	if chart.original == nil {
+		return nil
+	}
+	p.roots = append(p.roots, chart.original.roots()[1:]...)
+	return p.addContent(chart.original, client)
 }
 
 func (p *plan) addFile(file carriedFile) {
@@ -235,6 +246,9 @@ func requiredFeatures(rec *record.Record) []string {
 	isSparse := func(image record.Image) bool { return len(image.Sparse) > 0 }
 	if slices.ContainsFunc(rec.Images, isSparse) {
 		features = append(features, record.FeatureSparse)
+	}
+	if needsChartNames(rec.Charts) {
+		features = append(features, record.FeatureChartNames)
 	}
 	return features
 }

@@ -63,7 +63,7 @@ func (r *resolution) resolve(ctx context.Context, source oci.Source, selection S
 		return err
 	}
 	if lock != nil {
-		return resolver.carry(ctx, lock.Images[r.Ref].Attachments)
+		return resolver.carry(ctx, lock.attachmentsOf(r.Ref))
 	}
 	if selection.NoSignatures {
 		return nil

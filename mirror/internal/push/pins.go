@@ -10,7 +10,7 @@ import (
 // leavesTag reports whether a tag that the site has for another image stays with that one. Whoever pulls by digest
 // does not need the tag, and whoever pulls by the tag has not asked for this image.
 func (j *job) leavesTag(tag string) bool {
-	isNamedByDigest := j.Image != nil && j.Source.Digest != ""
+	isNamedByDigest := j.Attachment == nil && j.Source.Digest != ""
 	return isNamedByDigest && tag != j.DigestTag()
 }
 
@@ -18,7 +18,7 @@ func (j *job) leavesTag(tag string) bool {
 // no clean-up collects it.
 func (s *surveyor) keepByDigestTag(ctx context.Context, j *job) error {
 	for _, tag := range j.leftTags {
-		if slices.Contains(j.Image.Tags, tag) {
+		if j.Image != nil && slices.Contains(j.Image.Tags, tag) {
 			warning := hint.Errorf("%s stays with the image that has it, so it is not %s", j.Tagged(tag), j.Name).
 				WithFix("pull that one by its digest, or delete the tag and load again")
 			s.warnf("%s", hint.Text(warning))

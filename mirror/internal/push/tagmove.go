@@ -32,22 +32,31 @@ func (s *surveyor) checkTagMove(ctx context.Context, j *job, tag string, oldDige
 		return true, nil
 	}
 
+	if leaves, err := s.leavesShortName(ctx, j, old); leaves || err != nil {
+		return leaves, err
+	}
+	s.checkChartOverImage(j, tag, old)
+
 	j.mayHaveSitesOwn = old != nil && j.isSharedTag()
 	j.Moves = append(j.Moves, Move{Tag: j.Tagged(tag), From: oldDigest, To: j.Digest})
+	return false, s.checkPlatformsStay(ctx, j, tag, old)
+}
+
+func (s *surveyor) checkPlatformsStay(ctx context.Context, j *job, tag string, old *oci.Manifest) error {
 	couldLosePlatforms := old != nil && j.Image != nil
 	if !couldLosePlatforms || s.opts.Force {
-		return false, nil
+		return nil
 	}
 	lost, err := j.lostPlatforms(ctx, old)
 	if err != nil {
-		return false, err
+		return err
 	}
 	if len(lost) > 0 {
 		const format = "%s would lose %s: the tag has that now, and %s does not"
 		s.noteLoss(hint.Errorf(format, j.Tagged(tag), record.JoinPlatforms(lost), j.Bundle.Name).
 			WithFix("bundle that platform too, or add --force if no node needs it"))
 	}
-	return false, nil
+	return nil
 }
 
 // lostPlatforms returns the platforms that can be pulled from the old manifest and not from the job's.

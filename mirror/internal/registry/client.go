@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/airgap-tools/airgap/internal/authfile"
+	"github.com/airgap-tools/airgap/internal/oci"
 )
 
 const (
@@ -68,8 +69,9 @@ type Client struct {
 	clientCerts []tls.Certificate   // from Options.CertFile
 	anonymous   bool                // it shows no certificate, not even one from a host's folder
 
-	mu    sync.Mutex
-	hosts map[string]*host
+	mu       sync.Mutex
+	hosts    map[string]*host
+	trusting map[oci.Trust]*Client
 }
 
 // New reads the files that the options name.
@@ -83,6 +85,7 @@ func New(opts Options) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{opts: opts.withDefaults(), logins: logins, hosts: map[string]*host{}}
+	c.trusting = map[oci.Trust]*Client{}
 	if err := c.readCertificates(); err != nil {
 		return nil, err
 	}

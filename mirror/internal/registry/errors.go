@@ -48,6 +48,15 @@ func (e *Error) Hint() string { return e.Fix }
 
 func (e *Error) Unwrap() error { return e.Kind }
 
+// Refusal implements oci.Failure.
+func (e *Error) Refusal() bool { return e.Status != 0 && !e.transient }
+
+// Silence implements oci.Failure.
+func (e *Error) Silence() bool {
+	hasNoWay := errors.Is(e, ErrUnreachable) || errors.Is(e, ErrNoSuchHost)
+	return hasNoWay && e.Status == 0 && !e.redirected
+}
+
 // StatusOf returns the HTTP status behind an error, or 0.
 func StatusOf(err error) int {
 	if failure, ok := errors.AsType[*Error](err); ok {
@@ -58,11 +67,7 @@ func StatusOf(err error) int {
 
 // Refused reports whether a host has answered, for good, that it will not do what was asked.
 func Refused(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
-	if !ok {
-		return false
-	}
-	return failure.Status != 0 && !failure.transient
+	return oci.IsRefusal(err)
 }
 
 func isRedirected(err error) bool {

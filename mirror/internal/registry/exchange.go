@@ -53,8 +53,8 @@ func (r *request) httpRequest(step hop, authorization string) *http.Request {
 	maps.Copy(out.Header, r.header)
 	if authorization != "" {
 		out.Header.Set("Authorization", authorization)
-	} else if password, ok := step.target.User.Password(); ok {
-		out.SetBasicAuth(step.target.User.Username(), password)
+	} else if password, ok := step.login().Password(); ok {
+		out.SetBasicAuth(step.login().Username(), password)
 	}
 	return out
 }

@@ -22,6 +22,14 @@ func (h hop) sameOrigin() bool {
 	return h.target.Host == h.first.Host && h.target.Scheme == h.first.Scheme
 }
 
+// login returns the one in the hop's URL. That of the first URL holds for its whole server.
+func (h hop) login() *url.Userinfo {
+	if h.target.User == nil && h.sameOrigin() {
+		return h.first.User
+	}
+	return h.target.User
+}
+
 // follow sends a request and follows redirects. The authorization goes only to the first URL's host and scheme.
 func (c *Client) follow(ctx context.Context, r *request, first *url.URL, authorization string) (*http.Response, error) {
 	step := hop{first: first, target: first}

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"time"
+
+	"github.com/airgap-tools/airgap/internal/oci"
 )
 
 const (
@@ -71,7 +73,7 @@ func (r *retrier) wait(ctx context.Context, err error) error {
 		return err
 	}
 
-	left := r.patience(failure) - time.Since(r.failingSince)
+	left := r.patience(ctx, failure) - time.Since(r.failingSince)
 	if left <= 0 || failure.retryAfter > left {
 		return r.giveUp(failure)
 	}
@@ -94,7 +96,7 @@ func (r *retrier) mayPass(failure *Error) bool {
 }
 
 // patience returns how long the work may go on failing.
-func (r *retrier) patience(failure *Error) time.Duration {
+func (r *retrier) patience(ctx context.Context, failure *Error) time.Duration {
 	known := r.host.contact()
 	if known.down != nil {
 		return 0
@@ -106,6 +108,9 @@ func (r *retrier) patience(failure *Error) time.Duration {
 	userIsInHurry := r.opts.FailFast || r.opts.Patience < DefaultPatience
 	if failure.retryAfter > 0 && !userIsInHurry {
 		return max(r.opts.Patience, maxRetryAfter)
+	}
+	if sooner, ok := oci.PatienceOf(ctx); ok && r.opts.Patience == DefaultPatience {
+		return sooner
 	}
 	return r.opts.Patience
 }

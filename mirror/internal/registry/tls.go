@@ -13,6 +13,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/authfile"
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/text"
 )
 
@@ -34,6 +35,33 @@ func (c *Client) readCertificates() error {
 	}
 	c.clientCerts = append(c.clientCerts, pair)
 	return nil
+}
+
+// Trusting returns the client for the servers that need further certificates. It has connections of its own, so that
+// those certificates hold for no other request.
+func (c *Client) Trusting(trust oci.Trust) (*Client, error) {
+	if trust == (oci.Trust{}) {
+		return c, nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if client, ok := c.trusting[trust]; ok {
+		return client, nil
+	}
+	client := &Client{opts: c.opts, logins: c.logins, hosts: map[string]*host{}}
+	client.opts.Insecure = c.opts.Insecure || trust.Insecure
+	if trust.CAFile != "" {
+		client.opts.CAFiles = append(slices.Clone(c.opts.CAFiles), trust.CAFile)
+	}
+	if trust.CertFile != "" {
+		client.opts.CertFile = trust.CertFile
+		client.opts.KeyFile = trust.KeyFile
+	}
+	if err := client.readCertificates(); err != nil {
+		return nil, err
+	}
+	c.trusting[trust] = client
+	return client, nil
 }
 
 // tlsConfig adds the certificates in a host's own folders to those for all hosts. As in Docker, *.crt is a CA, and

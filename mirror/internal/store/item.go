@@ -19,7 +19,7 @@ import (
 type Item struct {
 	Name   string          // for messages
 	Bundle *archive.Reader // nil if only the record is at hand
-	Source ref.Ref         // zero for a chart
+	Source ref.Ref         // zero for a chart's short name, which is all that a local chart has
 	Digest digest.Digest
 
 	// One of these three is set.
@@ -31,13 +31,16 @@ type Item struct {
 	Target ref.Ref  // the repository alone
 	Tags   []string // in the order in which to push them; of several, the first may be the digest's own
 
+	// ShortNameOf is set for an item that AssignNames has added, to give that chart its short name too.
+	ShortNameOf *Item
+
 	// Read sets these.
 	Manifests []*oci.Manifest        // children before their index
 	Blobs     []v1.Descriptor        // each once
 	LeftOut   map[digest.Digest]bool // the children of a sparse index that have crossed without their blobs
 }
 
-// Items returns what a bundle holds: each image followed by its attachments, then the charts.
+// Items returns what a bundle holds: the images and then the charts, each followed by its attachments.
 func Items(bundle *archive.Reader) []*Item {
 	items := RecordItems(bundle.Record)
 	for _, item := range items {
@@ -57,7 +60,11 @@ func RecordItems(rec *record.Record) []*Item {
 		}
 	}
 	for i := range rec.Charts {
-		items = append(items, chartItem(&rec.Charts[i]))
+		chart := &rec.Charts[i]
+		items = append(items, chartItem(chart))
+		for j := range chart.Attachments {
+			items = append(items, attachmentItem(chart.Ref, &chart.Attachments[j]))
+		}
 	}
 	return items
 }
@@ -81,7 +88,7 @@ func attachmentItem(image ref.Ref, attachment *record.Attachment) *Item {
 
 func chartItem(chart *record.Chart) *Item {
 	name := "the chart " + chart.Name + " " + chart.Version
-	return &Item{Name: name, Digest: digest.Digest(chart.Manifest), Chart: chart}
+	return &Item{Name: name, Source: chart.Ref, Digest: digest.Digest(chart.Manifest), Chart: chart}
 }
 
 // IsReferrer reports whether the item is an attachment that is found by its subject, and has no tag.

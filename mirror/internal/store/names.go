@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/opencontainers/go-digest"
 
-	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/internal/failure"
-	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -35,16 +32,16 @@ func AssignNames(mapping *ref.Mapping, byBundle ...[]*Item) ([]*Item, error) {
 	}
 	assignTags(newestFirst)
 
-	errs := append(n.errs, checkChartTags(oldestFirst), mapping.Check(n.images))
-	return oldestFirst, errors.Join(errs...)
+	errs := append(n.errs, checkChartTags(oldestFirst), mapping.Check(n.images), mapping.Check(n.charts))
+	return withShortNames(mapping, oldestFirst), errors.Join(errs...)
 }
 
 // naming is one call of AssignNames.
 type naming struct {
-	mapping     *ref.Mapping
-	images      []ref.Ref        // the source names, for the mapping's own check
-	attachments map[ref.Ref]bool // that have a target already
-	errs        []error
+	mapping        *ref.Mapping
+	images, charts []ref.Ref        // the source names, for the mapping's own check
+	attachments    map[ref.Ref]bool // that have a target already
+	errs           []error
 }
 
 // setTargets gives each item its repository. It leaves out those that cannot have one, and repeated attachments.
@@ -53,11 +50,13 @@ func (n *naming) setTargets(items []*Item) []*Item {
 	for _, item := range items {
 		if item.Image != nil {
 			n.images = append(n.images, item.Source)
+		} else if item.Chart != nil && item.Chart.Fetched() {
+			n.charts = append(n.charts, item.Source)
 		}
 		target, err := item.RepositoryIn(n.mapping)
 		if err != nil {
-			// The mapping's check reports an image, and so its attachments.
-			if item.Chart != nil {
+			// The mapping's check reports what has a source's name.
+			if item.Source == (ref.Ref{}) {
 				n.errs = append(n.errs, failure.About(item.Name, err))
 			}
 			continue
@@ -80,20 +79,12 @@ func (n *naming) setTargets(items []*Item) []*Item {
 func (it *Item) RepositoryIn(mapping *ref.Mapping) (ref.Ref, error) {
 	var target ref.Ref
 	var err error
-	if it.Chart != nil {
-		target, err = ref.Parse(mapping.Registry() + "/" + ChartPath(*it.Chart, mapping.Layout()))
+	if it.Chart != nil && !it.Chart.Fetched() {
+		target, err = mapping.Chart(it.Chart.Name, it.Chart.Tag())
 	} else {
 		target, err = mapping.Target(it.Source)
 	}
 	return ref.Ref{Host: target.Host, Path: target.Path}, err
-}
-
-// ChartPath returns a chart's repository under the site's registry. Helm wants it to end in the chart's name.
-func ChartPath(chart record.Chart, layout ref.Layout) string {
-	if layout == ref.LayoutFlat {
-		return strings.ToLower(chart.Name)
-	}
-	return "charts/" + strings.ToLower(chart.Name)
 }
 
 // assignTags settles who gets each tag. Where several items want one, it goes to an image that is named by the
@@ -127,7 +118,7 @@ func (it *Item) claimTags(owners map[ref.Ref]digest.Digest) {
 func (it *Item) wantedTags() []string {
 	switch {
 	case it.Chart != nil:
-		return []string{it.Chart.Tag()}
+		return []string{it.chartTag()}
 	case it.Image != nil:
 		return append(slices.Clone(it.Image.Tags), it.Source.Tag)
 	}
@@ -137,32 +128,10 @@ func (it *Item) wantedTags() []string {
 // needsDigestTag reports whether a pinned image could be lost without a tag of its own. Registries collect
 // a manifest that has no tag, and an ordinary tag may move away from it.
 func (it *Item) needsDigestTag() bool {
-	if it.Image == nil || it.Source.Digest == "" {
+	if it.Attachment != nil || it.Source.Digest == "" {
 		return false
 	}
 	return len(it.Tags) == 0 || it.Source.Tag != ""
-}
-
-// checkChartTags refuses a chart that would take an image's place.
-func checkChartTags(items []*Item) error {
-	var errs []error
-	for _, item := range items {
-		if item.Chart == nil || !slices.ContainsFunc(items, item.collidesWithImage) {
-			continue
-		}
-		err := hint.Errorf("%s and an image would both become %s", item.Name, item.Tagged(item.Chart.Tag())).
-			WithFix("use --layout host, or move the image with --map")
-		errs = append(errs, err)
-	}
-	return errors.Join(errs...)
-}
-
-// collidesWithImage reports whether other is an image that has the name of the chart it, and other content.
-func (it *Item) collidesWithImage(other *Item) bool {
-	if other.Image == nil || other.Digest == it.Digest {
-		return false
-	}
-	return other.Target == it.Target && other.Source.Tag == it.Chart.Tag()
 }
 
 // DigestTag returns the tag that is made of the item's digest.
