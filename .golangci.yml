@@ -110,6 +110,7 @@ linters:
           files:
             - "${base-path}/manifests/internal/ansible/**"
             - "${base-path}/manifests/internal/fields/**"
+            - "${base-path}/manifests/internal/operators/**"
             - "${base-path}/manifests/internal/source/**"
             - "!$test"
           deny:

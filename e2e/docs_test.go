@@ -65,6 +65,7 @@ var pages = map[string]staging{
 	"docs/check.md":          {examples: siteExample, before: loaded + failedKubelet},
 	"docs/many-nodes.md":     {examples: siteExample, before: firstTrip},
 	"docs/gaps.md":           {examples: siteExample},
+	"docs/operators.md":      {},
 	"docs/platforms.md":      {examples: siteExample},
 	"docs/serve.md": {
 		examples: siteExample,

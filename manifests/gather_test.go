@@ -48,12 +48,13 @@ func TestFilesOfSeveralFoldersAreToldApart(t *testing.T) {
 func TestGapIsClosedByTheImagesThatItsFixAsksFor(t *testing.T) {
 	scantest.Files(t, `
 -- operator.yaml --
-kind: Deployment
-spec: {containers: [{name: a, image: "quay.io/jetstack/cert-manager-controller:v1.16.1"}]}
+apiVersion: mongodbcommunity.mongodb.com/v1
+kind: MongoDBCommunity
+spec: {version: 7.0.5}
 `)
 	with := func(image string) scantest.Result {
 		return scantest.Scan(t, manifests.Options{Paths: []string{"."}, Images: []string{image}})
 	}
-	with("quay.io/jetstack/cert-manager-acmesolver:v1.15.0").WantGap(record.GapOperatorImages, "pulls a solver image")
-	with("quay.io/jetstack/cert-manager-acmesolver:v1.16.1").WantNoGap()
+	with("mongo:6.0.1").WantGap(record.GapOperatorImages, "a tag made from 7.0.5")
+	with("mongo:7.0.5").WantNoGap()
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
 	"github.com/airgap-tools/airgap/manifests/internal/format/list"
 	"github.com/airgap-tools/airgap/manifests/internal/format/unread"
+	"github.com/airgap-tools/airgap/manifests/internal/operators"
+	"github.com/airgap-tools/airgap/manifests/internal/request/operator"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -98,19 +100,25 @@ func (s *scan) run(ctx context.Context) error {
 
 // prepareFormats joins the formats to the search of documents, which shows them each object that it meets.
 func (s *scan) prepareFormats() error {
-	finder, err := s.newFinder()
+	catalogue, err := operators.Load()
+	if err != nil {
+		return err
+	}
+	finder, err := s.newFinder(catalogue.Rules())
 	if err != nil {
 		return err
 	}
 	finder.Object = s.offerObject
+	finder.Halves = operator.Halves(catalogue, finder.Users)
 	searcher := documents.NewSearcher(finder)
 	s.env.Search = searcher.Search
 	s.env.SearchText = searcher.SearchText
-	s.formats = append(s.listFormats(s.env, s.Options), unread.Format(), list.Format(s.Images), searcher.Format())
+	s.formats = append(s.listFormats(s.env, s.Options), operator.Format(s.env, catalogue, finder.Users))
+	s.formats = append(s.formats, unread.Format(), list.Format(s.Images), searcher.Format())
 	return nil
 }
 
-func (s *scan) newFinder() (*fields.Finder, error) {
+func (s *scan) newFinder(ofOperators fields.Rules) (*fields.Finder, error) {
 	var rules []*source.File
 	for _, path := range s.Rules {
 		file, err := s.env.Files.Read(source.Input{Path: path, Given: true})
@@ -119,7 +127,7 @@ func (s *scan) newFinder() (*fields.Finder, error) {
 		}
 		rules = append(rules, file)
 	}
-	return fields.New(rules...)
+	return fields.New(ofOperators, rules...)
 }
 
 func (s *scan) offerObject(file *source.File, object *yamldoc.Node, out *source.Found) bool {

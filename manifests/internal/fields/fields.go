@@ -2,7 +2,7 @@
 //
 // Each decision is made by a list of named rules. In the order in which a search meets them:
 //
-//	rules.yaml             what is known of one product, such as the Prometheus operator
+//	rules.yaml             what is known of one product; package operators adds its own in the same format
 //	declaredFieldRules     fields that an API defines as images, such as a container's
 //	wholeMapRules          maps that an API defines in full, such as an entry of Kustomize's "images"
 //	lineRules              what a line of a script or of settings holds
@@ -39,17 +39,26 @@ type Finder struct {
 	// Object is shown each document and each Kubernetes object first. What it takes is not searched.
 	Object func(*source.File, *yamldoc.Node, *source.Found) bool
 
-	products []*rule
+	// Halves returns the values of an object that are part of a name which is put together later. They are not read.
+	Halves func(*source.Object) []*yamldoc.Node
+	// Users are the rules from the user's files.
+	Users Rules
+
+	products Rules
 }
 
-// New returns a finder with the built-in product rules and those in the user's files.
-// A user's rule replaces a built-in one of its name.
-func New(files ...*source.File) (*Finder, error) {
-	products, err := loadProductRules(files)
+// New returns a finder with its own product rules, those of operators, and those in the user's files.
+// A user's rule replaces any other of its name.
+func New(operators Rules, files ...*source.File) (*Finder, error) {
+	builtIn, err := builtInRules()
 	if err != nil {
 		return nil, err
 	}
-	return &Finder{products: products}, nil
+	users, err := loadUsersRules(files)
+	if err != nil {
+		return nil, err
+	}
+	return &Finder{products: overlay(users, slices.Concat(operators, builtIn)), Users: users}, nil
 }
 
 // Search adds the images in some documents of a file to out.

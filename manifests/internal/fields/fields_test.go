@@ -21,7 +21,7 @@ func search(t *testing.T, input string, userRules ...string) *source.Found {
 	for _, text := range userRules {
 		ruleFiles = append(ruleFiles, newFile("rules.yaml", text))
 	}
-	finder, err := New(ruleFiles...)
+	finder, err := New(nil, ruleFiles...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,6 +3,7 @@ package fields
 // This file applies product rules to an object.
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/yamldoc"
@@ -13,7 +14,7 @@ import (
 func (w *walker) applyProductRules(object *yamldoc.Node) []*rule {
 	var matched []*rule
 	for _, r := range w.finder.products {
-		if r.matches(object) {
+		if r.Match.Matches(object) {
 			w.applyProductRule(r, object)
 			matched = append(matched, r)
 		}
@@ -21,8 +22,24 @@ func (w *walker) applyProductRules(object *yamldoc.Node) []*rule {
 	return matched
 }
 
-func (r *rule) matches(object *yamldoc.Node) bool {
-	for path, patterns := range r.Match {
+// Has reports whether one of the rules has a name.
+func (rules Rules) Has(name string) bool {
+	return slices.ContainsFunc(rules, func(r *rule) bool { return r.Name == name })
+}
+
+// Runs reports whether one of the rules is for the containers of a repository.
+func (rules Rules) Runs(repository string) bool {
+	return slices.ContainsFunc(rules, func(r *rule) bool { return r.Runs.match(repository) })
+}
+
+// NameImagesIn reports whether one of the rules finds images in an object.
+func (rules Rules) NameImagesIn(object *yamldoc.Node) bool {
+	return slices.ContainsFunc(rules, func(r *rule) bool { return len(r.Images) > 0 && r.Match.Matches(object) })
+}
+
+// Matches reports whether an object has all the values.
+func (m Match) Matches(object *yamldoc.Node) bool {
+	for path, patterns := range m {
 		if !patterns.match(object.Text(strings.Split(path, ".")...)) {
 			return false
 		}
@@ -37,7 +54,7 @@ func (w *walker) applyProductRule(r *rule, object *yamldoc.Node) {
 		p.record()
 	}
 	for _, path := range r.Ignore {
-		for _, n := range follow(object, path) {
+		for _, n := range Follow(object, path) {
 			w.done[n] = true
 		}
 	}
@@ -66,7 +83,7 @@ func (v *productVersion) after(repository piece) []piece {
 
 func (p productImage) findVersion() *productVersion {
 	for _, path := range p.Tag {
-		n := p.resource.Get(splitPath(path)...)
+		n := p.resource.Get(SplitPath(path)...)
 		if !hasText(n) {
 			continue
 		}
@@ -86,14 +103,15 @@ func (p productImage) findVersion() *productVersion {
 // record adds the images that the object names at the rule's path or, if there are none, the default.
 func (p productImage) record() {
 	isNamed := false
-	for _, n := range follow(p.resource, p.fieldPath()) {
+	for _, n := range Follow(p.resource, p.fieldPath()) {
 		if hasText(n) {
 			isNamed = true
 			p.recordNamed(n)
 			p.done[n] = true
 		}
 	}
-	if !isNamed && p.Default != "" {
+	isLeftToCatalogue := p.version == nil && p.PinnedIn != "" && !p.finder.Users.Has(p.PinnedIn)
+	if !isNamed && p.Default != "" && !isLeftToCatalogue {
 		p.recordDefault()
 	}
 }
@@ -137,7 +155,7 @@ func (p productImage) recordDefault() {
 	}
 	r := &reference{
 		pieces:   []piece{{text: name}},
-		override: &overrideField{parent: p.resource, path: splitPath(p.fieldPath()), takesTag: p.Field != ""},
+		override: &overrideField{parent: p.resource, path: SplitPath(p.fieldPath()), takesTag: p.Field != ""},
 	}
 	from := origin{at: piece{node: p.resource}, rule: p.ruleName, detail: "implied", certain: true}
 	if p.version != nil {

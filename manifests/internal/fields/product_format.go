@@ -25,12 +25,17 @@ var builtInText string
 
 var builtInRules = sync.OnceValues(func() ([]*rule, error) { return parseProductRules(builtInText) })
 
+// Rules are product rules, as a file has them under its key "rules".
+type Rules []*rule
+
+// Match gives the values that an object must have, by path.
+type Match map[string]globs
+
 // rule is what is known of one product, and no general rule can know.
 type rule struct {
-	Name string `yaml:"name"`
-	// Match gives the values that an object must have, by path.
-	Match  map[string]globs `yaml:"match"`
-	Images []imageRule      `yaml:"images"`
+	Name   string      `yaml:"name"`
+	Match  Match       `yaml:"match"`
+	Images []imageRule `yaml:"images"`
 	// Ignore holds the paths that are not searched.
 	Ignore []string `yaml:"ignore"`
 
@@ -58,6 +63,8 @@ type imageRule struct {
 	Tag []string `yaml:"tag"`
 	// AppendTag is set where the operator adds that tag to a Field that has none.
 	AppendTag bool `yaml:"appendTag"`
+	// PinnedIn is the entry of the catalogue of operators that has the tag for an object that gives none.
+	PinnedIn string `yaml:"pinnedIn"`
 }
 
 func (r imageRule) fieldPath() string { return r.Field + r.Repository }
@@ -78,12 +85,9 @@ func (g *globs) UnmarshalYAML(n *yaml.Node) error {
 
 func (g globs) match(s string) bool { return glob.Set(g).Match(s) }
 
-// loadProductRules returns the rules of the last file first, and the built-in ones last.
-func loadProductRules(files []*source.File) ([]*rule, error) {
-	rules, err := builtInRules()
-	if err != nil {
-		return nil, err
-	}
+// loadUsersRules returns the rules of the last file first.
+func loadUsersRules(files []*source.File) (Rules, error) {
+	var rules Rules
 	for _, file := range files {
 		own, err := parseProductRules(file.Text)
 		if err != nil {

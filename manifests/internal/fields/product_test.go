@@ -18,7 +18,7 @@ rules:
     runs: "*/queue-operator"
     lacks: agent-image
     warn: "{metadata.name} pulls an agent hint: add agent:{tag}"
-  - name: rabbitmq
+  - name: operator-catalog
     match: {kind: Nothing}
 `
 
@@ -57,7 +57,7 @@ func TestProductRules(t *testing.T) {
 			image:   "docker.io/acme/queue-operator:2",
 			certain: true,
 		},
-		"built-in rule replaced": {input: `{apiVersion: rabbitmq.com/v1, kind: RabbitmqCluster}`},
+		"built-in rule replaced": {input: `kind: CatalogSource`},
 	}, queueRules)
 }
 
@@ -72,7 +72,7 @@ func TestFaultsInProductRules(t *testing.T) {
 
 		`rules: [{name: a, images: [{field: "*", default: b}]}]`: "has a default for a path with a *",
 	} {
-		_, err := New(newFile("rules.yaml", text))
+		_, err := New(nil, newFile("rules.yaml", text))
 		if got := hint.Text(err); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}

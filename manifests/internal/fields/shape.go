@@ -201,7 +201,8 @@ var (
 	versionTag = regexp.MustCompile(`^(?:[A-Za-z]+[-_.]?)?\d+\.\d+|^v\d+$`) // 1.2, release-1.2, v1
 	variantTag = regexp.MustCompile(`^\d{1,3}-[a-z]`)                       // 12-alpine
 
-	platformName = regexp.MustCompile(`^(?:linux|windows|darwin)/(?:amd64|arm|386|ppc|s390|riscv|mips|loong|x86)[\w/]*$`)
+	platformName = regexp.MustCompile(
+		`^(?:linux|windows|darwin)/(?:amd64|arm|386|ppc|s390|riscv|mips|loong|x86)[\w/]*$`)
 )
 
 func isLowerRune(r rune) bool { return 'a' <= r && r <= 'z' }

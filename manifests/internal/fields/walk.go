@@ -168,7 +168,18 @@ func (w *walker) enterObject(n *yamldoc.Node) {
 	// The status is what was observed, not what is asked for.
 	w.done[n.Get("status")] = true
 	w.skipTriggeredContainers(n)
+	w.skipHalves()
 	w.searchBase64(n)
+}
+
+// skipHalves passes over them only in objects that the scan keeps, since nothing would complete the others.
+func (w *walker) skipHalves() {
+	if w.finder.Halves == nil || w.nesting > 0 {
+		return
+	}
+	for _, half := range w.finder.Halves(w.object) {
+		w.done[half] = true
+	}
 }
 
 var (

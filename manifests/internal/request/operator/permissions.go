@@ -1,0 +1,82 @@
+package operator
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/airgap-tools/airgap/manifests/internal/fields"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+// permission is one rule of a Role.
+type permission struct {
+	APIGroups []string `yaml:"apiGroups"`
+	Resources []string `yaml:"resources"`
+	Verbs     []string `yaml:"verbs"`
+}
+
+var workloadResources = []string{"deployments", "statefulsets", "daemonsets", "cronjobs", "jobs", "pods"}
+
+// createsWorkloads leaves out the right to create anything at all, which those have who apply the user's manifests.
+func (p permission) createsWorkloads() bool {
+	if !slices.Contains(p.Verbs, "create") && !slices.Contains(p.Verbs, "*") {
+		return false
+	}
+	if slices.Contains(p.Resources, "*") {
+		return slices.Contains(p.APIGroups, "apps")
+	}
+	return slices.ContainsFunc(p.Resources, func(name string) bool { return slices.Contains(workloadResources, name) })
+}
+
+// reconciles reports whether the rule is one that the controller of a resource has.
+func (p permission) reconciles(group, plural string) bool {
+	isItsResource := func(name string) bool { return name == "*" || strings.HasPrefix(name+"/", plural+"/") }
+	writes := func(verb string) bool { return verb == "*" || verb == "update" || verb == "patch" }
+	return slices.Contains(p.APIGroups, group) &&
+		slices.ContainsFunc(p.Resources, isItsResource) &&
+		slices.ContainsFunc(p.Verbs, writes)
+}
+
+// permissionsOf returns what the roles among the inputs allow a workload.
+func (all *inputs) permissionsOf(workload *source.Object) []permission {
+	if workload.Kind == clusterServiceVersion {
+		return slices.Concat(
+			permissionsAt(workload, "spec.install.spec.permissions.*.rules.*"),
+			permissionsAt(workload, "spec.install.spec.clusterPermissions.*.rules.*"),
+		)
+	}
+	account := cmp.Or(workload.Node.Text("spec", "template", "spec", "serviceAccountName"), "default")
+	var allowed []permission
+	for _, binding := range all.bindings()[account] {
+		role := all.object(binding.Node.Text("roleRef", "kind"), binding.Node.Text("roleRef", "name"), workload)
+		if role != nil {
+			allowed = append(allowed, permissionsAt(role, "rules.*")...)
+		}
+	}
+	return allowed
+}
+
+func permissionsAt(object *source.Object, path string) []permission {
+	var allowed []permission
+	for _, rule := range fields.Follow(object.Node, path) {
+		var p permission
+		if rule.Decode(&p) == nil {
+			allowed = append(allowed, p)
+		}
+	}
+	return allowed
+}
+
+// bindingsByAccount returns the bindings of roles, by the names of their service accounts.
+func (all *inputs) bindingsByAccount() map[string][]*source.Object {
+	bindings := map[string][]*source.Object{}
+	for _, binding := range slices.Concat(all.byKind["ClusterRoleBinding"], all.byKind["RoleBinding"]) {
+		for _, subject := range binding.Node.Get("subjects").Items() {
+			if subject.Text("kind") == "ServiceAccount" {
+				bindings[subject.Text("name")] = append(bindings[subject.Text("name")], binding)
+			}
+		}
+	}
+	return bindings
+}

@@ -1,0 +1,98 @@
+package operator
+
+// This file recognises an operator that the catalogue lacks, and that plainly runs images which nothing names.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/airgap-tools/airgap/manifests/internal/fields"
+	"github.com/airgap-tools/airgap/manifests/internal/operators"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
+)
+
+// reportUnknown looks for three signs together. A workload may create other workloads. It has resources of its own,
+// which need not name an image. And nothing around it names an image for it to start.
+func reportUnknown(env *source.Env, all *inputs, catalogue operators.Catalogue, users fields.Rules, out *source.Found) {
+	for _, workload := range all.workloads {
+		if !all.hasDefinitions(workload) || all.isGivenImages(workload) {
+			continue
+		}
+		isKnown := func(finding *source.Finding) bool {
+			repository := env.Source(finding.Ref).Repository()
+			return catalogue.Knows(repository) || users.Runs(repository)
+		}
+		if slices.ContainsFunc(all.named[workload], isKnown) {
+			continue
+		}
+		if kinds := all.kindsWithHiddenImages(workload); len(kinds) > 0 {
+			out.Gapf(record.GapOperatorImages, originOf(workload, "", ""),
+				"%s is an operator that starts pods for its resources, such as %s, and no file names their images",
+				workload.Name, kinds[0]).
+				WithFix("add resources that name them as inputs; or find them with 'airgap serve --record', " +
+					"add them with --image, and accept this gap")
+		}
+	}
+}
+
+const definitionKind = "CustomResourceDefinition"
+
+// hasDefinitions saves a look into the workloads of inputs that define no resource.
+func (all *inputs) hasDefinitions(workload *source.Object) bool {
+	return len(all.byKind[definitionKind]) > 0 || workload.Kind == clusterServiceVersion
+}
+
+// isGivenImages reports whether a workload, or a ConfigMap that goes with it, names more than its own containers.
+func (all *inputs) isGivenImages(workload *source.Object) bool {
+	own := map[string]bool{}
+	for _, finding := range all.named[workload] {
+		if finding.Pod != nil {
+			own[finding.Ref.Repository()] = true
+		}
+	}
+	// An operator that is told its own image starts copies of itself. A CSV only repeats it, as an annotation.
+	isGiven := func(finding *source.Finding) bool {
+		isSetting := finding.Origin.Rule == "env" || finding.Origin.Rule == "flag"
+		return finding.Object != workload || finding.Pod == nil && (isSetting || !own[finding.Ref.Repository()])
+	}
+	return len(own) == 0 || slices.ContainsFunc(all.namedAround(workload), isGiven)
+}
+
+// kindsWithHiddenImages returns the kinds of a workload's resources, if it starts images of its own choosing for them.
+func (all *inputs) kindsWithHiddenImages(workload *source.Object) []string {
+	allowed := all.permissionsOf(workload)
+	if !slices.ContainsFunc(allowed, permission.createsWorkloads) {
+		return nil
+	}
+	definitions := all.definitionsFor(workload, allowed)
+	var open, silent []string
+	takesPods := false
+	for _, d := range definitions {
+		if all.hasImagesFor(d) {
+			return nil
+		}
+		switch d.images {
+		case optionalImage:
+			open = append(open, d.kind)
+		case noImage:
+			silent = append(silent, d.kind)
+		case usersImage:
+			takesPods = true
+		}
+	}
+	if len(open) > 0 || takesPods {
+		return open
+	}
+	return silent
+}
+
+// hasImagesFor reports whether a definition has a default image, or one of its resources names an image.
+func (all *inputs) hasImagesFor(d definition) bool {
+	if d.object.Kind == definitionKind && len(all.named[d.object]) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(all.byKind[d.kind], func(resource *source.Object) bool {
+		return strings.HasPrefix(resource.APIVersion, d.group+"/") && len(all.named[resource]) > 0
+	})
+}
