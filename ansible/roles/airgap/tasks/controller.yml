@@ -22,10 +22,10 @@
       ansible.builtin.command:
         argv: >-
           {{ [airgap_controller_binary, 'load', '--json'] + _airgap_mapping_flags
-             + (['--dry-run'] if ansible_check_mode else [])
+             + (['--dry-run'] if _airgap_dry_run else [])
              + (['--plain-http'] if airgap_plain_http | bool else [])
-             + (['--ca-file=' ~ airgap_ca_file] if airgap_ca_file else [])
-             + (['--authfile=' ~ airgap_authfile] if airgap_authfile else [])
+             + (['--ca-file=' ~ airgap_ca_file | expanduser] if airgap_ca_file else [])
+             + (['--authfile=' ~ airgap_authfile | expanduser] if airgap_authfile else [])
              + ['--'] + _airgap_bundles }}
       register: _airgap_loaded
       when: airgap_load | bool and not airgap_serve_host

@@ -1,6 +1,6 @@
 ---
 - name: Copy to the node
-  check_mode: "{{ ansible_check_mode and not _airgap_temporary }}"
+  check_mode: "{{ _airgap_dry_run and not _airgap_temporary }}"
   diff: false
   block:
     - name: Copy the program

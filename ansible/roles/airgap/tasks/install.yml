@@ -19,7 +19,7 @@
     prefix: airgap-
   register: _airgap_scratch
   when:
-    - ansible_check_mode
+    - _airgap_dry_run
     - _airgap_copied_program is changed or _airgap_copied_records is changed
       or _airgap_copied_ca is changed or _airgap_copied_login is changed
   check_mode: false

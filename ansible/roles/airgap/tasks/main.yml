@@ -11,6 +11,18 @@
     fail_msg: Set airgap_binary, airgap_bundle and airgap_registry. An airgap_serve_host must be a host of the play.
     quiet: true
 
+# ansible_check_mode follows the command line alone, and not a play's or a role's check_mode.
+- name: See whether this is a dry run, which skips this task
+  ansible.builtin.command:
+    argv: ["{{ airgap_controller_binary }}", version]
+  delegate_to: localhost
+  run_once: true # noqa: run-once[task]
+  become: false
+  vars:
+    ansible_become: false
+  register: _airgap_probe
+  changed_when: false
+
 - name: Work on the controller
   ansible.builtin.import_tasks: controller.yml
 

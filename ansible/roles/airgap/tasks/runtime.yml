@@ -4,7 +4,7 @@
     argv: "{{ _airgap_config_command + ['--dry-run'] }}"
   register: _airgap_planned
   check_mode: false
-  changed_when: ansible_check_mode and _airgap_planned.rc == 0 and (_airgap_planned.stdout | from_json).changed
+  changed_when: _airgap_dry_run and _airgap_planned.rc == 0 and (_airgap_planned.stdout | from_json).changed
   failed_when: false
 
 - name: Stop if the runtime cannot be configured
@@ -31,13 +31,13 @@
         content: ""
         dest: "{{ _airgap_state }}/needs-{{ _airgap_action }}"
         mode: "0644"
-      when: airgap_restart | bool and _airgap_action != 'none' and not ansible_check_mode
+      when: airgap_restart | bool and _airgap_action != 'none' and not _airgap_dry_run
       diff: false
 
     - name: Point the runtime at the registry
       ansible.builtin.command:
         argv: "{{ _airgap_config_command }}"
-      when: _airgap_config.changed and not ansible_check_mode
+      when: _airgap_config.changed and not _airgap_dry_run
       changed_when: true
 
     - name: Show the changes to the runtime's files, with logins hidden
@@ -71,7 +71,7 @@
     - name: Say what the runtime still needs
       ansible.builtin.debug:
         msg: "{{ _airgap_config.runtime }} needs a {{ _airgap_action }} before it uses the new files"
-      when: (ansible_check_mode or not airgap_restart | bool) and _airgap_action != 'none'
+      when: (_airgap_dry_run or not airgap_restart | bool) and _airgap_action != 'none'
 
     # In a dry run, a node is judged only if the real run would leave it and the registry as they are.
     - name: Check that the node can start a pod
@@ -83,7 +83,7 @@
              + (['--service-cidr=' ~ airgap_service_cidr] if airgap_service_cidr else []) }}
       when:
         - airgap_check | bool
-        - not ansible_check_mode or not (_airgap_config.changed or _airgap_loaded is changed or _airgap_scratch.path is defined)
+        - not _airgap_dry_run or not (_airgap_config.changed or _airgap_loaded is changed or _airgap_scratch.path is defined)
       register: _airgap_checked
       check_mode: false
       changed_when: false

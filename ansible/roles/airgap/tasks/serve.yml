@@ -54,7 +54,7 @@
   register: _airgap_served_unit
 
 - name: Run the service
-  when: airgap_restart | bool and not ansible_check_mode
+  when: airgap_restart | bool and not _airgap_dry_run
   block:
     - name: Start the service, or restart it on a change
       ansible.builtin.systemd:

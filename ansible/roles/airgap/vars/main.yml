@@ -1,4 +1,5 @@
 ---
+_airgap_dry_run: "{{ ansible_check_mode or _airgap_probe is skipped }}"
 _airgap_bundles: "{{ [airgap_bundle] if airgap_bundle is string else airgap_bundle }}"
 _airgap_host: "{{ airgap_registry.split('/')[0] }}"
 _airgap_port: "{{ _airgap_host.split(']')[-1].partition(':')[2] or (80 if airgap_plain_http | bool else 443) }}"
