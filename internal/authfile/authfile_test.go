@@ -88,7 +88,7 @@ func TestOnlyFindTrimsALineEnd(t *testing.T) {
 		t.Errorf("Find: got %+v, %v", login.Config, err)
 	}
 	literal, err := Lookup([]byte(content), "a.test/app")
-	if want := (authn.AuthConfig{Username: "me", Password: "pass:word\n"}); err != nil || literal != want {
+	if want := (authn.AuthConfig{Username: "me", Password: "pass:word\n"}); err != nil || Plain(literal) != want {
 		t.Errorf("Lookup: got %+v, %v", literal, err)
 	}
 }
@@ -161,13 +161,13 @@ func TestAHelperThatWasGivenUpOnIsAskedAgain(t *testing.T) {
 	}
 }
 
-func TestAHostsHelperBeatsItsEntryWhichBeatsTheStore(t *testing.T) {
+func TestAHelperBeatsAHostsEntry(t *testing.T) {
 	installHelper(t, `echo '{"Username": "helper", "Secret": "x"}'`)
 	keychain := keychainOf(t, `{
-		"auths": {"a.test": {"username": "entry"}, "b.test": {"username": "entry"}},
+		"auths": {"a.test": {"username": "old"}, "b.test": {"username": "old"}, "c.test/app": {"username": "entry"}},
 		"credHelpers": {"a.test": "test"},
 		"credsStore": "test"}`)
-	for host, want := range map[string]string{"a.test": "helper", "b.test": "entry", "c.test": "helper"} {
+	for host, want := range map[string]string{"a.test": "helper", "b.test": "helper", "c.test": "entry"} {
 		if login, err := keychain.Find(t.Context(), host, "app"); err != nil || login.Config.Username != want {
 			t.Errorf("%s: got %+v, %v; want %s", host, login, err, want)
 		}
@@ -219,7 +219,7 @@ func TestWithLoginReplacesOnlyItsHost(t *testing.T) {
 }
 
 func TestUsualPaths(t *testing.T) {
-	t.Setenv("REGISTRY_AUTH_FILE", "")
+	t.Setenv("HELM_CONFIG_HOME", "")
 	t.Setenv("HELM_REGISTRY_CONFIG", "")
 	t.Setenv("XDG_RUNTIME_DIR", "run")
 	t.Setenv("XDG_CONFIG_HOME", "config")
@@ -230,7 +230,29 @@ func TestUsualPaths(t *testing.T) {
 		filepath.FromSlash("docker/config.json"),
 		filepath.FromSlash("config/helm/registry/config.json"),
 	}
-	if got := UsualPaths(); !slices.Equal(got, want) {
+	if got := usualPaths(); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestLoadUsual(t *testing.T) {
+	installHelper(t, `read -r host; [ "$host" != c.test ] && echo '{"Username": "helper", "Secret": "x"}'`)
+	const stale = `{"auths": {
+		"a.test": {"username": "file"}, "b.test": {"username": "file"}, "c.test": {"username": "file"}}}`
+	for _, variable := range []string{"HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"} {
+		t.Setenv(variable, t.TempDir())
+	}
+	t.Setenv("REGISTRY_AUTH_FILE", "")
+	t.Setenv("DOCKER_CONFIG", filepath.Dir(writeFile(t, "config.json", stale)))
+	t.Setenv("DOCKER_AUTH_CONFIG", `{"auths": {"a.test": {"auth": "`+encoded("variable:x")+`"}}}`)
+	t.Setenv("CONTAINERS_REGISTRIES_CONF", writeFile(t, "registries.conf", `credential-helpers = ["test"]`))
+	keychain, err := LoadUsual(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for host, want := range map[string]string{"a.test": "variable", "b.test": "helper", "c.test": "file"} {
+		if login, err := keychain.Find(t.Context(), host, "app"); err != nil || login.Config.Username != want {
+			t.Errorf("%s: got %+v, %v; want %s", host, login, err, want)
+		}
 	}
 }

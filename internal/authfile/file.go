@@ -49,7 +49,7 @@ func keyScope(key string) string {
 	return strings.TrimSuffix(key, "/")
 }
 
-// Lookup returns the closest entry of a file that covers HOST[/PATH], after Plain. It is empty if there is none.
+// Lookup returns the closest entry of a file that covers HOST[/PATH], as written. It is empty if there is none.
 func Lookup(data []byte, repository string) (authn.AuthConfig, error) {
 	doc, err := parse(data)
 	if err != nil {
@@ -68,7 +68,7 @@ func Lookup(data []byte, repository string) (authn.AuthConfig, error) {
 			closestScope = scope
 		}
 	}
-	return Plain(authn.AuthConfig(closest)), nil
+	return authn.AuthConfig(closest), nil
 }
 
 // Plain returns a login with Auth decoded into Username and Password. A line end stays part of the password, as it

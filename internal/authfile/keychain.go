@@ -41,13 +41,13 @@ func Load(required, optional []string) (*Keychain, error) {
 		k.files = append(k.files, file)
 	}
 	for _, path := range optional {
-		k.addOptional(path)
+		k.addOptional(readLoginFile(path))
 	}
 	return k, nil
 }
 
-func (k *Keychain) addOptional(path string) {
-	file, err := readLoginFile(path)
+// addOptional takes the outcome of reading a file.
+func (k *Keychain) addOptional(file *loginFile, err error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return
 	}

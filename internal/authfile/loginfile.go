@@ -31,10 +31,16 @@ func readLoginFile(path string) (*loginFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the logins: %w", err)
 	}
+	return parseLoginFile(data, path)
+}
+
+// parseLoginFile reads the text of a file. The path names it in messages.
+func parseLoginFile(data []byte, path string) (*loginFile, error) {
 	file := &loginFile{path: path, keys: map[string]string{}}
 	if len(bytes.TrimSpace(data)) == 0 {
 		return file, nil
 	}
+	var err error
 	file.document, err = parse(data)
 	if err != nil {
 		return nil, hint.Errorf("%s is not a JSON file of logins", path).
@@ -79,8 +85,9 @@ type place struct {
 	helper string
 }
 
-// places returns where to look for a repository's login, in order: the host's own helper, the entries from the
-// closest outwards, and the file's general helper if the host has none of its own.
+// places returns where to look for a repository's login, in order: the host's own helper, the entries for
+// namespaces from the closest outwards, the file's general helper if the host has none of its own, and the host's
+// entry. Docker ignores that entry once it has a helper, so it may be years old.
 func (f *loginFile) places(target authn.Resource) []place {
 	var places []place
 	for key, helper := range f.CredHelpers {
@@ -91,13 +98,13 @@ func (f *loginFile) places(target authn.Resource) []place {
 	hasOwnHelper := len(places) > 0
 
 	parts := strings.Split(normalScope(target.String()), "/")
-	for length := len(parts); length > 0; length-- {
+	for length := len(parts); length > 1; length-- {
 		places = append(places, place{scope: strings.Join(parts[:length], "/")})
 	}
 	if f.CredsStore != "" && !hasOwnHelper {
 		places = append(places, place{helper: f.CredsStore})
 	}
-	return places
+	return append(places, place{scope: parts[0]})
 }
 
 // login returns the login that is written for exactly this scope, if there is one.

@@ -10,8 +10,11 @@ import (
 	"strconv"
 )
 
-// UsualPaths returns the files in which Podman, Docker and Helm keep the user's logins, in the order to search them.
-func UsualPaths() []string {
+// podmanVariable names a file of logins.
+const podmanVariable = "REGISTRY_AUTH_FILE"
+
+// usualPaths returns the files in which Podman, Docker and Helm keep the user's logins, in the order to search them.
+func usualPaths() []string {
 	home, _ := os.UserHomeDir() // a service may have no home
 	configDir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), under(home, ".config"))
 	dockerDir := cmp.Or(os.Getenv("DOCKER_CONFIG"), under(home, ".docker"))
@@ -21,7 +24,6 @@ func UsualPaths() []string {
 
 	var paths []string
 	for _, path := range []string{
-		os.Getenv("REGISTRY_AUTH_FILE"),
 		cmp.Or(under(os.Getenv("XDG_RUNTIME_DIR"), "containers/auth.json"), podmanFallback),
 		under(configDir, "containers/auth.json"),
 		under(dockerDir, "config.json"),
@@ -66,7 +68,8 @@ func UsualCertDirs() []string {
 // searched if no variable pointed elsewhere. They need not exist.
 func Findable() []string {
 	home, _ := os.UserHomeDir() // a service may have no home
-	paths := append(UsualPaths(),
+	paths := append(usualPaths(),
+		os.Getenv(podmanVariable),
 		under(home, ".config/containers/auth.json"),
 		under(home, ".docker/config.json"),
 		under(home, ".config/helm/registry/config.json"),

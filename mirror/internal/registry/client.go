@@ -61,6 +61,13 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
+func (o Options) logins() (*authfile.Keychain, error) {
+	if o.Isolated {
+		return authfile.Load(o.AuthFiles, nil)
+	}
+	return authfile.LoadUsual(o.AuthFiles)
+}
+
 // Client holds the connections, tokens and what has been learnt of each host. It is safe for concurrent use.
 type Client struct {
 	opts        Options
@@ -76,11 +83,7 @@ type Client struct {
 
 // New reads the files that the options name.
 func New(opts Options) (*Client, error) {
-	var usualFiles []string
-	if !opts.Isolated {
-		usualFiles = authfile.UsualPaths()
-	}
-	logins, err := authfile.Load(opts.AuthFiles, usualFiles)
+	logins, err := opts.logins()
 	if err != nil {
 		return nil, err
 	}
