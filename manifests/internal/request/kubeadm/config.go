@@ -51,7 +51,7 @@ func (c config) originOf(f field) record.Origin {
 
 // disables reads dns.disabled or proxy.disabled, which the APIs before v1beta4 ignore.
 func (c config) disables(addon string) bool {
-	return source.IsTrue(c.node.Text(addon, "disabled")) && c.node.Text("apiVersion") > "kubeadm.k8s.io/v1beta3"
+	return source.IsTrue(c.node.Text(addon, "disabled")) && !c.api().ignoresDisabled
 }
 
 func (c config) editable() bool { return c.node != nil && !c.file.Rendered() }

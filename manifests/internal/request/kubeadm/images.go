@@ -119,7 +119,8 @@ func (in install) kubernetesNames() []string {
 
 func (in install) kubernetesPrefix() string {
 	switch {
-	case !in.version.ci || in.config.prefix(mainField) != "":
+	// kubeadm cannot tell its default from the same value in a config.
+	case !in.version.ci || in.prefix(mainField) != in.release.registry:
 		return in.prefix(mainField)
 	case in.version.before(1, 19):
 		return "gcr.io/kubernetes-ci-images"

@@ -2,7 +2,6 @@
 package kubeadm
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/runtimes"
@@ -13,8 +12,6 @@ import (
 )
 
 const infraFlag = "pod-infra-container-image"
-
-var knownAPIs = []string{"v1beta1", "v1beta2", "v1beta3", "v1beta4"}
 
 // reader holds what the flags say.
 type reader struct {
@@ -36,26 +33,43 @@ func Format(versions []string, kubeadm string) source.Format {
 }
 
 func (r *reader) readObject(file *source.File, object *yamldoc.Node, out *source.Found) bool {
-	group, api, _ := strings.Cut(object.Text("apiVersion"), "/")
-	if group == "kubelet.config.k8s.io" {
+	itsGroup, itsAPI, _ := strings.Cut(object.Text("apiVersion"), "/")
+	if itsGroup == "kubelet.config.k8s.io" {
 		addSocket(file, object.Get("containerRuntimeEndpoint"), out)
 	}
-	if group != "kubeadm.k8s.io" {
+	if itsGroup != group {
 		return false
 	}
-	if !slices.Contains(knownAPIs, api) {
+	if _, known := knownAPIs[object.Text("apiVersion")]; !known {
 		out.Gapf(record.GapUnknownVersion, file.Origin(object.Line(), "", ""),
-			"kubeadm's API %s is not one that this airgap knows, and is read as if it were v1beta4", api).
+			"kubeadm's API %s is not one that this airgap knows, and is read as if it were v1beta4", itsAPI).
 			WithFix("add the output of 'kubeadm config images list --config' as an input, and accept this gap")
 	}
 	switch object.Text("kind") {
 	case "ClusterConfiguration", "MasterConfiguration":
 		out.Ask(&request{reader: r, configs: []config{{file, object}}})
+	case "UpgradeConfiguration":
+		r.readUpgrade(file, object, out)
 	case "InitConfiguration", "JoinConfiguration":
 		out.Ask(&request{reader: r, nodes: []record.Origin{file.Origin(object.Line(), "", "")}})
 		readNodeConfig(file, object, out)
 	}
 	return true
+}
+
+// readUpgrade asks for the images of the release that 'kubeadm upgrade apply' goes to.
+func (r *reader) readUpgrade(file *source.File, object *yamldoc.Node, out *source.Found) {
+	target := object.Get("apply", "kubernetesVersion")
+	if target.Empty() {
+		return
+	}
+	origin := file.Origin(target.Line(), "", "")
+	if v, isExact := parseVersion(target.Value); isExact {
+		out.Ask(&request{reader: r, upgrades: []upgrade{{version: v, file: file}}})
+	} else if r.versionFlag() == "" {
+		out.Gapf(record.GapUnknownVersion, origin, "the upgrade is to %s, which does not tell the image tags", target.Value).
+			WithFix("write an exact version such as v1.34.3, or give one with --kubernetes")
+	}
 }
 
 func addSocket(file *source.File, address *yamldoc.Node, out *source.Found) {

@@ -1,6 +1,7 @@
 package kubeadm_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/airgap-tools/airgap/manifests"
@@ -56,4 +57,38 @@ kubernetesVersion: v1.34.3
 	result := scantest.Scan(t, manifests.Options{Exclude: []string{"*/kube-*", "*/etcd", "*/coredns"}})
 	result.WantImages("registry.k8s.io/pause:3.10.1")
 	result.Rewrite().WantGap(record.GapNotRepointed, "is rendered, so kubeadm still pulls from the internet")
+}
+
+// onlyServerAndPause leaves one image that is tagged with the version, and one that is not.
+var onlyServerAndPause = manifests.Options{
+	Exclude: []string{"*-manager", "*-scheduler", "*-proxy", "*/etcd", "*/coredns"},
+}
+
+func TestUpgradeAddsItsRelease(t *testing.T) {
+	scantest.Files(t, header+`kubernetesVersion: v1.33.6
+---
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: UpgradeConfiguration
+apply: {kubernetesVersion: v1.34.3}
+`)
+	result := scantest.Scan(t, onlyServerAndPause)
+	result.WantImages(
+		"registry.k8s.io/kube-apiserver:v1.33.6",
+		"registry.k8s.io/kube-apiserver:v1.34.3",
+		"registry.k8s.io/pause:3.10",
+		"registry.k8s.io/pause:3.10.1",
+	)
+}
+
+func TestDefaultRepositoryDoesNotMoveACIBuild(t *testing.T) {
+	scantest.Files(t, header+"kubernetesVersion: ci/v1.34.3\nimageRepository: registry.k8s.io\n")
+	scantest.Scan(t, onlyServerAndPause).WantImages(
+		"gcr.io/k8s-staging-ci-images/kube-apiserver:v1.34.3",
+		"registry.k8s.io/pause:3.10.1",
+	)
+}
+
+func TestOldAPIIsReported(t *testing.T) {
+	scantest.Files(t, strings.Replace(header, "v1beta4", "v1beta3", 1)+"kubernetesVersion: v1.37.1\n")
+	scantest.Scan(t, manifests.Options{}).WantNote("kubeadm 1.37.1 refuses a config of kubeadm.k8s.io/v1beta3")
 }

@@ -17,8 +17,15 @@ const giveBinary = "pass the kubeadm binary that the site will use, with --kubea
 // request lists kubeadm's images. It is a batch, since the flags stand in for a config only if there is none.
 type request struct {
 	*reader
-	configs []config
-	nodes   []record.Origin // of each InitConfiguration and JoinConfiguration
+	configs  []config
+	nodes    []record.Origin // of each InitConfiguration and JoinConfiguration
+	upgrades []upgrade
+}
+
+// upgrade is the release that an UpgradeConfiguration goes to. The rest comes from the cluster's own config.
+type upgrade struct {
+	version kubeVersion
+	file    *source.File
 }
 
 func (r *request) Key() string { return "kubeadm" }
@@ -29,6 +36,7 @@ func (r *request) Join(later source.Request) {
 	other := later.(*request)
 	r.configs = append(r.configs, other.configs...)
 	r.nodes = append(r.nodes, other.nodes...)
+	r.upgrades = append(r.upgrades, other.upgrades...)
 }
 
 func (r *request) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
@@ -42,20 +50,30 @@ func (r *request) Resolve(ctx context.Context, env *source.Env, out *source.Foun
 	return nil
 }
 
-// withoutConfig returns a config of defaults if a flag asks for kubeadm's images.
+// withoutConfig returns a config of defaults if a flag or an upgrade asks for kubeadm's images.
 func (r *request) withoutConfig(out *source.Found) []config {
-	flag := r.versionFlag()
-	if flag != "" {
-		out.Gapf(record.GapNotRepointed, source.Flag(flag).Whole(),
+	if asker := r.asker(); asker != nil {
+		out.Gapf(record.GapNotRepointed, asker.Whole(),
 			"there is no ClusterConfiguration among the inputs, so kubeadm still pulls from the internet").
 			WithFix("add one, from 'kubeadm config print init-defaults'")
-		return []config{{file: source.Flag(flag)}}
+		return []config{{file: asker}}
 	}
 	if len(r.nodes) > 0 {
 		out.Gapf(record.GapSourceMissing, r.nodes[0],
 			"there is no ClusterConfiguration, so kubeadm's own images are not listed").
 			WithFix("add the cluster's config, or --kubernetes VERSION").
 			Unless("*/kube-apiserver")
+	}
+	return nil
+}
+
+// asker returns the flag or the file that tells a version, or nil.
+func (r *request) asker() *source.File {
+	if flag := r.versionFlag(); flag != "" {
+		return source.Flag(flag)
+	}
+	if len(r.upgrades) > 0 {
+		return r.upgrades[0].file
 	}
 	return nil
 }
@@ -72,7 +90,7 @@ func (r *reader) versionFlag() string {
 }
 
 // list adds the images of one config, for each version that it may install.
-func (r *reader) list(ctx context.Context, env *source.Env, c config, out *source.Found) {
+func (r *request) list(ctx context.Context, env *source.Env, c config, out *source.Found) {
 	versions, err := r.versionsOf(ctx, c)
 	if err != nil {
 		out.Fail(err)
@@ -80,7 +98,7 @@ func (r *reader) list(ctx context.Context, env *source.Env, c config, out *sourc
 	}
 	p := &place{config: c, mapping: env.Mapping}
 	_, isExact := parseVersion(c.version())
-	if isExact && len(versions) > 1 {
+	if isExact && len(versions) > 1 && len(r.upgrades) == 0 {
 		out.Notef(source.Info, "%s: the config says %s and --kubernetes another version; the images of both are listed",
 			c.origin(""), c.version())
 	}
@@ -102,6 +120,7 @@ func (r *reader) list(ctx context.Context, env *source.Env, c config, out *sourc
 		if built.doubt != "" && !isSettled(v, built.doubt, env.Bundles) {
 			out.Gapf(record.GapUnknownVersion, c.origin(""), "%s", built.doubt).WithFix(giveBinary)
 		}
+		c.warnIfRefused(v, out)
 		install{config: c, version: v, release: built}.list(env, p, out)
 	}
 }
@@ -113,13 +132,18 @@ func isSettled(v kubeVersion, doubt string, bundles record.Set) bool {
 	return slices.ContainsFunc(bundles.Refs(), isItsServer) && !slices.ContainsFunc(bundles.Gaps(), isDoubt)
 }
 
-// versionsOf returns the config's own version if it is exact, and those of --kubernetes; or else the binary's.
-func (r *reader) versionsOf(ctx context.Context, c config) ([]kubeVersion, error) {
+// versionsOf returns the config's own version if it is exact, and those of --kubernetes and of upgrades; or else the
+// binary's.
+func (r *request) versionsOf(ctx context.Context, c config) ([]kubeVersion, error) {
 	var versions []kubeVersion
 	if own, isExact := parseVersion(c.version()); isExact {
 		versions = append(versions, own)
 	}
-	for _, v := range r.versions {
+	others := slices.Clone(r.versions)
+	for _, u := range r.upgrades {
+		others = append(others, u.version)
+	}
+	for _, v := range others {
 		if !slices.ContainsFunc(versions, v.equal) {
 			versions = append(versions, v)
 		}

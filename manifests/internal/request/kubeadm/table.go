@@ -61,7 +61,12 @@ func parseRow(columns []string) row {
 // lookUp returns the release of kubeadm v: that of the latest row of its minor version that is not after it.
 func lookUp(v kubeVersion) (release, error) {
 	rows := table()
-	for _, row := range slices.Backward(rows) {
+	// Pre-releases share their numbers with the release, and may have rows of their own.
+	candidates := rows
+	if i := slices.IndexFunc(rows, func(r row) bool { return r.first.String() == v.String() }); i >= 0 {
+		candidates = rows[i : i+1]
+	}
+	for _, row := range slices.Backward(candidates) {
 		if row.first.sameMinor(v) && !v.before(row.first.numbers...) {
 			found := row.release
 			found.doubt = row.doubt(v)

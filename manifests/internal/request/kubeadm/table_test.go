@@ -11,7 +11,8 @@ func TestRowsAreInOrder(t *testing.T) {
 		if len(row.first.numbers) != 3 || len(row.last.numbers) != 3 {
 			t.Fatalf("the row after %s has a version that does not parse", previous)
 		}
-		if !previous.before(row.first.numbers...) || !row.first.sameMinor(row.last) {
+		follows := previous.before(row.first.numbers...) || previous.isPrerelease()
+		if !follows || !row.first.sameMinor(row.last) {
 			t.Errorf("the row from %s to %s follows %s", row.first, row.last, previous)
 		}
 		previous = row.last
@@ -25,6 +26,10 @@ func TestLookUpSaysWhatItAssumes(t *testing.T) {
 		"1.30.3+acme.1": "",
 		"1.30.99":       "is newer than this airgap knows",
 		"1.30.0-rc.1":   "is a pre-release",
+		"1.37.0-rc.0":   "",
+		"1.37.3":        "",
+		"1.38.0-beta.0": "",
+		"1.38.0":        "is newer than this airgap knows",
 		"1.15.3":        "have not been checked",
 	} {
 		v, _ := parseVersion(text)
