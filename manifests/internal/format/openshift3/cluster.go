@@ -81,7 +81,7 @@ func (c *cluster) loadDefaults() {
 	c.defaults = map[string]*yamldoc.Node{}
 	for _, d := range table().Defaults {
 		if d.covers(c.deploymentType, c.patch) {
-			c.defaults[d.Name] = yamldoc.Raw(d.Value)
+			c.defaults[d.Name] = d.node()
 		}
 	}
 }

@@ -15,6 +15,12 @@ defaults:
   - {name: r_etcd_default_version, from: 220, until: 453, value: 3.2.28}
   - {name: r_etcd_default_version, from: 453, value: 3.2.32}
   - {name: r_etcd_upgrade_version, value: "{{ r_etcd_default_version }}"}
+  - name: etcd_image_dict
+    isMap: true
+    value: |
+      origin: "quay.io/coreos/etcd:v{{ r_etcd_upgrade_version }}"
+      openshift-enterprise: "registry.redhat.io/rhel7/etcd:{{ r_etcd_upgrade_version }}"
+  - {name: openshift_master_image_config_latest, value: "{{ openshift_image_config_latest | default(false) }}"}
   - {name: olm_operator_version, until: 104, value: latest}
   - {name: olm_operator_version, from: 104, value: 0.7.1}
   # The playbooks have no such variable; they repeat the tag in each of Calico's images.
@@ -56,10 +62,12 @@ images:
   - {name: pod, hosts: [masters, nodes], pause: true, byCluster: true}
   - {name: pod, hosts: [masters, nodes], pause: true, when: [openshift_use_crio], variables: [openshift_crio_pause_image]}
   - {name: deployer, byCluster: true}
-  - {name: docker-builder, byCluster: true}
+  - {name: docker-builder, byCluster: true, when: [not openshift_master_image_config_latest]}
+  # The masters can be told to ask for "latest". The playbooks' checks still look for the deployer's usual tag.
+  - {name: deployer, tag: latest, when: [openshift_master_image_config_latest]}
+  - {name: docker-builder, tag: latest, when: [openshift_master_image_config_latest]}
   - {name: recycler, variables: [openshift_volume_recycler_image]}
-  - {name: etcd, type: origin, hosts: [etcd], variables: &etcd [etcd_image, osm_etcd_image], image: "quay.io/coreos/etcd:v{{ r_etcd_upgrade_version }}", follows: host}
-  - {name: etcd, type: openshift-enterprise, hosts: [etcd], variables: *etcd, image: "registry.redhat.io/rhel7/etcd:{{ r_etcd_upgrade_version }}", follows: host}
+  - {name: etcd, hosts: [etcd], variables: [etcd_image, osm_etcd_image], image: "{{ etcd_image_dict[openshift_deployment_type] }}", follows: host}
   - {name: haproxy-router, when: [openshift_hosted_manage_router], variables: [openshift_hosted_router_registryurl], instances: openshift_hosted_routers}
   - {name: docker-registry, when: [openshift_hosted_manage_registry], variables: [openshift_hosted_registry_registryurl]}
   - &console

@@ -142,7 +142,8 @@ func (u *use) isOnWrongPublicRegistry() bool {
 	if u.component.Follows != followsHost || u.override != nil {
 		return false
 	}
-	hasMoved := !strings.HasPrefix(u.component.Image, u.image.Host+"/")
+	own, _ := u.view.withPattern("").defaultImage(u.component)
+	hasMoved := own.Host != u.image.Host
 	// A longer path is somebody's mirror on that registry.
 	hasOriginalPath := strings.Count(u.image.Path, "/") == 1
 	return hasMoved && hasOriginalPath && runtimes.OnInternet(u.image.Host)

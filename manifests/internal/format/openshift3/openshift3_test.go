@@ -54,6 +54,19 @@ func TestImageNames(t *testing.T) {
 		{variables: sitePattern, version: "3.11.0", component: "etcd", want: "reg.site/coreos/etcd:v3.2.22"},
 		{variables: "oreg_url=reg:5000/o/${component}:1", component: "etcd", want: "quay.io/coreos/etcd:v3.2.32"},
 		{variables: "openshift_hosted_manage_router=false", component: "haproxy-router", want: ""},
+		{
+			variables: "etcd_image_dict={'origin': 'quay.io/coreos/etcd:v3.2.26'}\n" + sitePattern,
+			component: "etcd", want: "reg.site/p/coreos/etcd:v3.2.26",
+		},
+		{
+			variables: "osm_etcd_image={{ etcd_image_dict[openshift_deployment_type] }}\n" + sitePattern,
+			component: "etcd", want: "quay.io/coreos/etcd:v3.2.32",
+		},
+		{
+			variables: "openshift_image_config_latest=true",
+			component: "docker-builder", want: "quay.io/openshift/origin-docker-builder:latest",
+		},
+		{variables: "openshift_image_config_latest=true", component: "pod", want: "quay.io/openshift/origin-pod:v3.11"},
 		{variables: "our_image=reg.site/ours:1", component: "our_image", want: "reg.site/ours:1"},
 	} {
 		_, found := scan(t, originInventory+c.variables, c.version, nil)

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
 )
 
 //go:embed components.yaml
@@ -56,6 +57,16 @@ func (r row) covers(deploymentType string, patch int) bool {
 type defaultValue struct {
 	row         `yaml:",inline"`
 	Name, Value string
+	// IsMap is set if Value is the YAML of a map.
+	IsMap bool `yaml:"isMap"`
+}
+
+func (d defaultValue) node() *yamldoc.Node {
+	if !d.IsMap {
+		return yamldoc.Raw(d.Value)
+	}
+	documents, _ := yamldoc.Parse(d.Value) // every test of this package reads it
+	return documents[0]
 }
 
 // remark is something to tell the user of an install.
