@@ -20,7 +20,7 @@ func (o *Object) Decode(v any) error { return o.inner.Node.Decode(v) }
 type Pod struct {
 	Object *Object // nil in a file that holds no object
 	Origin record.Origin
-	// Findings are the images of its containers.
+	// Findings are the images of its containers and volumes.
 	Findings []*Finding
 	// Editable is false for a pod that a chart or a kustomization renders.
 	Editable bool

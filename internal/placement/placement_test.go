@@ -157,3 +157,11 @@ func TestWrongShapes(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOnlyTheControlPlanesOwnTaintsPass(t *testing.T) {
+	for key, lasts := range map[string]bool{"node.kubernetes.io/os": true, "node.kubernetes.io/not-ready": false} {
+		if got := new(Pod).repelledBy(taint{Key: key, Effect: "NoSchedule"}); got != lasts {
+			t.Errorf("%s repels a pod: %t", key, got)
+		}
+	}
+}

@@ -3,7 +3,6 @@ package placement
 import (
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Answer is whether a pod can land on a node. The lesser of two is their "and", the greater their "or".
@@ -50,9 +49,23 @@ type taint struct{ Key, Value, Effect string }
 
 type toleration struct{ Key, Operator, Value, Effect string }
 
+// passingTaints are those that the control plane adds and takes off again.
+var passingTaints = []string{
+	"node.kubernetes.io/not-ready",
+	"node.kubernetes.io/unreachable",
+	"node.kubernetes.io/unschedulable",
+	"node.kubernetes.io/out-of-service",
+	"node.kubernetes.io/network-unavailable",
+	"node.kubernetes.io/disk-pressure",
+	"node.kubernetes.io/memory-pressure",
+	"node.kubernetes.io/pid-pressure",
+	"node.cloudprovider.kubernetes.io/uninitialized",
+	"node.cloudprovider.kubernetes.io/shutdown",
+}
+
 func (p *Pod) repelledBy(t taint) bool {
 	onlyPreference := t.Effect == "PreferNoSchedule"
-	temporary := strings.HasPrefix(t.Key, "node.kubernetes.io/") // the control plane's own, such as not-ready
+	temporary := slices.Contains(passingTaints, t.Key)
 	skipsScheduler := p.nodeName != "" && t.Effect == "NoSchedule"
 	if onlyPreference || temporary || skipsScheduler {
 		return false

@@ -164,8 +164,13 @@ func (m visitedMap) readContainer(container *yamldoc.Node, pod *source.Pod) {
 }
 
 func (m visitedMap) readVolumes() {
+	var pod *source.Pod
+	// The rule for pod specs has just read the same map.
+	if last := len(m.out.Pods) - 1; last >= 0 && m.out.Pods[last].Spec == m.node {
+		pod = m.out.Pods[last]
+	}
 	for _, volume := range m.node.Get("volumes").Items() {
-		from := origin{rule: "image-volume", detail: describe("volume", volume)}
+		from := origin{rule: "image-volume", detail: describe("volume", volume), pod: pod}
 		m.addDeclared(volume.Get("image", "reference"), from, m.strictness())
 	}
 }
