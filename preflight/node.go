@@ -92,6 +92,7 @@ func (c *nodeChecker) checkPulls(ctx context.Context) {
 	c.noteHostsWithoutMirror()
 	c.checkSiteRegistry(ctx)
 	c.checkImages(ctx)
+	c.checkMirrors(ctx)
 }
 
 // configCommand returns the command that sets this node up, with as much filled in as is known.

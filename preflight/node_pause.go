@@ -12,11 +12,17 @@ import (
 
 // checkPause sees that the runtime can get its pause image.
 func (c *nodeChecker) checkPause(ctx context.Context) {
-	setting := c.rules.pause
-	if setting == nil {
+	if c.rules.pause == nil {
 		c.checkDefaultPause(ctx)
 		return
 	}
+	c.checkPauseSetting(ctx, c.rules.pause)
+	if c.rules.otherPause != nil {
+		c.checkPauseSetting(ctx, c.rules.otherPause)
+	}
+}
+
+func (c *nodeChecker) checkPauseSetting(ctx context.Context, setting *runtimes.Setting) {
 	if setting.Value == "" {
 		return // reading the file has reported that
 	}
@@ -29,8 +35,11 @@ func (c *nodeChecker) checkPause(ctx context.Context) {
 func (c *nodeChecker) checkDefaultPause(ctx context.Context) {
 	names := c.defaultPauseNames()
 	if len(names) == 0 {
-		c.report.notef("the pause image of %s is not checked: "+
-			"it depends on the release, and no pause-image option sets it", c.runtimeName)
+		c.report.notef("the pause image of %s %s is not known, and is not checked", c.runtimeName, c.node.Release)
+		return
+	}
+	if c.rules.preloaded {
+		c.report.notef("the pause image is not checked: it may be in the archives that %s imports", c.runtimeName)
 		return
 	}
 	c.report.Checked++ // the node needs only one of them
@@ -54,11 +63,15 @@ func (c *nodeChecker) checkDefaultPause(ctx context.Context) {
 	}
 	c.report.add(newestProblems...)
 	if len(names) > 1 {
-		c.noteUnknownVersion("so its newest default pause image is named; the node can get none of them")
+		c.noteUnknownVersion("so its likeliest default pause image is named; the node can get none of them")
 	}
 }
 
 func (c *nodeChecker) noteUnknownVersion(consequence string) {
+	if c.isRancher() {
+		c.report.notef("%s's release is unknown, %s. Give --bundle, or set pause-image", c.runtimeName, consequence)
+		return
+	}
 	c.report.notef("%s's version is unknown, %s. Give --runtime %s@VERSION", c.runtimeName, consequence, c.runtimeName)
 }
 
@@ -70,30 +83,37 @@ func (c *nodeChecker) defaultPauseNames() []string {
 	}
 	// Where the version leaves it open, the bundle was made for the right one.
 	bundled, ok := c.bundledPause()
-	isCandidate := len(names) == 0 || slices.Contains(names, bundled)
-	if ok && isCandidate {
-		return []string{bundled}
+	if !ok {
+		return names
+	}
+	// A distribution's default registry changes the host, and its newest releases may have a tag that is not known.
+	if c.isRancher() && bundled.Host == runtimes.DockerHub {
+		registry, _, _ := strings.Cut(names[0], "/rancher/")
+		return []string{registry + strings.TrimPrefix(bundled.String(), bundled.Host)}
+	}
+	if len(names) == 0 || c.isRancher() || slices.Contains(names, bundled.String()) {
+		return []string{bundled.String()}
 	}
 	return names
 }
 
 // bundledPause returns the bundles' pause image for this runtime, if they have exactly one.
-func (c *nodeChecker) bundledPause() (string, bool) {
+func (c *nodeChecker) bundledPause() (ref.Ref, bool) {
 	recordedAs := c.runtimeName
 	if recordedAs == runtimes.RKE2 {
 		recordedAs = runtimes.K3s
 	}
 	images := c.Bundles.Pause(recordedAs, ref.Ref{})
 	if len(images) != 1 {
-		return "", false
+		return ref.Ref{}, false
 	}
-	return images[0].String(), true
+	return images[0], true
 }
 
 // pullPause returns what keeps the runtime from pulling a name as its pause image.
 func (c *nodeChecker) pullPause(ctx context.Context, name string, origin record.Origin) []Problem {
 	origins := []record.Origin{origin}
-	image, problem := c.resolveName(name, origins)
+	image, problem := c.resolveName(name, c.rules.qualifyPause, origins)
 	if problem != nil {
 		return []Problem{*problem}
 	}

@@ -114,6 +114,12 @@ func (c *nodeChecker) diagnoseProbe(p nodePull, source runtimes.Source, outcome 
 			message: source.Host + " speaks plain HTTP, and the node expects TLS",
 			fix:     c.runConfigWith("--plain-http"),
 		}
+	case probe.NotARegistry:
+		return diagnosis{
+			code:    NotARegistry,
+			message: source.Host + " answers with a page of its own, and not as a registry",
+			fix:     "correct the mirror's address and port, or let the proxy or ingress there pass /v2/ to the registry",
+		}
 	case probe.BadFile:
 		return diagnosis{
 			code:    RuntimeConfig,

@@ -51,7 +51,7 @@ func (c *nodeChecker) planPulls() []nodePull {
 	planned := map[ref.Ref]bool{}
 	for _, need := range c.Images {
 		for _, name := range spellingsOf(need) {
-			image, problem := c.resolveName(name, need.Origins)
+			image, problem := c.resolveName(name, c.rules.qualify, need.Origins)
 			if problem != nil {
 				c.report.add(*problem)
 				continue
@@ -82,12 +82,14 @@ func spellingsOf(need record.Need) []string {
 }
 
 // resolveName returns the image that the runtime would pull for a name, or why it would pull none.
-func (c *nodeChecker) resolveName(name string, origins []record.Origin) (ref.Ref, *Problem) {
+func (c *nodeChecker) resolveName(
+	name string, qualify func(string) (ref.Ref, error), origins []record.Origin,
+) (ref.Ref, *Problem) {
 	usual, err := ref.Parse(name)
 	if err != nil {
 		return ref.Ref{}, &Problem{Code: RuntimeConfig, Message: err.Error(), Fix: "correct the name", Origins: origins}
 	}
-	image, err := c.rules.qualify(name)
+	image, err := qualify(name)
 	if err != nil {
 		return ref.Ref{}, &Problem{
 			Code:    ShortName,
@@ -97,7 +99,7 @@ func (c *nodeChecker) resolveName(name string, origins []record.Origin) (ref.Ref
 			Origins: origins,
 		}
 	}
-	return image, nil
+	return image, c.policyProblem(image, origins)
 }
 
 // try returns nothing if one of the sources has the image. Else the first source's failure is the one to mend.
@@ -109,7 +111,11 @@ func (c *nodeChecker) try(ctx context.Context, p nodePull) []Problem {
 		}
 		result := probe.Manifest(ctx, c.node, source, p.image.Version())
 		if result.Outcome == probe.Found {
-			return nil
+			return c.lostSignatures(p, source)
+		}
+		// A runtime takes the page for the image, and asks no further.
+		if result.Outcome == probe.NotARegistry {
+			return c.sourceProblems(p, source, result)
 		}
 		if problems == nil {
 			problems = c.sourceProblems(p, source, result)
@@ -177,7 +183,7 @@ func (c *nodeChecker) checkSiteRegistry(ctx context.Context) {
 	source := sources[0]
 	result := probe.Manifest(ctx, c.node, source, name.Version())
 	// For a made-up name, a refusal is proof enough of contact.
-	provesContact := !isBundled && (result.Outcome == probe.Missing || result.Outcome == probe.Refused)
+	provesContact := !isBundled && result.IsFromRegistry()
 	if result.Outcome == probe.Found || provesContact {
 		return
 	}

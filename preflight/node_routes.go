@@ -8,10 +8,9 @@ import (
 	"net"
 	"net/netip"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/airgap-tools/airgap/internal/runtimes"
 )
 
 const (
@@ -34,6 +33,14 @@ var serviceRangeSetting = regexp.MustCompile(
 // checkRoute looks for a route to the API's service address. kube-proxy redirects such a connection, but
 // only once the kernel has found a route for it, which online is the default route.
 func (c *nodeChecker) checkRoute() {
+	if c.rules.needsDefaultRoute && c.lacksDefaultRoute() {
+		c.report.add(Problem{
+			Code:    ClusterNetwork,
+			Message: "there is no default route, and " + c.runtimeName + " does not start without one",
+			Fix:     "add one, if only through a dummy interface, and make it last in the node's network settings",
+		})
+		return
+	}
 	services, isStated := c.statedServiceRange()
 	if !isStated {
 		services = c.guessServiceRange()
@@ -73,7 +80,7 @@ func (c *nodeChecker) statedServiceRange() (netip.Prefix, bool) {
 
 func (c *nodeChecker) guessServiceRange() netip.Prefix {
 	usual := kubeadmServiceRange
-	if c.runtimeName == runtimes.K3s || c.runtimeName == runtimes.RKE2 {
+	if c.isRancher() {
 		usual = rancherServiceRange
 	}
 	// A worker knows only the DNS service's address, which is near the start of the range.
@@ -94,22 +101,33 @@ func (c *nodeChecker) lacksRoute(address netip.Addr) bool {
 	if c.node.Live() {
 		return !kernelHasRoute(address)
 	}
+	routes, isKnown := c.routes(address.Is6())
+	return isKnown && !slices.ContainsFunc(routes, func(route netip.Prefix) bool { return route.Contains(address) })
+}
+
+// lacksDefaultRoute goes by the kernel's main tables, which is where k3s and RKE2 look.
+func (c *nodeChecker) lacksDefaultRoute() bool {
+	ipv4, isKnown := c.routes(false)
+	ipv6, _ := c.routes(true)
+	isDefault := func(route netip.Prefix) bool { return route.Bits() == 0 }
+	return isKnown && !slices.ContainsFunc(slices.Concat(ipv4, ipv6), isDefault)
+}
+
+// routes returns the destinations in one of the kernel's tables, and whether the node's files have that.
+func (c *nodeChecker) routes(ipv6 bool) (routes []netip.Prefix, exists bool) {
 	file := "/proc/net/route"
 	parse := parseIPv4Route
-	if address.Is6() {
+	if ipv6 {
 		file = "/proc/net/ipv6_route"
 		parse = parseIPv6Route
 	}
 	table, exists, _ := c.node.Read(file)
-	if !exists {
-		return false
-	}
 	for line := range strings.Lines(table) {
-		if route, ok := parse(strings.Fields(line)); ok && route.Contains(address) {
-			return false
+		if route, ok := parse(strings.Fields(line)); ok {
+			routes = append(routes, route)
 		}
 	}
-	return true
+	return routes, exists
 }
 
 // kernelHasRoute connects a UDP socket, which sends nothing. It has the kernel choose a route, by all of its tables.

@@ -3,8 +3,6 @@ package preflight
 // This file reads each runtime's files into one form, and reports the traps in them.
 
 import (
-	"cmp"
-
 	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -15,11 +13,23 @@ type pullRules struct {
 	// pause is the setting that names the pause image. If it is nil, one of defaultPauses applies.
 	pause         *runtimes.Setting
 	defaultPauses []runtimes.Default
-	// qualify returns the image that the runtime takes a name to mean.
-	qualify func(name string) (ref.Ref, error)
+	// otherPause is a setting that beats pause in some of the releases that the node may have, or nil.
+	otherPause *runtimes.Setting
+	// preloaded is set if the node imports archives, which may hold its default pause image.
+	preloaded bool
+	// qualify returns the image that the runtime takes a pod's name to mean, and qualifyPause the sandbox's.
+	qualify      func(name string) (ref.Ref, error)
+	qualifyPause func(name string) (ref.Ref, error)
 	// sources returns where the runtime asks for a pod's image, and pauseSources for the sandbox's own.
 	sources      func(image ref.Ref) []runtimes.Source
 	pauseSources func(image ref.Ref) []runtimes.Source
+	// mirrored are the registries whose mirrors are tried even if no image leads there.
+	mirrored []string
+	// policy is nil if the runtime has none, or the node's files lack it.
+	policy *signaturePolicy
+	stores *runtimes.SignatureStores
+	// needsDefaultRoute is set for a distribution that takes its address from that route.
+	needsDefaultRoute bool
 }
 
 func (c *nodeChecker) readRules() (pullRules, error) {
@@ -34,7 +44,7 @@ func (c *nodeChecker) readRules() (pullRules, error) {
 	case runtimes.Containerd:
 		return c.readContainerd(defaults)
 	default:
-		return c.readRancher(defaults)
+		return c.readRancher()
 	}
 }
 
@@ -44,6 +54,7 @@ func (c *nodeChecker) readContainerd(defaults []runtimes.Default) (pullRules, er
 		return pullRules{}, err
 	}
 	c.addWarnings(config.Warnings)
+	c.addWarnings(c.node.HostsWarnings(config))
 	if c.node.Release == nil {
 		defaults = runtimes.ContainerdDefaults(config.Version)
 	}
@@ -56,104 +67,12 @@ func (c *nodeChecker) readContainerd(defaults []runtimes.Default) (pullRules, er
 	return pullRules{
 		pause:         config.Pause,
 		defaultPauses: defaults,
+		otherPause:    config.OtherPause,
 		qualify:       ref.Parse,
+		qualifyPause:  ref.Parse,
 		sources:       sources,
 		pauseSources:  sources,
 	}, nil
-}
-
-// readRancher reads the files of k3s or RKE2.
-func (c *nodeChecker) readRancher(defaults []runtimes.Default) (pullRules, error) {
-	config, err := c.node.Rancher(c.runtimeName)
-	if err != nil {
-		return pullRules{}, err
-	}
-	sources := func(image ref.Ref) []runtimes.Source { return c.node.RancherSources(config, image) }
-	return pullRules{
-		pause:         config.Pause,
-		defaultPauses: defaults,
-		qualify:       ref.Parse,
-		sources:       sources,
-		pauseSources:  sources,
-	}, nil
-}
-
-func (c *nodeChecker) readCRIO(defaults []runtimes.Default) (pullRules, error) {
-	config, err := c.node.CRIO()
-	if err != nil {
-		return pullRules{}, err
-	}
-	registries, err := c.node.Registries(nil)
-	if err != nil {
-		return pullRules{}, err
-	}
-	c.addWarnings(config.Warnings)
-	c.addWarnings(registries.Warnings)
-	c.checkSignaturePolicy(config)
-
-	crio := crioFiles{node: c.node, config: config, registries: registries}
-	authFile := crio.setting("global_auth_file")
-	pauseAuthFile := cmp.Or(crio.setting("pause_image_auth_file"), authFile)
-	return pullRules{
-		pause:         cmp.Or(c.node.CRIOPauseOption(), config.Pause),
-		defaultPauses: defaults,
-		qualify:       func(name string) (ref.Ref, error) { return c.node.Qualify(registries, name) },
-		sources:       func(image ref.Ref) []runtimes.Source { return crio.sources(image, authFile) },
-		pauseSources:  func(image ref.Ref) []runtimes.Source { return crio.sources(image, pauseAuthFile) },
-	}, nil
-}
-
-// checkSignaturePolicy looks only at a live node, since a copy may have just some of its files.
-func (c *nodeChecker) checkSignaturePolicy(config *runtimes.Config) {
-	if !c.node.Live() || config.CRIOSetting("signature_policy") != nil {
-		return
-	}
-	if c.node.Has("/etc/containers/policy.json") || c.node.Has("/etc/crio/policy.json") {
-		return
-	}
-	c.report.add(Problem{
-		Code:    RuntimeConfig,
-		Message: "there is no /etc/containers/policy.json, and CRI-O pulls nothing without one",
-		Fix: "install the containers-common package, " +
-			`or write {"default": [{"type": "insecureAcceptAnything"}]} there`,
-	})
-}
-
-// crioFiles are CRI-O's own settings, and the registries.conf that it shares with Podman.
-type crioFiles struct {
-	node       runtimes.Node
-	config     *runtimes.Config
-	registries *runtimes.Registries
-}
-
-// setting returns a value of the table crio.image, or "".
-func (f crioFiles) setting(key string) string {
-	if setting := f.config.CRIOSetting(key); setting != nil {
-		return setting.Value
-	}
-	return ""
-}
-
-// sources returns where CRI-O asks for an image, with the logins in authFile, which may be "".
-func (f crioFiles) sources(image ref.Ref, authFile string) []runtimes.Source {
-	sources := f.node.CRIOSources(f.registries, image)
-	for i := range sources {
-		source := &sources[i]
-		source.Login = f.login(authFile, source.Host+"/"+source.Repository())
-		source.Insecure = source.Insecure || f.config.AllowsInsecure(source.Host)
-		source.EitherScheme = source.Insecure
-	}
-	return sources
-}
-
-// login returns no login if the file cannot be read. A registry that wants one is then reported as refusing.
-func (f crioFiles) login(authFile, repository string) runtimes.Login {
-	if authFile == "" {
-		return runtimes.Login{}
-	}
-	content, _, _ := f.node.Read(authFile)
-	login, _ := runtimes.FindLogin(content, repository)
-	return login
 }
 
 func (c *nodeChecker) addWarnings(warnings []runtimes.Warning) {

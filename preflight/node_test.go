@@ -51,7 +51,9 @@ func checkWithCertificateFrom(t *testing.T, start time.Time) Report {
 	}
 	der := must(x509.CreateCertificate(rand.Reader, template, template, public, private))
 
-	site := httptest.NewUnstartedServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	site := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"schemaVersion": 2}`)
+	}))
 	site.Config.ErrorLog = log.New(io.Discard, "", 0)
 	site.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{der}, PrivateKey: private}}}
 	site.StartTLS()

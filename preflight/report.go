@@ -27,6 +27,9 @@ const (
 	ClusterNetwork       Code = "cluster-network"
 	BackupFile           Code = "backup-file"
 	RuntimeConfig        Code = "runtime-config"
+	SignaturePolicy      Code = "signature-policy"
+	NotARegistry         Code = "not-a-registry"
+	NodeDisk             Code = "node-disk"
 	Gap                  Code = "gap"
 )
 

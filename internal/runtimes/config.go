@@ -10,6 +10,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/tomldoc"
 	"github.com/airgap-tools/airgap/internal/version"
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 // maxFiles stops a loop of links among imports, which gives one file ever longer names. Nodes have a handful.
@@ -25,10 +26,12 @@ type Config struct {
 	// Pause is the setting that decides the pause image, or nil if the built-in default applies.
 	// Its value is empty only for CRI-O, which then starts no pod.
 	Pause *Setting
-	// MaybeDefault is set when Pause holds for containerd 2 but an import wipes it on containerd 1,
+	// MaybeDefault is set when Pause holds only for some releases of containerd, while others take their default,
 	// and the caller could not say which of them runs.
 	MaybeDefault bool
-	Warnings     []Warning
+	// OtherPause is the setting that beats Pause from containerd 2.3 on, if that may be the one that runs; or nil.
+	OtherPause *Setting
+	Warnings   []Warning
 
 	release version.Version // of the runtime
 }
@@ -38,7 +41,8 @@ type File struct {
 	Path string
 	Doc  *tomldoc.Document
 
-	configVersion int // of containerd's format
+	configVersion int  // of containerd's format
+	converted     bool // containerd reads both its old and its new CRI table
 }
 
 // Setting is a string value and the file that gives it.
@@ -51,6 +55,14 @@ type Setting struct {
 type FileEdits struct {
 	Path  string
 	Edits []text.Edit
+}
+
+// PauseName returns the name to give SetPause for an image.
+func (c *Config) PauseName(image ref.Ref) ref.Ref {
+	if c.Runtime == Containerd {
+		return ContainerdPause(image, c.release)
+	}
+	return image
 }
 
 // SetPause returns the edits that make the runtime pull image for its sandboxes; none if it does so already.

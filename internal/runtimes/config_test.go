@@ -98,6 +98,7 @@ func TestContainerdPause(t *testing.T) {
 			"n/conf.d/gpu.toml": v2Table,
 		}
 	}
+	const bothKeys = "version = 3\n" + v3Table + "sandbox = 'a'\n" + v2Table + "sandbox_image = 'b'\n"
 	for name, test := range map[string]pauseCase{
 		"version 1": {
 			files: memoryFiles{root: "[plugins.cri]\nsandbox_image = 'a'\n"},
@@ -125,7 +126,32 @@ func TestContainerdPause(t *testing.T) {
 		},
 		"old key, new file": {
 			files: memoryFiles{root: "version = 3\n" + v2Table + "sandbox_image = 'a'\n"},
-			want:  "default; ignored; edits n/config.toml",
+			want:  "a n/config.toml:3 or default; ignored; edits n/config.toml",
+		},
+		"both keys on 2.2": {
+			release: "2.2",
+			files:   memoryFiles{root: bothKeys},
+			want:    "a n/config.toml:3; ignored; edits n/config.toml",
+		},
+		"both keys on 2.3": {
+			release: "2.3",
+			files:   memoryFiles{root: bothKeys},
+			want:    "b n/config.toml:5; ignored; edits n/config.toml",
+		},
+		"no version line on 2.3": {
+			release: "2.3",
+			files:   memoryFiles{root: v2Table + "sandbox_image = 'a'\n"},
+			want:    "a n/config.toml:2; edits n/config.toml",
+		},
+		"conf.d unasked": {
+			release: "2.3.9",
+			files:   memoryFiles{root: "version = 4\n", "n/conf.d/1.toml": v3Table + "sandbox = 'a'\n"},
+			want:    "a n/conf.d/1.toml:2; edits n/conf.d/1.toml",
+		},
+		"a short name on 2.3.1": {
+			release: "2.3.1",
+			files:   memoryFiles{root: "version = 3\n" + v3Table + "sandbox = 'acme/pause:1'\n"},
+			want:    "acme/pause:1 n/config.toml:3; broken; edits n/config.toml",
 		},
 		"file too new": {
 			release: "1.7",

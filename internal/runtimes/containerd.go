@@ -42,6 +42,7 @@ func LoadContainerd(files Files, path string, options ContainerdOptions) (*Confi
 		return nil, err
 	}
 	c.addContainerdWarnings()
+	c.addLeftoverPause()
 	return c, nil
 }
 
@@ -83,6 +84,7 @@ func (c *Config) assignVersions() error {
 		if file.configVersion == 0 {
 			file.configVersion = c.Version
 		}
+		file.converted = c.isConverted(file)
 	}
 	return nil
 }
@@ -155,6 +157,16 @@ func (c *Config) valueOf(key Key) string {
 		return setting.Value
 	}
 	return ""
+}
+
+// anyValue returns the value of any type that containerd takes for key, or nil.
+func (c *Config) anyValue(key Key) any {
+	files := c.filesDefining(key)
+	if len(files) == 0 {
+		return nil
+	}
+	deciding := files[len(files)-1]
+	return deciding.Doc.Get(deciding.pathOf(key)...)
 }
 
 // Keys returns the keys of a table of containerd's, over the files that count, sorted.

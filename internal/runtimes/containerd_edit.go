@@ -63,23 +63,38 @@ func (c *Config) withDocuments(edit func(*File) (*tomldoc.Document, error)) (*Co
 func (c *Config) set(key Key, value any) ([]FileEdits, error) {
 	var changes []FileEdits
 	for _, file := range c.filesToSet(key) {
-		var edits []text.Edit
-		path := file.pathOf(key)
-		if missing := c.missingVersion(); missing > 0 {
-			path = key(missing)
-			versionLine := fmt.Sprintf("version = %d%s", missing, text.Newline(file.Doc.Text()))
-			edits = append(edits, text.Edit{Start: 0, End: 0, Text: versionLine})
-		}
-		keyEdits, err := file.Doc.Set(path, value)
+		edits, err := c.setIn(file, key, value)
 		if err != nil {
 			return nil, FileError(file.Path, err, "correct that line")
 		}
-		edits = append(edits, keyEdits...)
 		if len(edits) > 0 {
 			changes = append(changes, FileEdits{Path: file.Path, Edits: edits})
 		}
 	}
 	return changes, nil
+}
+
+func (c *Config) setIn(file *File, key Key, value any) ([]text.Edit, error) {
+	var edits []text.Edit
+	if missing := c.missingVersion(); missing > 0 {
+		versionLine := fmt.Sprintf("version = %d%s", missing, text.Newline(file.Doc.Text()))
+		edits = append(edits, text.Edit{Start: 0, End: 0, Text: versionLine})
+		// The key goes where it counts once the file has that line.
+		file = &File{Doc: file.Doc, configVersion: missing}
+		file.converted = c.isConverted(file)
+	}
+	paths := [][]string{file.pathOf(key)}
+	if slices.Equal(key(newTables), Sandbox(newTables)) {
+		paths = append(paths, file.otherSandboxPaths()...)
+	}
+	for _, path := range paths {
+		keyEdits, err := file.Doc.Set(path, value)
+		if err != nil {
+			return nil, err
+		}
+		edits = append(edits, keyEdits...)
+	}
+	return edits, nil
 }
 
 // filesToSet returns the file that decides key on containerd 2 and, if that is another, the one on containerd 1.

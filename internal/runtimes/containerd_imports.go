@@ -45,6 +45,9 @@ func (r importReader) readAll() error {
 }
 
 func (r importReader) importsOf(file *File) ([]string, error) {
+	if file.Path == r.rootFile && !file.Doc.Has("imports") {
+		return r.defaultImports(file), nil
+	}
 	var paths []string
 	for _, entry := range file.Doc.Strings() {
 		if !slices.Equal(entry.Path, []string{"imports"}) {
@@ -59,6 +62,16 @@ func (r importReader) importsOf(file *File) ([]string, error) {
 		}
 	}
 	return paths, nil
+}
+
+// defaultImports returns what containerd reads beside a root file that has no imports line. Only the 2.3 branch
+// reads anything, from 2.3.9 on.
+func (r importReader) defaultImports(root *File) []string {
+	if release := r.config.release; !release.AtLeast(2, 3, 9) || !release.Before(2, 4) {
+		return nil
+	}
+	paths, _ := r.find("conf.d/*.toml", root)
+	return paths
 }
 
 // reportMissing deals with an import that was not found. containerd does not mind a pattern that matches nothing.

@@ -33,6 +33,16 @@ func criKey(path ...string) Key {
 	return func(configVersion int) []string { return append(criTable(configVersion), path...) }
 }
 
+// snapshotKey is a setting that version 3 has moved up from the table "containerd".
+func snapshotKey(name string) Key {
+	return func(configVersion int) []string {
+		if configVersion >= 3 {
+			return append(criTable(configVersion), name)
+		}
+		return append(criTable(configVersion), "containerd", name)
+	}
+}
+
 // criTable is the Key of the CRI plugin's whole table.
 func criTable(configVersion int) []string {
 	switch configVersion {
@@ -52,11 +62,6 @@ func isCRIPlugin(name string) bool {
 // Has reports whether the file sets key where containerd looks for it.
 func (f *File) Has(key Key) bool { return f.Doc.Has(f.pathOf(key)...) }
 
-// pathOf returns where containerd looks for key in this file.
-func (f *File) pathOf(key Key) []string { return key(f.configVersion) }
-
 func (f *File) lineOf(key Key) int { return f.Doc.Line(f.pathOf(key)...) }
 
 func (f *File) keysOf(table Key) []string { return f.Doc.Keys(f.pathOf(table)...) }
-
-func (f *File) isTrue(key Key) bool { return f.Doc.IsTrue(f.pathOf(key)...) }

@@ -5,7 +5,6 @@ package runtimes
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/google/go-containerregistry/pkg/authn"
@@ -27,31 +26,47 @@ func (c *Config) HostFolders() []string {
 	}
 }
 
-// ignoresHostFolders reports whether config_path is a list, and containerd known to pull by the route that
-// does not split one.
-func (c *Config) ignoresHostFolders() bool {
-	if len(c.HostFolders()) < 2 || !c.release.AtLeast(2, 1) {
-		return false
+// searchedFolders returns the folders that containerd really searches. From 2.2 on, Linux has a default.
+func (n Node) searchedFolders(c *Config) []string {
+	folders := c.HostFolders()
+	hasDefault := c.release.AtLeast(2, 2) && !n.Windows && len(c.Keys(Registry("mirrors"))) == 0
+	if len(folders) == 0 && hasDefault {
+		folders = []string{"/etc/containerd/certs.d", "/etc/docker/certs.d"}
 	}
-	return !slices.ContainsFunc(c.Files, (*File).forcesLocalPull)
+	if len(folders) > 1 && !c.splitsConfigPath() {
+		return nil
+	}
+	return folders
 }
 
-// forcesLocalPull reports whether the file has a setting that keeps containerd 2.1 on its older route.
-func (f *File) forcesLocalPull() bool {
-	flags := []Key{
-		criKey("use_local_image_pull"),
-		criKey("discard_unpacked_layers"),
-		criKey("containerd", "discard_unpacked_layers"),
-	}
-	if slices.ContainsFunc(flags, f.isTrue) {
-		return true
-	}
-	for _, table := range []string{"mirrors", "configs", "auths"} {
-		if len(f.keysOf(Registry(table))) > 0 {
+// ignoresHostFolders reports whether config_path is a list that containerd takes for one folder's name.
+func (c *Config) ignoresHostFolders() bool { return len(c.HostFolders()) > 1 && !c.splitsConfigPath() }
+
+// localPullSettings keep containerd 2.1 and later on the older of its two routes, unless they have these values.
+var localPullSettings = []struct {
+	key   Key
+	usual any
+}{
+	{criKey("use_local_image_pull"), false},
+	{criKey("image_pull_with_sync_fs"), false},
+	{criKey("max_concurrent_downloads"), int64(3)},
+	{snapshotKey("discard_unpacked_layers"), false},
+	{snapshotKey("disable_snapshot_annotations"), true},
+}
+
+// splitsConfigPath reports whether containerd may pull by the older route, which alone splits a list of folders.
+func (c *Config) splitsConfigPath() bool {
+	for _, setting := range localPullSettings {
+		if value := c.anyValue(setting.key); value != nil && value != setting.usual {
 			return true
 		}
 	}
-	return false
+	for _, table := range []string{"mirrors", "configs", "auths"} {
+		if len(c.Keys(Registry(table))) > 0 {
+			return true
+		}
+	}
+	return !c.release.AtLeast(2, 1)
 }
 
 // LegacyMirrors returns what registry.mirrors says of a host.
@@ -76,10 +91,7 @@ func (c *Config) LegacyEndpoint(address string) Endpoint {
 
 	tls := func(name string) Key { return Registry("configs", host, "tls", name) }
 	endpoint.Trust = trustFromFiles(c.valueOf(tls("ca_file")), c.valueOf(tls("cert_file")), c.valueOf(tls("key_file")))
-	skipVerify := tls("insecure_skip_verify")
-	if files := c.filesDefining(skipVerify); len(files) > 0 {
-		endpoint.SkipVerify = files[len(files)-1].isTrue(skipVerify)
-	}
+	endpoint.SkipVerify = c.anyValue(tls("insecure_skip_verify")) == true
 	return endpoint
 }
 

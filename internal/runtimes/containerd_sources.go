@@ -1,8 +1,6 @@
 package runtimes
 
 import (
-	"slices"
-
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/tomldoc"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -32,7 +30,7 @@ func (n Node) ContainerdSources(config *Config, image ref.Ref) ([]Source, []Warn
 	route := n.routeTo(config, image.Host)
 	var sources []Source
 	for _, endpoint := range route.endpoints {
-		if endpoint.Capabilities == nil || slices.Contains(endpoint.Capabilities, capability) {
+		if endpoint.can(capability) {
 			sources = append(sources, config.sourceAt(endpoint, route.file, image))
 		}
 	}
@@ -59,7 +57,7 @@ func (c *Config) sourceAt(endpoint Endpoint, file string, image ref.Ref) Source 
 		return source
 	}
 	// With no settings of its own, a registry on loopback may be anything.
-	hasHostsFile := file != "" && len(c.HostFolders()) > 0
+	hasHostsFile := file != "" && file != c.Files[0].Path
 	hasSettings := hasHostsFile || len(endpoint.CAs) > 0
 	if Loopback(image.Host) && !hasSettings {
 		source.EitherScheme = true
@@ -72,18 +70,49 @@ func (n Node) routeTo(config *Config, host string) route {
 	if config.ignoresHostFolders() {
 		return directRoute(Trust{})
 	}
-	configPaths := config.HostFolders()
+	configPaths := n.searchedFolders(config)
 	if len(configPaths) == 0 {
 		return n.legacyRoute(config, host)
 	}
 	for _, configPath := range configPaths {
-		for _, name := range []string{host, DefaultHost} {
-			if folder, exists := n.HostFolder(configPath, name); exists {
-				return n.folderRoute(folder)
-			}
+		if folder, exists := n.HostFolder(configPath, host); exists {
+			return n.folderRoute(folder)
+		}
+		if folder, exists := n.HostFolder(configPath, DefaultHost); exists {
+			return n.defaultRoute(folder)
 		}
 	}
 	return directRoute(Trust{})
+}
+
+// ReadsDefaultHost reports whether the node's containerd may be new enough to read the folder DefaultHost.
+func (n Node) ReadsDefaultHost() bool { return !n.Release.Before(1, 6, 17) }
+
+func (n Node) defaultRoute(folder string) route {
+	if n.ReadsDefaultHost() {
+		return n.folderRoute(folder)
+	}
+	direct := directRoute(Trust{})
+	direct.warnings = []Warning{{
+		Kind: Ignored, File: n.Path(folder),
+		Message: "containerd " + n.Release.String() + " does not read this folder; it came with 1.6.17",
+		Hint:    "give each registry a folder of its own, as 'airgap config containerd' does",
+	}}
+	return direct
+}
+
+// HostsWarnings returns a warning for each hosts.toml that containerd discards, whichever image may need it.
+func (n Node) HostsWarnings(config *Config) []Warning {
+	var warnings []Warning
+	for _, configPath := range n.searchedFolders(config) {
+		names, _ := n.List(configPath)
+		for _, name := range names {
+			if folder, isFolder := n.HostFolder(configPath, name); isFolder {
+				warnings = append(warnings, n.folderRoute(folder).warnings...)
+			}
+		}
+	}
+	return warnings
 }
 
 // legacyRoute is the route when config_path is not set: the mirrors of config.toml, then the registry itself.
@@ -122,7 +151,7 @@ func (n Node) folderRoute(folder string) route {
 	if hosts == nil {
 		return fallback
 	}
-	if !hosts.Doc.Has("host") && n.Release.Before(1, 7) {
+	if !hosts.Doc.Has("host") && n.Release.Before(1, 7, 32) {
 		fallback.warnings = []Warning{{
 			Kind: Broken, File: file,
 			Message: "this containerd skips a hosts.toml that has no [host] table",
@@ -136,12 +165,12 @@ func (n Node) folderRoute(folder string) route {
 // readHosts returns the hosts.toml of a folder, or nil if it has none.
 func (n Node) readHosts(folder string) (*Hosts, error) {
 	content, exists, err := n.Read(folder + "/hosts.toml")
-	if !exists {
+	if !exists || content == "" {
 		return nil, err
 	}
 	doc, err := tomldoc.Parse(content)
 	if err != nil {
 		return nil, err
 	}
-	return ReadHosts(doc, folder), nil
+	return ReadHosts(doc, folder), n.CheckHosts(doc)
 }

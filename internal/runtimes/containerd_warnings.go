@@ -2,7 +2,6 @@ package runtimes
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/airgap-tools/airgap/internal/tomldoc"
 )
@@ -22,6 +21,8 @@ func (c *Config) addContainerdWarnings() {
 		c.checkLegacyTLS()
 		c.checkConfigPathList()
 	}
+	c.checkMirrorsWithDefaultPath()
+	c.checkPauseName()
 }
 
 func (c *Config) checkVersion(file *File) {
@@ -35,10 +36,11 @@ func (c *Config) checkVersion(file *File) {
 			Hint: "write the file for this containerd; 'containerd config default' prints a start",
 		})
 	}
-	if file.configVersion > c.Version && !c.release.Before(2, 3) {
+	mayRefuse := !c.release.Before(2, 3) && !c.release.AtLeast(2, 3, 5)
+	if file.configVersion > c.Version && mayRefuse {
 		c.warn(Warning{
 			Kind: Broken, File: file.Path, Line: line,
-			Message: "containerd 2.3 and later do not start when an import has a higher version than " +
+			Message: "containerd 2.3.0 to 2.3.4 do not start when an import has a higher version than " +
 				c.Files[0].Path,
 			Hint: fmt.Sprintf("write this file for version %d", c.Version),
 		})
@@ -81,44 +83,6 @@ func (c *Config) checkVersion1Table(file *File) {
 	}
 }
 
-func (c *Config) checkMisplacedSandbox(file *File) {
-	rightPath := file.pathOf(Sandbox)
-	for _, setting := range file.misplaced(rightPath, "sandbox_image", "sandbox") {
-		meantAsPause := setting.Name() == "sandbox_image" || slices.Contains(setting.Path, "pinned_images")
-		// containerd 2's default config repeats the name, empty, in the tables of other plugins.
-		if meantAsPause && setting.Value != "" {
-			c.warnOfMisplaced(file, setting, rightPath)
-		}
-	}
-}
-
-func (c *Config) checkMisplacedConfigPath(file *File) {
-	if file.Has(ConfigPath) {
-		return
-	}
-	rightPath := file.pathOf(ConfigPath)
-	for _, setting := range file.misplaced(rightPath, "config_path") {
-		if setting.Value != "" && slices.Contains(setting.Path, "registry") {
-			c.warnOfMisplaced(file, setting, rightPath)
-		}
-	}
-}
-
-func (c *Config) warnOfMisplaced(file *File, setting tomldoc.String, rightPath []string) {
-	key := describeKey(setting.Path)
-	warning := Warning{
-		Kind: Ignored, File: file.Path, Line: setting.Line,
-		Message: fmt.Sprintf("containerd ignores %s in a version %d file", key, file.configVersion),
-		Hint:    "the setting is " + describeKey(rightPath),
-	}
-	if missing := c.missingVersion(); missing > 0 {
-		warning.Message = fmt.Sprintf("containerd ignores %s, because the file has no version line", key)
-		warning.Hint = fmt.Sprintf("start the file with 'version = %d'; "+
-			"airgap does so when it changes the file, and all its tables then apply", missing)
-	}
-	c.warn(warning)
-}
-
 // checkSandboxOnContainerd1 warns of a sandbox image that only containerd 2 copes with.
 func (c *Config) checkSandboxOnContainerd1(file *File) {
 	setting, isSet := file.Doc.String(file.pathOf(Sandbox)...)
@@ -155,6 +119,13 @@ func (c *Config) checkLegacyMirrors() {
 				Hint:    migrationHint,
 			})
 		}
+	}
+}
+
+// checkMirrorsWithDefaultPath is for the two releases that give config_path its default beside mirrors too.
+func (c *Config) checkMirrorsWithDefaultPath() {
+	if c.release.AtLeast(2, 2) && c.release.Before(2, 2, 2) && !c.Has(ConfigPath) {
+		c.checkLegacyMirrors()
 	}
 }
 

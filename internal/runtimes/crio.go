@@ -159,19 +159,20 @@ func (c *Config) AllowsInsecure(host string) bool {
 	return false
 }
 
-// pauseOptionPattern captures the value of CRI-O's flag or variable, on a line that is no comment.
-var pauseOptionPattern = regexp.MustCompile(
-	`(?m)^[^#\n]*(?:--pause-image[= ]|CONTAINER_PAUSE_IMAGE=)["']?([^\s"'\\]+)`)
-
 // CRIOPauseOption returns the pause image that CRI-O's service gives it as a flag or variable, which beats
 // every file; or nil.
-func (n Node) CRIOPauseOption() *Setting {
+func (n Node) CRIOPauseOption() *Setting { return n.crioOption("pause-image") }
+
+// crioOption returns the value that CRI-O's service gives a flag or its variable, on a line that is no comment.
+func (n Node) crioOption(flag string) *Setting {
+	variable := "CONTAINER_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+	pattern := regexp.MustCompile(`(?m)^[^#\n]*(?:--` + flag + `[= ]|` + variable + `=)["']?([^\s"'\\]+)`)
 	const unit = "/etc/systemd/system/crio.service"
 	names := []string{"/etc/sysconfig/crio", "/etc/default/crio", unit}
 	names = append(names, n.dropIns(unit+".d", ".conf")...)
 	for _, name := range slices.Backward(names) {
 		content, _, _ := n.Read(name)
-		match := pauseOptionPattern.FindStringSubmatchIndex(content)
+		match := pattern.FindStringSubmatchIndex(content)
 		if match == nil {
 			continue
 		}

@@ -9,10 +9,7 @@ import (
 // CRIOSources returns where CRI-O asks for an image, in order, with no logins.
 func (n Node) CRIOSources(registries *Registries, image ref.Ref) []Source {
 	byDigest := image.Digest != ""
-	if byDigest {
-		image.Tag = ""
-	}
-	name := image.String()
+	name := asStored(image).String()
 	rule, rest, _ := registries.Match(name)
 	if rule.Location == "" {
 		// With no rule, or one that has only mirrors, the name stays as it is.
@@ -22,7 +19,7 @@ func (n Node) CRIOSources(registries *Registries, image ref.Ref) []Source {
 	var sources []Source
 	for _, place := range rule.placesToAsk(byDigest) {
 		target, err := ref.Parse(place.Location + rest)
-		if err != nil {
+		if err != nil || registries.blocks(target) {
 			continue
 		}
 		source := Source{
@@ -47,10 +44,13 @@ func (r Rule) placesToAsk(byDigest bool) []Mirror {
 			places = append(places, mirror)
 		}
 	}
-	if !r.Blocked {
-		places = append(places, Mirror{Location: r.Location, Insecure: r.Insecure})
-	}
-	return places
+	return append(places, Mirror{Location: r.Location, Insecure: r.Insecure})
+}
+
+// blocks goes by the name that is contacted, after any rule has changed it.
+func (r *Registries) blocks(contacted ref.Ref) bool {
+	rule, _, _ := r.Match(contacted.Repository())
+	return rule.Blocked
 }
 
 func (r Rule) mirrorServes(mirror Mirror, byDigest bool) bool {

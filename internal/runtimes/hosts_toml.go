@@ -25,11 +25,7 @@ type Endpoint struct {
 
 // Parts returns the endpoint's scheme, its host and the path to which containerd adds a repository.
 func (e Endpoint) Parts() (scheme, host, apiPath string) {
-	address := e.URL
-	if !hasScheme(address) {
-		address = "https://" + address
-	}
-	parsed, err := url.Parse(address)
+	parsed, err := url.Parse(withScheme(e.URL))
 	if err != nil {
 		return "https", redact.Address(e.URL), APIPath
 	}
@@ -40,6 +36,12 @@ func (e Endpoint) Parts() (scheme, host, apiPath string) {
 	return parsed.Scheme, parsed.Host, apiPath
 }
 
+// can reports whether containerd uses the endpoint for "pull" or for "resolve".
+func (e Endpoint) can(capability string) bool {
+	isIt := func(listed string) bool { return strings.EqualFold(listed, capability) }
+	return e.Capabilities == nil || slices.ContainsFunc(e.Capabilities, isIt)
+}
+
 // Host returns the endpoint's host, with its port.
 func (e Endpoint) Host() string {
 	_, host, _ := e.Parts()
@@ -47,6 +49,13 @@ func (e Endpoint) Host() string {
 }
 
 func hasScheme(address string) bool { return strings.Contains(address, "://") }
+
+func withScheme(address string) string {
+	if hasScheme(address) {
+		return address
+	}
+	return "https://" + address
+}
 
 // Hosts is a hosts.toml.
 type Hosts struct {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"go.yaml.in/yaml/v3"
@@ -23,6 +24,10 @@ type Rancher struct {
 	File string `yaml:"-"`
 	// Pause is the pause-image option, or nil.
 	Pause *Setting `yaml:"-"`
+	// DefaultRegistry is the system-default-registry option.
+	DefaultRegistry string `yaml:"-"`
+	// HasNodeAddress is set if an option tells the node's address, which it otherwise takes from its default route.
+	HasNodeAddress bool `yaml:"-"`
 	// NoDefaultEndpoint keeps a pull that has mirrors from going on to the image's own registry.
 	NoDefaultEndpoint bool `yaml:"-"`
 }
@@ -59,6 +64,9 @@ type RancherTLS struct {
 // rancherOptions is the part of config.yaml, or of a drop-in, that bears on pulls.
 type rancherOptions struct {
 	Pause             yaml.Node `yaml:"pause-image"`
+	DefaultRegistry   *string   `yaml:"system-default-registry"`
+	NodeIP            yaml.Node `yaml:"node-ip"`
+	FlannelInterface  string    `yaml:"flannel-iface"`
 	RegistriesFile    string    `yaml:"private-registry"`
 	NoDefaultEndpoint yaml.Node `yaml:"disable-default-registry-endpoint"`
 }
@@ -109,6 +117,12 @@ func (r *Rancher) override(options rancherOptions, file string) {
 		r.Pause.Value = options.Pause.Value
 		r.Pause.Line = options.Pause.Line
 	}
+	if options.DefaultRegistry != nil {
+		r.DefaultRegistry = *options.DefaultRegistry
+	}
+	if !options.NodeIP.IsZero() || options.FlannelInterface != "" {
+		r.HasNodeAddress = true
+	}
 	if options.RegistriesFile != "" {
 		r.File = options.RegistriesFile
 	}
@@ -117,9 +131,12 @@ func (r *Rancher) override(options rancherOptions, file string) {
 	}
 }
 
+// MirrorOf returns the entry that serves a host. The host's own replaces "*", and is not merged with it.
+func (r *Rancher) MirrorOf(host string) RancherMirror { return entryFor(r.Mirrors, host) }
+
 // RancherSources returns where k3s or RKE2 asks for an image, in order.
 func (n Node) RancherSources(config *Rancher, image ref.Ref) []Source {
-	mirror := entryFor(config.Mirrors, image.Host)
+	mirror := config.MirrorOf(image.Host)
 	var sources []Source
 	for _, address := range mirror.Endpoint {
 		source := config.sourceAt(address, mirror, image)
@@ -134,6 +151,9 @@ func (n Node) RancherSources(config *Rancher, image ref.Ref) []Source {
 
 func (r *Rancher) sourceAt(address string, mirror RancherMirror, image ref.Ref) Source {
 	scheme, host, apiPath := Endpoint{URL: address, OverridePath: true}.Parts()
+	if !hasScheme(address) && Loopback(host) && !strings.HasSuffix(host, ":443") {
+		scheme = "http"
+	}
 	repository := image.Path
 	if host != image.Host {
 		repository = mirror.rewritten(repository)

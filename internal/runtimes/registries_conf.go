@@ -15,15 +15,20 @@ const (
 	RegistriesDropIns = "/etc/containers/registries.conf.d"
 	RegistriesCerts   = "/etc/containers/certs.d"
 
-	rootUserRegistriesFile = "/root/.config/containers/registries.conf"
+	// CRI-O runs as root, and so heeds root's own files.
+	rootContainers        = "/root/.config/containers"
+	rootRegistriesFile    = rootContainers + "/registries.conf"
+	rootRegistriesDropIns = rootRegistriesFile + ".d"
 )
 
 // Registries is the content of one registries.conf, or of all of them together.
 type Registries struct {
-	Rules    []Rule            `toml:"registry"`
-	Aliases  map[string]string `toml:"aliases"`
-	Search   []string          `toml:"unqualified-search-registries"`
-	Warnings []Warning         `toml:"-"`
+	Rules   []Rule            `toml:"registry"`
+	Aliases map[string]string `toml:"aliases"`
+	Search  []string          `toml:"unqualified-search-registries"`
+	// ShortNameMode is only checked. CRI-O has a setting of its own.
+	ShortNameMode string    `toml:"short-name-mode"`
+	Warnings      []Warning `toml:"-"`
 }
 
 // Rule is a [[registry]] table.
@@ -33,9 +38,12 @@ type Rule struct {
 	Insecure   bool     `toml:"insecure"`
 	Blocked    bool     `toml:"blocked"`
 	DigestOnly bool     `toml:"mirror-by-digest-only"`
+	PullFrom   string   `toml:"pull-from-mirror"` // which is a mistake here
 	Mirrors    []Mirror `toml:"mirror"`
 	File       string   `toml:"-"`
 }
+
+func (r Rule) prefix() string { return strings.TrimRight(cmp.Or(r.Prefix, r.Location), "/") }
 
 // Mirror is a [[registry.mirror]] table.
 type Mirror struct {
@@ -53,15 +61,14 @@ const (
 // Registries reads registries.conf and its drop-ins: all of them if keep is nil, or else those that it keeps.
 func (n Node) Registries(keep func(name string) bool) (*Registries, error) {
 	all := &Registries{Aliases: map[string]string{}}
-	if n.Has(rootUserRegistriesFile) {
+	if n.Has(rootRegistriesFile) {
 		all.Warnings = append(all.Warnings, Warning{
-			Kind: Unread, File: n.Path(rootUserRegistriesFile),
-			Message: "for programs run by root with HOME set, this file replaces the rules in /etc/containers",
+			Kind: Unread, File: n.Path(rootRegistriesFile),
+			Message: "CRI-O reads this file in place of the rules in /etc/containers",
 			Hint:    "move its rules to " + RegistriesDropIns,
 		})
 	}
-	names := append([]string{RegistriesFile}, n.dropIns(RegistriesDropIns, ".conf")...)
-	for _, name := range names {
+	for _, name := range n.registriesFiles() {
 		if keep != nil && !keep(name) {
 			continue
 		}
@@ -72,6 +79,23 @@ func (n Node) Registries(keep func(name string) bool) (*Registries, error) {
 		all.merge(file, n.Path(name))
 	}
 	return all, nil
+}
+
+// registriesFiles returns the files that CRI-O reads, in order.
+func (n Node) registriesFiles() []string {
+	names := []string{rootRegistriesFile}
+	if !n.Has(rootRegistriesFile) {
+		names = append([]string{RegistriesFile}, n.dropIns(RegistriesDropIns, ".conf")...)
+	}
+	return append(names, n.dropIns(rootRegistriesDropIns, ".conf")...)
+}
+
+// LastRegistriesDropIns returns the folder in which a drop-in beats all the rules that CRI-O has.
+func (n Node) LastRegistriesDropIns() string {
+	if n.Has(rootRegistriesFile) || len(n.dropIns(rootRegistriesDropIns, ".conf")) > 0 {
+		return rootRegistriesDropIns
+	}
+	return RegistriesDropIns
 }
 
 func (n Node) readRegistries(name string) (*Registries, error) {
@@ -90,10 +114,14 @@ func (n Node) readRegistries(name string) (*Registries, error) {
 	}
 
 	legacy := readLegacyRegistries(doc)
+	if err := cmp.Or(file.check(), legacy.check()); err != nil {
+		return nil, FileError(n.Path(name), err, fix)
+	}
 	if legacy.isEmpty() {
 		return file, nil
 	}
-	if name != RegistriesFile || !file.isEmpty() {
+	isDropIn := name != RegistriesFile && name != rootRegistriesFile
+	if isDropIn || !file.isEmpty() {
 		file.Warnings = append(file.Warnings, Warning{
 			Kind: Broken, File: n.Path(name), Line: doc.Line("registries"),
 			Message: "CRI-O does not start when the old [registries.*] tables are in a drop-in, " +
@@ -126,8 +154,14 @@ func (r *Registries) isEmpty() bool { return len(r.Rules) == 0 && len(r.Search) 
 
 // merge adds the file at path, whose settings beat the earlier ones.
 func (r *Registries) merge(file *Registries, path string) {
+	seen := map[string]bool{}
 	for _, rule := range file.Rules {
-		rule.Prefix = strings.TrimRight(cmp.Or(rule.Prefix, rule.Location), "/")
+		rule.Prefix = rule.prefix()
+		// Within a file, the first rule for a prefix counts.
+		if seen[rule.Prefix] {
+			continue
+		}
+		seen[rule.Prefix] = true
 		rule.Location = strings.TrimRight(rule.Location, "/")
 		rule.File = path
 		r.Set(rule)

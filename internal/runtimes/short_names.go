@@ -24,7 +24,7 @@ func ShortName(name string) (short string, isShort bool) {
 func (n Node) LacksAliases() bool { return n.Release.Before(1, 21) }
 
 // Qualify returns the image that the node's CRI-O takes a name to mean. It fails for a short name with no one meaning.
-func (n Node) Qualify(registries *Registries, name string) (ref.Ref, error) {
+func (n Node) Qualify(config *Config, registries *Registries, name string) (ref.Ref, error) {
 	short, isShort := ShortName(name)
 	if !isShort {
 		return ref.Parse(name)
@@ -34,12 +34,20 @@ func (n Node) Qualify(registries *Registries, name string) (ref.Ref, error) {
 		tagAndDigest := name[len(short):]
 		return ref.Parse(alias + tagAndDigest)
 	}
-	if !n.searchIsUnambiguous(registries.Search) {
+	if !n.searchIsUnambiguous(config, registries.Search) {
 		return ref.Ref{}, fmt.Errorf(
 			"%q names no registry, and has no alias that CRI-O reads and %d registries to search",
 			name, len(registries.Search))
 	}
 	return ref.Parse(registries.Search[0] + "/" + name)
+}
+
+// QualifyPause is Qualify for the pause image. From 1.29 on, CRI-O takes a short one for Docker Hub's.
+func (n Node) QualifyPause(config *Config, registries *Registries, name string) (ref.Ref, error) {
+	if n.Release.Before(1, 29) {
+		return n.Qualify(config, registries, name)
+	}
+	return ref.Parse(name)
 }
 
 // followsAlias reports whether CRI-O reads an alias, or else gets to the same image through its search list.
@@ -54,11 +62,12 @@ func (n Node) followsAlias(alias string, search []string) bool {
 }
 
 // searchIsUnambiguous reports whether a short name can be taken to mean the first registry of the search list.
-func (n Node) searchIsUnambiguous(search []string) bool {
+func (n Node) searchIsUnambiguous(config *Config, search []string) bool {
 	if len(search) == 1 {
 		return true
 	}
-	triesEachInTurn := n.Release.Before(1, 34)
+	mode := config.CRIOSetting("short_name_mode")
+	triesEachInTurn := n.Release.Before(1, 34) || mode != nil && mode.Value == "disabled"
 	if len(search) == 0 || !triesEachInTurn {
 		return false
 	}

@@ -28,7 +28,7 @@ func TestWhatAShortNameMeans(t *testing.T) {
 		{search: siteThenHub, name: "app:1"},
 	} {
 		registries := &Registries{Search: test.search, Aliases: map[string]string{"web": "docker.io/library/web"}}
-		got, err := Node{Release: test.release}.Qualify(registries, test.name)
+		got, err := Node{Release: test.release}.Qualify(&Config{}, registries, test.name)
 		wantsError := test.want == ""
 		if got.String() != test.want || (err != nil) != wantsError {
 			t.Errorf("%+v: got %q, %v", test, got, err)

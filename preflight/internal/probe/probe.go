@@ -4,12 +4,16 @@ package probe
 
 import (
 	"context"
+	"encoding/json"
+	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
+	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/runtimes"
 )
 
@@ -61,7 +65,7 @@ func (r request) url() string {
 
 // send asks with no login, as runtimes do, and again with one if the registry wants it.
 func (r request) send(ctx context.Context) Result {
-	response, err := r.head(ctx, "")
+	response, err := r.ask(ctx, "")
 	if err != nil {
 		return errorResult(err)
 	}
@@ -75,16 +79,44 @@ func (r request) send(ctx context.Context) Result {
 	if authorization == "" {
 		return r.responseResult(response)
 	}
-	response, err = r.head(ctx, authorization)
+	response, err = r.ask(ctx, authorization)
 	if err != nil {
 		return errorResult(err)
 	}
 	return r.responseResult(response)
 }
 
-// head sends one request. The response's body is closed.
-func (r request) head(ctx context.Context, authorization string) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodHead, r.url(), nil)
+// answer is a response whose body is closed.
+type answer struct {
+	*http.Response
+	isManifest bool
+}
+
+// ask sends a HEAD. Only where its answer could be that of any web server does it fetch the content.
+func (r request) ask(ctx context.Context, authorization string) (answer, error) {
+	response, err := r.do(ctx, http.MethodHead, authorization)
+	if err != nil {
+		return answer{}, err
+	}
+	_ = response.Body.Close() // it is empty
+	statesManifest := response.Header.Get("Docker-Content-Digest") != "" ||
+		slices.Contains(manifestTypes, response.Header.Get("Content-Type"))
+	if response.StatusCode != http.StatusOK || statesManifest {
+		return answer{Response: response, isManifest: statesManifest}, nil
+	}
+
+	response, err = r.do(ctx, http.MethodGet, authorization)
+	if err != nil {
+		return answer{}, err
+	}
+	defer response.Body.Close()
+	var manifest struct{ SchemaVersion int }
+	_ = json.NewDecoder(io.LimitReader(response.Body, oci.MaxManifest)).Decode(&manifest) // a page has no version
+	return answer{Response: response, isManifest: manifest.SchemaVersion > 0}, nil
+}
+
+func (r request) do(ctx context.Context, method, authorization string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, r.url(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -96,9 +128,5 @@ func (r request) head(ctx context.Context, authorization string) (*http.Response
 		request.Header.Set("Authorization", authorization)
 	}
 	client := http.Client{Transport: r.transport}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	return response, response.Body.Close()
+	return client.Do(request)
 }

@@ -65,7 +65,9 @@ func sourceAt(server *httptest.Server) runtimes.Source {
 func serveTagOne(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path != "/v2/acme/api/manifests/1" {
 		http.NotFound(w, r)
+		return
 	}
+	w.Header().Set("Content-Type", manifestTypes[0])
 }
 
 // demandToken is serveTagOne for those who have a token from the realm.
@@ -151,7 +153,9 @@ func TestBasicLogin(t *testing.T) {
 		if !hasLogin(r) {
 			w.Header().Set("WWW-Authenticate", `Basic realm="site"`)
 			w.WriteHeader(http.StatusUnauthorized)
+			return
 		}
+		serveTagOne(w, r)
 	})
 	node := nodeTrusting(t, registry)
 	source := sourceAt(registry)

@@ -24,7 +24,8 @@ const (
 	PlainHTTP
 	NoSuchHost
 	Unreachable
-	BadFile // a certificate or key that the node's rules name
+	NotARegistry // it answers with something else than a manifest, such as a web page
+	BadFile      // a certificate or key that the node's rules name
 )
 
 // Result is an outcome and the detail that goes with it.
@@ -33,11 +34,19 @@ type Result struct {
 	Detail  string
 }
 
+// IsFromRegistry reports whether a registry has answered, whatever it said.
+func (r Result) IsFromRegistry() bool {
+	return r.Outcome == Found || r.Outcome == Missing || r.Outcome == Refused
+}
+
 // responseResult tells what the registry's last answer means.
-func (r request) responseResult(response *http.Response) Result {
+func (r request) responseResult(response answer) Result {
 	detail := fmt.Sprintf("%s answers %s", r.url(), response.Status)
 	switch response.StatusCode {
 	case http.StatusOK:
+		if !response.isManifest {
+			return Result{NotARegistry, fmt.Sprintf("%s is of the type %q", r.url(), response.Header.Get("Content-Type"))}
+		}
 		return Result{Found, r.url()}
 	case http.StatusNotFound:
 		return Result{Missing, detail}

@@ -34,6 +34,7 @@ func (p *planner) configureContainerd() error {
 		return err
 	}
 	p.passOn(after.Warnings)
+	p.passOn(p.node.HostsWarnings(after))
 	return nil
 }
 
@@ -68,19 +69,14 @@ func (p *planner) hostFolders(config *runtimes.Config) []string {
 
 // writeContainerdConfig plans config.toml and its imports.
 func (p *planner) writeContainerdConfig(before *runtimes.Config, folders []string) error {
-	config, err := p.withSandbox(before)
+	config, err := p.withSiteSettings(before, folders)
 	if err != nil {
 		return err
 	}
-	config, err = p.withConfigPath(config, folders)
-	if err != nil {
-		return err
+	// If the version is not known, the files must suit a containerd that prefers their old tables too.
+	if newer := config.WithLeftovers(); newer != nil {
+		config, err = p.withSiteSettings(newer, folders)
 	}
-	config, err = p.withLogin(config)
-	if err != nil {
-		return err
-	}
-	config, err = p.migrateLegacySettings(config, folders[0])
 	if err != nil {
 		return err
 	}
@@ -101,11 +97,27 @@ func (p *planner) writeContainerdConfig(before *runtimes.Config, folders []strin
 	return nil
 }
 
+func (p *planner) withSiteSettings(config *runtimes.Config, folders []string) (*runtimes.Config, error) {
+	config, err := p.withSandbox(config)
+	if err != nil {
+		return nil, err
+	}
+	config, err = p.withConfigPath(config, folders)
+	if err != nil {
+		return nil, err
+	}
+	config, err = p.withLogin(config)
+	if err != nil {
+		return nil, err
+	}
+	return p.migrateLegacySettings(config, folders[0])
+}
+
 func (p *planner) withSandbox(config *runtimes.Config) (*runtimes.Config, error) {
 	if !p.hasPause() {
 		return config, nil
 	}
-	return config.With(runtimes.Sandbox, p.pause.String())
+	return config.With(runtimes.Sandbox, config.PauseName(p.pause).String())
 }
 
 // withConfigPath names the first folder alone. From 2.1 on, containerd takes a list for one folder's name and so
@@ -190,6 +202,9 @@ func (p *planner) migrateLegacySettings(config *runtimes.Config, configPath stri
 func legacyTLS(host string) runtimes.Key { return runtimes.Registry("configs", host, "tls") }
 
 func (p *planner) copyLegacySettings(config *runtimes.Config, host, configPath string) error {
+	if host == "*" && !p.node.ReadsDefaultHost() {
+		p.warnf("containerd %s has no place for a mirror of every registry, so that rule stops working", p.node.Release)
+	}
 	file, err := p.openHostsFile(configPath, strings.Replace(host, "*", runtimes.DefaultHost, 1))
 	if err != nil {
 		return err

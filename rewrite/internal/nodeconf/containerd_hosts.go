@@ -101,9 +101,8 @@ func (p *planner) redirectHost(configPath string, host sourceHost, registry runt
 		file.addMirror(mirror)
 		return p.saveHostsFile(file)
 	}
-	_, hasDefault := p.node.HostFolder(configPath, runtimes.DefaultHost)
-	if hasDefault && !file.folderExisted {
-		p.warnf("%s gets its own hosts.toml, so the rules in _default no longer apply to it", host.name)
+	if err := p.inheritDefaultMirrors(file, configPath, mirror.URL); err != nil {
+		return err
 	}
 	if previous := file.blockServer(); previous != "" && previous != mirror.URL {
 		p.warnOfNewTarget(host.name, previous, mirror.URL)
@@ -111,6 +110,23 @@ func (p *planner) redirectHost(configPath string, host sourceHost, registry runt
 	keepOnlyLocalMirrors(file, host.name, mirror.URL)
 	file.setBlock(mirror)
 	return p.saveHostsFile(file)
+}
+
+// inheritDefaultMirrors gives a new folder the site's mirrors in _default, which serves only hosts that have none.
+func (p *planner) inheritDefaultMirrors(file *hostsFile, configPath, blockURL string) error {
+	if file.folderExisted || !p.node.ReadsDefaultHost() {
+		return nil
+	}
+	fallback, err := p.openHostsFile(configPath, runtimes.DefaultHost)
+	if err != nil {
+		return err
+	}
+	for _, endpoint := range fallback.hosts().Endpoints() {
+		if endpoint.URL != "" && endpoint.URL != blockURL && !runtimes.OnInternet(endpoint.Host()) {
+			file.addMirror(endpoint)
+		}
+	}
+	return nil
 }
 
 // withAPIPrefix returns the URL at which a registry has the repositories below a prefix, which is "" or "/A/B".

@@ -33,7 +33,11 @@ func (p *planner) configureCRIO() error {
 			return err
 		}
 	}
-	if err := p.writeCRIOPause(before); err != nil {
+	policy := p.node.Policy(before)
+	if err := p.writeCRIOSignatures(policy); err != nil {
+		return err
+	}
+	if err := p.writeCRIOPause(before, policy); err != nil {
 		return err
 	}
 	if err := p.writeCRIOLogin(before); err != nil {
@@ -48,10 +52,11 @@ func (p *planner) configureCRIO() error {
 	return nil
 }
 
-func (p *planner) writeCRIOPause(config *runtimes.Config) error {
+func (p *planner) writeCRIOPause(config *runtimes.Config, policy *runtimes.Policy) error {
 	if !p.hasPause() {
 		return nil
 	}
+	p.pause = p.allowedPause(policy)
 	// CRI-O cannot pull a name that has both a tag and a digest.
 	if p.pause.Digest != "" {
 		p.pause.Tag = ""
@@ -83,11 +88,15 @@ func (p *planner) writeCRIOLogin(config *runtimes.Config) error {
 
 	// The kubelet picks credentials by the name in the pod, so it has none for a pull that a rule redirects.
 	global := config.CRIOSetting("global_auth_file")
+	if own := p.node.RootAuthFile(); own != "" && !namesFile(global) {
+		p.warn(hint.Format(
+			"CRI-O gets a global_auth_file, and so no longer reads the logins in "+own,
+			"copy those that it needs to "+crioAuthFile))
+	}
 	if !namesFile(global) || global.Value == crioAuthFile {
 		return p.setCRIO(config, "global_auth_file", crioAuthFile, Restart)
 	}
-	content, _, _ := p.node.Read(global.Value)
-	if login, _ := runtimes.FindLogin(content, p.Mapping.Registry()); login.IsZero() {
+	if p.node.CRIOLogin(global.Value, p.Mapping.Registry()).IsZero() {
 		p.warn(hint.Format(
 			fmt.Sprintf("%s:%d: global_auth_file has no login for %s, "+
 				"so pulls that the mirror rules send there have none", global.File, global.Line, p.registryHost),

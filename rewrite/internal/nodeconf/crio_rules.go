@@ -19,7 +19,7 @@ type crioRules struct {
 }
 
 func (p *planner) writeCRIORules() error {
-	if p.node.Release.Before(1, 17, 5) {
+	if !p.readsCRIORules() {
 		p.warn(hint.Format(
 			fmt.Sprintf("CRI-O %s does not read %s, so it gets no mirror rules",
 				p.node.Release, runtimes.RegistriesDropIns),
@@ -49,6 +49,8 @@ func (p *planner) writeCRIORules() error {
 	return nil
 }
 
+func (p *planner) readsCRIORules() bool { return !p.node.Release.Before(1, 17, 5) }
+
 func isOurDropIn(name string) bool { return strings.HasSuffix(name, dropInSuffix) }
 
 func (p *planner) readCRIORules() (*crioRules, error) {
@@ -70,13 +72,14 @@ func (p *planner) readCRIORules() (*crioRules, error) {
 // registriesDropIn returns the node's path for airgap's drop-in.
 func (p *planner) registriesDropIn() string {
 	var dropIns []string
-	names, _ := p.node.List(runtimes.RegistriesDropIns)
+	folder := p.node.LastRegistriesDropIns()
+	names, _ := p.node.List(folder)
 	for _, name := range names {
 		if strings.HasSuffix(name, ".conf") {
 			dropIns = append(dropIns, name)
 		}
 	}
-	return runtimes.RegistriesDropIns + "/" + lastDropInName(dropIns, dropInSuffix)
+	return folder + "/" + lastDropInName(dropIns, dropInSuffix)
 }
 
 func (r *crioRules) set(prefix, location string) {
@@ -204,7 +207,7 @@ func asMirrors(rule runtimes.Rule) []runtimes.Mirror {
 		}
 	}
 	redirects := rule.Location != "" && rule.Location != rule.Prefix
-	if redirects && !rule.Blocked {
+	if redirects {
 		mirrors = append(mirrors, runtimes.Mirror{Location: rule.Location, Insecure: rule.Insecure})
 	}
 	return mirrors

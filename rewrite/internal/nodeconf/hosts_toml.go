@@ -1,12 +1,14 @@
 package nodeconf
 
 import (
+	"errors"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/tomldoc"
@@ -75,10 +77,27 @@ func (p *planner) saveHostsFile(file *hostsFile) error {
 	if err != nil {
 		return runtimes.FileError(path, err, "write the file with ordinary tables, or remove it")
 	}
-	// The block repeats the headers that the operator sends to the registry.
-	holdsLogin := strings.Contains(strings.ToLower(file.block), "authorization")
+	doc, _ := tomldoc.Parse(content) // finish has parsed it
+	if err := p.node.CheckHosts(doc); err != nil {
+		// Its line would be that in the new text.
+		return hint.Errorf("%s: %s", path, withoutLine(err)).
+			WithFix("correct or remove the file; containerd would skip all of it, the site's rule too")
+	}
+	// What airgap writes repeats the headers that the operator sends to the registry and to other mirrors.
+	written := file.block
+	if !file.folderExisted {
+		written = content
+	}
+	holdsLogin := strings.Contains(strings.ToLower(written), "authorization")
 	p.files.put(File{Path: path, Text: content, Secret: holdsLogin})
 	return nil
+}
+
+func withoutLine(err error) string {
+	if located, ok := errors.AsType[*tomldoc.Error](err); ok {
+		return located.Message
+	}
+	return err.Error()
 }
 
 // finish returns the text of the whole file.

@@ -22,7 +22,7 @@ func yamlKey(path ...string) yamlSetting { return yamlSetting{path: path} }
 
 func (s yamlSetting) to(value any) yamlSetting { return yamlSetting{path: s.path, value: value} }
 
-// editYAML returns a file of k3s or RKE2 with the settings made, and everything else as it is.
+// editYAML returns a YAML file with the settings made, and everything else as it is.
 func (p *planner) editYAML(name string, settings []yamlSetting) (File, error) {
 	const fix = "write the file as plain YAML maps, or remove it"
 	path := p.node.Path(name)
@@ -42,7 +42,7 @@ func (p *planner) editYAML(name string, settings []yamlSetting) (File, error) {
 	}
 	file := File{Path: path, Text: content}
 	if content != before {
-		file.Action = Restart // they read their files only when they start
+		file.Action = Restart // k3s and RKE2 read their files only when they start
 	}
 	return file, nil
 }

@@ -58,6 +58,20 @@ func (p *planner) currentPause(runtime string, setting *runtimes.Setting) ref.Re
 	return image
 }
 
+// rancherPause returns a name for the chosen image that k3s or RKE2 pulls as it is written. Failing the site's own,
+// that is the source's, which the mirror rules send there.
+func (p *planner) rancherPause(config *runtimes.Rancher, distribution string) (string, error) {
+	for _, image := range []ref.Ref{p.pause, p.sourceOf(p.pause)} {
+		name := runtimes.ContainerdPause(image, nil).String()
+		if config.PulledPause(distribution, name) == name {
+			return name, nil
+		}
+	}
+	return "", hint.Errorf("k3s would put its system-default-registry, %s, before the pause image %s",
+		config.DefaultRegistry, p.pause).
+		WithFix("remove that option, which the mirror rules replace; or point it at the site with 'airgap rewrite'")
+}
+
 func (p *planner) useChosenPause() error {
 	chosen := p.sourceOf(p.PauseImage)
 	if _, bundled := p.Bundles.Find(chosen); !bundled {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/runtimes"
+	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -117,6 +118,21 @@ func TestPullsGoToTheSiteAndThenToLocalMirrors(t *testing.T) {
 			},
 			want: []string{site, cache, site},
 		},
+		"containerd with a mirror of every registry": {
+			runtime: runtimes.Containerd,
+			files: map[string]string{
+				"/etc/containerd/certs.d/_default/hosts.toml": "[host.'https://cache.site']\n[host.'https://mirror.gcr.io']",
+			},
+			want: []string{site, cache, site},
+		},
+		"k3s with a mirror of every registry": {
+			runtime: runtimes.K3s,
+			files: map[string]string{
+				"/etc/rancher/k3s/registries.yaml": "mirrors:\n  '*':\n" +
+					"    endpoint: [https://mirror.gcr.io, https://cache.site, https://reg.site]\n",
+			},
+			want: []string{site, cache, "reg.site/acme/app"},
+		},
 		"RKE2 with mirrors": {
 			runtime: runtimes.RKE2,
 			files: map[string]string{
@@ -209,5 +225,44 @@ func TestLastDropInName(t *testing.T) {
 		if got := lastDropInName(strings.Fields(names), dropInSuffix); got != want {
 			t.Errorf("after %q: got %s, want %s", names, got, want)
 		}
+	}
+}
+
+func TestLeftoverTablesSuitEveryContainerd(t *testing.T) {
+	node := newNode(t, map[string]string{"/etc/containerd/config.toml": `version = 3
+[plugins.'io.containerd.grpc.v1.cri']
+sandbox_image = 'registry.k8s.io/pause:3.9'
+[plugins.'io.containerd.grpc.v1.cri'.registry.mirrors.'quay.io']
+endpoint = ['https://cache.site']
+`})
+	configure(t, runtimes.Containerd, node, newSite(t, ref.LayoutHost, pauseImage))
+	for _, release := range []version.Version{nil, {2, 2, 7}, {2, 3, 4}} {
+		node.Release = release
+		config, err := node.Containerd()
+		must(t, err)
+		if config.Pause.Value != "reg.site/k8s/registry.k8s.io/pause:3.10" || len(config.Warnings) > 0 {
+			t.Errorf("containerd %s: got the pause image %s, and %v", release, config.Pause.Value, config.Warnings)
+		}
+		if pulls := pullsOf(t, runtimes.Containerd, node); pulls[0] != "reg.site/k8s/quay.io/acme/app" {
+			t.Errorf("containerd %s: got %v", release, pulls)
+		}
+	}
+}
+
+func TestRulesGoWhereCRIOReadsThem(t *testing.T) {
+	node := newNode(t, map[string]string{"/root/.config/containers/registries.conf": ""})
+	configure(t, runtimes.CRIO, node, newSite(t, ref.LayoutHost, pauseImage))
+	if pulls := pullsOf(t, runtimes.CRIO, node); pulls[0] != "reg.site/k8s/quay.io/acme/app" {
+		t.Errorf("got %v", pulls)
+	}
+}
+
+func TestNoRuleGoesIntoAFileThatContainerdDiscards(t *testing.T) {
+	node := newNode(t, map[string]string{
+		"/etc/containerd/certs.d/quay.io/hosts.toml": "[host.'https://cache.site']\ncapabilities = ['fetch']\n",
+	})
+	_, err := New(runtimes.Containerd, node, newSite(t, ref.LayoutHost, pauseImage))
+	if !strings.Contains(hint.Text(err), `knows no capability "fetch"`) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/runtimes"
@@ -81,11 +82,15 @@ func (c *config) includes(path string) bool {
 
 // Repoint implements source.Place.
 func (c *config) Repoint(moves []*source.Move, edits *source.Edits) error {
-	move := moves[0]
-	if move.Stays() {
+	if !slices.ContainsFunc(moves, func(move *source.Move) bool { return !move.Stays() }) {
 		return nil
 	}
-	changes, err := c.SetPause(move.To.String())
+	// Where containerd's version decides between two settings, both get the image of the first.
+	image := c.PauseName(moves[0].To)
+	for _, move := range moves {
+		move.To = image
+	}
+	changes, err := c.SetPause(image.String())
 	if err != nil {
 		return err
 	}

@@ -123,11 +123,14 @@ func (n *nodes) listConfig(c *config) {
 	wholeFile := c.file(c.path()).Origin(0, "", "")
 	if c.MaybeDefault {
 		n.addDefaults(c.Runtime, wholeFile, c.Version)
-		n.addSetting(c)
+		n.addSetting(c, c.Pause)
 		return
 	}
 	if c.setsPause() && c.Pause.Value != "" {
-		n.addSetting(c)
+		n.addSetting(c, c.Pause)
+		if c.OtherPause != nil {
+			n.addSetting(c, c.OtherPause)
+		}
 		return
 	}
 	if newest := n.addDefaults(c.Runtime, wholeFile, c.Version); newest != nil {
@@ -135,8 +138,7 @@ func (n *nodes) listConfig(c *config) {
 	}
 }
 
-func (n *nodes) addSetting(c *config) {
-	setting := c.Pause
+func (n *nodes) addSetting(c *config, setting *runtimes.Setting) {
 	file := c.file(setting.File)
 	image, err := ref.Parse(setting.Value)
 	if err != nil {
