@@ -86,7 +86,7 @@ func (f *failure) problems(bundled bundledImages) []Problem {
 		Count:    f.count,
 	}
 	bundled.explain(&problem, f.cause)
-	if f.sandbox {
+	if f.sandbox && problem.Code != PauseUnreachable {
 		return f.sandboxProblems(problem)
 	}
 	return []Problem{problem}

@@ -100,6 +100,35 @@ var diagnoses = map[logs.Cause]diagnosis{
 		fix: "write full names with 'airgap rewrite INPUT... --registry R', " +
 			"or add aliases with 'airgap config crio --registry R --bundle FILE --root /'",
 	},
+	logs.RejectedByPolicy: {
+		code:    SignaturePolicy,
+		message: "the node's signature policy rejects {image}",
+		fix: "allow the name that the pod has in the node's policy.json, or load the image's signatures; " +
+			"'airgap check --node' names the file and the scope that decide",
+	},
+	logs.WebPage: {
+		code:    NotARegistry,
+		message: "the node asked {host}, or its mirror, for {image} and got a web page",
+		fix: "correct the mirror's address and port, or let the proxy or ingress there pass /v2/ to the registry; " +
+			"then remove the image from the node, which may have kept the page. 'airgap check --node' tests it",
+	},
+	logs.DiskFull: {
+		code:    NodeDisk,
+		message: "not a missing image: the node's disk is full, or so nearly that the kubelet removes images and pods",
+		fix: "make room under /var/lib, or give the runtime a larger disk; " +
+			"images that were only imported on the node may have to be imported again",
+	},
+	logs.BrokenConfig: {
+		code:    RuntimeConfig,
+		message: "not a missing image: the runtime refuses or skips one of its files, or runs without its CRI plugin",
+		fix:     "run 'airgap check --node' on the node, correct what it names, and restart the runtime",
+	},
+	logs.PauseName: {
+		code: PauseUnreachable,
+		message: "no pod can start on this node: containerd has pulled the pause image, and cannot find it by the " +
+			"name in its config. 2.3.0 to 2.3.3 need a full name, with either a tag or a digest",
+		fix: "write such a name, as '" + anyConfigCommand + "' does, or upgrade containerd",
+	},
 	logs.NoPlatform: {
 		code:    PlatformMismatch,
 		message: "{image} has no build for the node's operating system and processor",

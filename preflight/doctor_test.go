@@ -128,7 +128,7 @@ func TestDoctorSaysWhatFailed(t *testing.T) {
 	}
 }
 
-const unknownReasonLog = `Failed to pull image "reg.site/a:1": failed to register layer: no space left on device`
+const unknownReasonLog = `Failed to pull image "reg.site/a:1": failed to register layer: invalid argument`
 
 func TestDoctorQuotesAReasonThatItDoesNotKnow(t *testing.T) {
 	problem := onlyProblem(t, unknownReasonLog+"\nand a line of something else")

@@ -18,6 +18,11 @@ const (
 	CertificateDates
 	PlainHTTP
 	ShortName
+	RejectedByPolicy
+	WebPage // what answers is no registry
+	DiskFull
+	BrokenConfig // the runtime refuses or skips one of its files
+	PauseName    // containerd has pulled the pause image, and does not find it by the name in its config
 	NoPlatform
 	WrongBinary  // the image's program is for another processor
 	WrongWindows // the image is for another build of Windows

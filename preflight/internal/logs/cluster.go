@@ -1,6 +1,6 @@
 package logs
 
-// This file finds the symptoms that are not failed pulls: kubeadm's complaints, and faults of the cluster's network.
+// This file finds the symptoms that are not failed pulls: kubeadm's complaints, and faults of node and network.
 
 import (
 	"cmp"
@@ -21,6 +21,10 @@ var (
 	// failedDial has one group, the address.
 	failedDial = regexp.MustCompile(`dialtcp\[?([0-9a-f.:]+?)\]?:443:(?:connect:|getsockopt:)?` +
 		`(?:noroutetohost|networkisunreachable|i/otimeout|connectionrefused)`)
+	// skippedHostsFile has the whole path from containerd 2.3 on.
+	skippedHostsFile = regexp.MustCompile(`failedtodecode[^"]{0,300}hosts\.toml`)
+	// otherLimit tells where the kernel says "no space" of something else than a disk.
+	otherLimit   = regexp.MustCompile(`inotify|watch|/sys/fs/cgroup|keyring|sessionkey|/dev/shm`)
 	endsInMethod = regexp.MustCompile(`(?:get|head|post|put|patch|delete)"*$`)
 	apiPath      = regexp.MustCompile(`:443/(?:api/v1/|apis/|apis?\?|version|healthz)`)
 )
@@ -30,6 +34,8 @@ func (r *reader) otherSymptoms(s *statement, pulls []Symptom) []Symptom {
 	found := slices.Concat(
 		r.standaloneSymptoms(s, pulls),
 		s.sandboxWarning(),
+		s.failedWrite(pulls),
+		s.matching(skippedHostsFile, BrokenConfig),
 		s.matching(storageFailure, NoStorage),
 		s.matching(nameserverFailure, NoNameserver),
 	)
@@ -66,6 +72,15 @@ func hasCause(symptoms []Symptom, cause Cause) bool {
 		}
 	}
 	return false
+}
+
+// failedWrite finds a full disk that no failed pull has shown.
+func (s *statement) failedWrite(pulls []Symptom) []Symptom {
+	start := strings.Index(s.text, noSpace)
+	if start < 0 || hasCause(pulls, DiskFull) || otherLimit.MatchString(s.text[max(0, start-reach):start]) {
+		return nil
+	}
+	return []Symptom{{Cause: DiskFull, Quote: s.quote(s.lineStart(start), start+len(noSpace))}}
 }
 
 // sandboxWarning finds kubeadm's warning that the runtime's pause image is not its own.

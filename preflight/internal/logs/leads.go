@@ -46,9 +46,10 @@ const (
 	nameUnstated          // only the registry is named
 )
 
-// The wordings are those of the kubelet, kubeadm, Docker, containerd, CRI-O and Podman from 2018 on.
+// The wordings are those of the kubelet, kubeadm, Docker, containerd, CRI-O, Podman and RKE2 from 2018 on.
 var leads = squeezeLeads([]lead{
 	{phrase: "failed to get sandbox image", rank: rankPod, provesFailure: true},
+	{phrase: "failed to get runtime image", rank: rankPod, provesFailure: true},
 	{phrase: "failed to pull image", rank: rankPod, provesFailure: true, ofContainer: true},
 	{phrase: "failed pulling image", rank: rankPod, provesFailure: true},
 	{phrase: "unable to pull sandbox image", rank: rankPod, provesFailure: true},
@@ -72,6 +73,7 @@ var leads = squeezeLeads([]lead{
 	{phrase: "source docker://", rank: rankResolver, takesBareName: true, provesFailure: true},
 	{phrase: "type for docker://", rank: rankResolver, takesBareName: true},
 	{phrase: `name "docker://`, rank: rankResolver, takesBareName: true},
+	{phrase: "running image docker://", rank: rankResolver, takesBareName: true},
 	{phrase: "accessing", rank: rankResolver, sequels: []string{"failed:"}},
 	{phrase: "short-name", rank: rankResolver},
 	// The whole is "short name mode is enforcing, but image name NAME returns ambiguous list".

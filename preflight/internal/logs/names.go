@@ -17,6 +17,10 @@ func (s *statement) nameAt(start int) (name string, end int) {
 	if s.isQuote(start) {
 		return s.quotedNameAt(start)
 	}
+	// kubeadm once put it in brackets.
+	if s.isOneOf(start, "[") {
+		start++
+	}
 	end = s.wordEnd(start)
 	for s.isNameByte(end) && s.nameGoesOn(start, end) {
 		end = s.wordEnd(end)

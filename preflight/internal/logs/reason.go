@@ -34,6 +34,11 @@ func (s *statement) reasonAfter(m mention, later []mention) (Cause, int) {
 	case Unreachable:
 		// "dial tcp" is only the start of what the network said.
 		end += len(networkDetail.FindString(s.text[end:min(len(s.text), end+networkDetailReach)]))
+	case Missing:
+		// A pull that fails is wrapped in more words. This is the look-up that follows one.
+		if strings.HasSuffix(m.lead.phrase, "sandboximage") && strings.HasPrefix(passage, `:image"`) {
+			cause = PauseName
+		}
 	case RefusedOrMissing:
 		if strings.Contains(s.text[end:limit], "nobasicauth") {
 			cause = Refused

@@ -54,14 +54,31 @@ var reasons = signsOf(map[Cause][]string{
 		"does not look like a tls handshake",
 		"oversized record received",
 	},
-	ShortName:  shortNamePhrases,
-	NoPlatform: noPlatformPhrases,
+	ShortName:        shortNamePhrases,
+	NoPlatform:       noPlatformPhrases,
+	RejectedByPolicy: policyPhrases,
+	WebPage:          slices.Concat(notJSONPhrases, webPagePhrases),
+	DiskFull:         {noSpace, "disk quota exceeded"},
+	BrokenConfig:     brokenConfigPhrases,
 })
 
 // standaloneSigns need no lead.
 var standaloneSigns = signsOf(map[Cause][]string{
-	ShortName:   shortNamePhrases,
-	NoPlatform:  noPlatformPhrases,
+	ShortName:        shortNamePhrases,
+	NoPlatform:       noPlatformPhrases,
+	RejectedByPolicy: policyPhrases,
+	WebPage:          webPagePhrases,
+	BrokenConfig:     brokenConfigPhrases,
+	DiskFull: {
+		"failed to garbage collect required amount of images",
+		"insufficient free disk space",
+		"status is now: nodehasdiskpressure",
+		"kubelet has disk pressure",
+		"the node had condition: [diskpressure",
+		"the node was low on resource: ephemeral-storage",
+		"attempting to reclaim ephemeral-storage",
+		"taint {node.kubernetes.io/disk-pressure",
+	},
 	WrongBinary: {"exec format error"},
 	WrongWindows: {
 		"operating system does not match the host",
@@ -95,6 +112,56 @@ var noPlatformPhrases = []string{
 	"no image found in image index",
 	"cannot be used on this platform",
 	"does not match the specified platform",
+}
+
+var policyPhrases = []string{
+	"source image rejected",
+	"is rejected by policy",
+	"signature validation failed",
+	"a signature was required, but no signature exists",
+	"image verifier bindir blocked pull",
+}
+
+var webPagePhrases = []string{
+	"media type text/html",
+	"media type: text/html",
+	`media type: "text/html`,
+	"encountered unknown type text/html",
+	`unsupported manifest mime type "text/html`,
+}
+
+// notJSONPhrases are how a page fails as a manifest. Quoted in JSON, the bracket is an escape, which is dropped.
+var notJSONPhrases = []string{
+	"invalid character '<' looking for beginning",
+	"invalid character '' looking for beginning",
+}
+
+var noSpace = squeezed("no space left on device")
+
+var brokenConfigPhrases = []string{
+	// containerd
+	"failed to load toml",
+	"failed to unmarshal toml",
+	"invalid plugin config",
+	"invalid cri image config",
+	"higher than root config version",
+	"expected containerd config version",
+	"invalid disabled plugin uri",
+	"invalid plugin key uri",
+	// The kubelet and kubeadm, if the CRI plugin is off or has not loaded
+	"unknown service runtime.v1.",
+	// CRI-O
+	"unable to decode configuration",
+	"loading registries configuration",
+	"loading drop-in registries configuration",
+	"invalid registries:",
+	"invalid pause image",
+	"invalid policy in",
+	"policy.json: no such file",
+	"no policy.json file found",
+	// k3s and RKE2
+	`level=fatal msg="yaml: `,
+	`level=fatal msg="error: yaml: `,
 }
 
 // signsOf lists the phrases in the order of their causes.
