@@ -109,11 +109,13 @@ func (s *scan) prepareFormats() error {
 		return err
 	}
 	finder.Object = s.offerObject
-	finder.Halves = operator.Halves(catalogue, finder.Users)
+	implied := operator.New(s.env, catalogue, finder.Users)
+	finder.Halves = implied.Halves()
+	s.env.Implied = implied.Implied
 	searcher := documents.NewSearcher(finder)
 	s.env.Search = searcher.Search
 	s.env.SearchText = searcher.SearchText
-	s.formats = append(s.listFormats(s.env, s.Options), operator.Format(s.env, catalogue, finder.Users))
+	s.formats = append(s.listFormats(s.env, s.Options), implied.Format())
 	s.formats = append(s.formats, unread.Format(), list.Format(s.Images), searcher.Format())
 	return nil
 }

@@ -58,6 +58,9 @@ type Env struct {
 	// SearchText finds the images in any other text.
 	SearchText func(file *File, out *Found)
 
+	// Implied returns the images that operators would start if an owner's files held other objects.
+	Implied func(owner Owner, rendered *Found) []*Finding
+
 	// Survey returns the files in a folder that a scan would read, had no format taken the folder. It returns
 	// a folder in place of its files if whole says so.
 	Survey func(folder Input, whole func(Input) bool) []Input

@@ -133,6 +133,14 @@ func (r *release) repointInstaller(ctx context.Context, s *solver, edits *source
 			r.settle(move, s.current[i].Ref, edits)
 		}
 	}
+	for _, move := range s.implied {
+		if finding := s.pulls.leftOf(move); finding != nil && canPostRender {
+			finding.Owner = nil // its place is to edit the rendering
+			left = append(left, &source.Move{Finding: finding, To: move.To})
+		} else {
+			r.settle(move, s.pulls.nameAfter(move), edits)
+		}
+	}
 	if len(left) == 0 {
 		return nil
 	}

@@ -131,6 +131,15 @@ func (r *release) keepUpgradeOnly(upgraded []*source.File) []*source.File {
 
 // findingsWith returns what r.findings would be under other values.
 func (r *release) findingsWith(ctx context.Context, values map[string]any) ([]*source.Finding, error) {
+	found, err := r.foundWith(ctx, values)
+	if err != nil {
+		return nil, err
+	}
+	return found.Findings, nil
+}
+
+// foundWith returns all that the release would hold under other values.
+func (r *release) foundWith(ctx context.Context, values map[string]any) (*source.Found, error) {
 	files, err := r.template(ctx, values, installing)
 	if err != nil {
 		return nil, err
@@ -143,7 +152,7 @@ func (r *release) findingsWith(ctx context.Context, values map[string]any) ([]*s
 		files = append(files, r.keepUpgradeOnly(upgraded)...)
 	}
 	found := r.search(files...)
-	return found.Findings, errors.Join(found.Errors...)
+	return found, errors.Join(found.Errors...)
 }
 
 // search looks into rendered files on the side, with no effect on the scan.

@@ -37,11 +37,15 @@ func (r *release) Repoint(ctx context.Context, moves []*source.Move, edits *sour
 		}
 	}
 	s.solve(ctx)
+	s.implied = impliedMoves(moves)
+	s.pulls, err = s.solveImplied(ctx, s.implied)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case r.overLimit != nil:
 		return r.limitError()
+	case err != nil:
+		return err
 	case r.install != nil:
 		return r.repointInstaller(ctx, s, edits)
 	default:
@@ -54,6 +58,9 @@ func (r *release) writeValuesFile(s *solver, edits *source.Edits) error {
 		if move != nil {
 			r.settle(move, s.current[i].Ref, edits)
 		}
+	}
+	for _, move := range s.implied {
+		r.settle(move, s.pulls.nameAfter(move), edits)
 	}
 	r.warnOfOverridingFlags(s.overrides, edits)
 	body, err := yaml.Marshal(s.overrides)

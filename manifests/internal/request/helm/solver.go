@@ -27,6 +27,9 @@ type solver struct {
 	release *release
 	// wanted has a move for each of the release's findings, or nil where the name does not matter.
 	wanted []*source.Move
+	// implied are the moves of what its operators start, and pulls is what the settings make of them.
+	implied []*source.Move
+	pulls   pulls
 	// canSet reports whether a rewrite has a way to change a value.
 	canSet func(valuePath) bool
 

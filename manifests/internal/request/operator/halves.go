@@ -12,8 +12,8 @@ import (
 
 // Halves returns the function for fields.Finder that keeps the search from the parts of names. Alone, a repository
 // would be taken for an image with the tag "latest".
-func Halves(catalogue operators.Catalogue, users fields.Rules) func(*source.Object) []*yamldoc.Node {
-	catalogue = catalogue.Without(users.Has)
+func (f *Finder) Halves() func(*source.Object) []*yamldoc.Node {
+	catalogue := slices.Clone(f.catalogue)
 	byKind := map[string][]*operators.Operator{}
 	for _, operator := range catalogue {
 		for _, kind := range operator.Kinds() {
@@ -27,7 +27,7 @@ func Halves(catalogue operators.Catalogue, users fields.Rules) func(*source.Obje
 		}
 		var halves []*yamldoc.Node
 		for _, operator := range byKind[object.Kind] {
-			if operator.IsResource(object.APIVersion, object.Node) && !users.NameImagesIn(object.Node) {
+			if operator.IsResource(object.APIVersion, object.Node) && !f.users.NameImagesIn(object.Node) {
 				halves = append(halves, halvesInResource(operator, object)...)
 			}
 		}

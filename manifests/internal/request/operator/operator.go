@@ -13,44 +13,67 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
-// Format takes no file, and makes one request. The user's rules go before the catalogue.
-func Format(env *source.Env, catalogue operators.Catalogue, users fields.Rules) source.Format {
+// Finder applies a catalogue to what a scan has found.
+type Finder struct {
+	env       *source.Env
+	catalogue operators.Catalogue
+	users     fields.Rules
+}
+
+// New returns a finder for which the user's rules go before the catalogue.
+func New(env *source.Env, catalogue operators.Catalogue, users fields.Rules) *Finder {
+	return &Finder{env: env, catalogue: catalogue.Without(users.Has), users: users}
+}
+
+// Format takes no file, and makes one request.
+func (f *Finder) Format() source.Format {
 	run := func(out *source.Found) {
-		all := newInputs(env, env.SoFar)
-		for _, operator := range catalogue.Without(users.Has) {
-			newSurvey(env, all, operator, users, out).run()
-		}
-		reportUnknown(env, all, catalogue, users, out)
+		all := newInputs(f.env, f.env.SoFar)
+		f.survey(all, out)
+		f.reportUnknown(all, out)
 	}
 	return source.Format{Requests: []source.Request{source.Task{Name: "operators", At: source.Implied, Run: run}}}
 }
 
+// Implied is source.Env.Implied. It returns the findings that are the owner's to move.
+func (f *Finder) Implied(owner source.Owner, rendered *source.Found) []*source.Finding {
+	isReplaced := func(object *source.Object) bool { return object != nil && object.File.Owner == owner }
+	isOutdated := func(finding *source.Finding) bool { return finding.Spelling == "" || isReplaced(finding.Object) }
+	found := &source.Found{
+		Objects:  append(slices.DeleteFunc(slices.Clone(f.env.SoFar.Objects), isReplaced), rendered.Objects...),
+		Findings: append(slices.DeleteFunc(slices.Clone(f.env.SoFar.Findings), isOutdated), rendered.Findings...),
+		Charts:   f.env.SoFar.Charts,
+	}
+	out := &source.Found{}
+	f.survey(newInputs(f.env, found), out)
+	return slices.DeleteFunc(out.Findings, func(finding *source.Finding) bool { return finding.Owner != owner })
+}
+
+func (f *Finder) survey(all *inputs, out *source.Found) {
+	for _, operator := range f.catalogue {
+		s := &survey{
+			Finder:   f,
+			inputs:   all,
+			operator: operator,
+			out:      out,
+			places:   map[slotKey]*place{},
+			nowhere:  &nowhere{operator.Title},
+			listed:   map[listing]bool{},
+		}
+		s.run()
+	}
+}
+
 // survey works out the images of one operator.
 type survey struct {
-	env      *source.Env
+	*Finder
 	inputs   *inputs
 	operator *operators.Operator
-	users    fields.Rules
 	out      *source.Found
 
 	places  map[slotKey]*place
 	nowhere *nowhere
 	listed  map[listing]bool
-}
-
-func newSurvey(
-	env *source.Env, all *inputs, operator *operators.Operator, users fields.Rules, out *source.Found,
-) *survey {
-	return &survey{
-		env:      env,
-		inputs:   all,
-		operator: operator,
-		users:    users,
-		out:      out,
-		places:   map[slotKey]*place{},
-		nowhere:  &nowhere{operator.Title},
-		listed:   map[listing]bool{},
-	}
 }
 
 func (s *survey) run() {

@@ -16,17 +16,19 @@ type permission struct {
 	Verbs     []string `yaml:"verbs"`
 }
 
-var workloadResources = []string{"deployments", "statefulsets", "daemonsets", "cronjobs", "jobs", "pods"}
-
-// createsWorkloads leaves out the right to create anything at all, which those have who apply the user's manifests.
 func (p permission) createsWorkloads() bool {
-	if !slices.Contains(p.Verbs, "create") && !slices.Contains(p.Verbs, "*") {
-		return false
-	}
-	if slices.Contains(p.Resources, "*") {
-		return slices.Contains(p.APIGroups, "apps")
-	}
-	return slices.ContainsFunc(p.Resources, func(name string) bool { return slices.Contains(workloadResources, name) })
+	return p.creates("apps", "*", "deployments", "statefulsets", "daemonsets") || p.creates("batch", "jobs", "cronjobs")
+}
+
+func (p permission) createsPods() bool { return p.creates("", "pods") }
+
+// creates leaves out the right to create anything at all, which those have who apply the user's manifests.
+func (p permission) creates(group string, resources ...string) bool {
+	isOne := func(name string) bool { return slices.Contains(resources, name) }
+	mayCreate := slices.Contains(p.Verbs, "create") || slices.Contains(p.Verbs, "*")
+	inGroup := slices.Contains(p.APIGroups, group)
+	inAnyGroup := slices.Contains(p.APIGroups, "*") && !slices.Contains(p.Resources, "*")
+	return mayCreate && (inGroup || inAnyGroup) && slices.ContainsFunc(p.Resources, isOne)
 }
 
 // reconciles reports whether the rule is one that the controller of a resource has.

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/manifests/internal/fields"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 const useMirrorRules = "point the nodes at the mirror with 'airgap config', and accept this gap"
@@ -15,8 +17,8 @@ type place struct {
 	choice
 	// ending is what the operator wants after a registry.
 	ending string
-	// rests holds the end of each finding's repository, which the operator adds to the slot's value.
-	rests map[*source.Finding]string
+	// rests holds the end of each image's repository, which the operator adds to the slot's value.
+	rests map[ref.Ref]string
 }
 
 // place gives a finding the slot that moves it. Findings that share a slot move together.
@@ -28,13 +30,13 @@ func (s *survey) place(finding *source.Finding, u use, n name) {
 	}
 	shared := s.places[chosen.key()]
 	if shared == nil {
-		shared = &place{choice: chosen, rests: map[*source.Finding]string{}}
+		shared = &place{choice: chosen, rests: map[ref.Ref]string{}}
 		if chosen.part == registry {
 			shared.ending = s.operator.RegistryEnding
 		}
 		s.places[chosen.key()] = shared
 	}
-	shared.rests[finding] = chosen.part.restOf(u.defaultName())
+	shared.rests[finding.Ref] = chosen.part.restOf(u.defaultName())
 	finding.Place = shared
 	finding.Object = chosen.object
 	finding.Owner = chosen.object.File.Owner
@@ -55,11 +57,33 @@ func (u use) chooseSlot(n name) (choice, bool) {
 			}
 		}
 	}
-	i := slices.IndexFunc(choices, choice.canBeSet)
-	if i < 0 {
-		return choice{}, false
+	choices = slices.DeleteFunc(choices, func(c choice) bool { return !c.canBeSet() })
+	// An edit is sure to work, whereas a chart may have no value for the slot.
+	for _, isReachable := range []func(choice) bool{choice.isEditable, choice.isInChart} {
+		if i := slices.IndexFunc(choices, isReachable); i >= 0 {
+			return choices[i], true
+		}
 	}
-	return choices[i], true
+	return choice{}, false
+}
+
+func (c choice) isEditable() bool { return c.object.File.Editable() }
+
+func (c choice) isInChart() bool { return c.object.File.Template != "" }
+
+// Change implements source.Setting.
+func (p *place) Change(move *source.Move) source.Change {
+	value, _ := p.valueFor(move) // the chart checks what comes of it
+	change := source.Change{Value: value}
+	if name, isVariable := p.setting.Variable(); isVariable {
+		change.Variable = name
+	} else if p.setting.IsFlag() {
+		change.Flag = string(p.setting)
+	} else {
+		_, path := p.setting.Field()
+		change.Field = fields.SplitPath(path)
+	}
+	return change
 }
 
 // Repoint implements source.Place.
@@ -93,7 +117,7 @@ func (p *place) valueFor(move *source.Move) (string, bool) {
 	case repository:
 		return move.To.Repository() + p.value[source.RepositoryEnd(p.value):], true
 	default:
-		start, ok := strings.CutSuffix(move.To.Repository(), p.rests[move.Finding])
+		start, ok := strings.CutSuffix(move.To.Repository(), p.rests[move.Ref])
 		return start + p.ending, ok
 	}
 }

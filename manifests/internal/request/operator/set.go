@@ -12,9 +12,6 @@ import (
 
 // canBeSet is false for a path with a *, which does not say where a value would go.
 func (s *slot) canBeSet() bool {
-	if !s.object.File.Editable() {
-		return false
-	}
 	return s.node != nil || s.value == "" && !strings.Contains(string(s.setting), "*")
 }
 

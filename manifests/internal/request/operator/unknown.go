@@ -6,22 +6,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/airgap-tools/airgap/manifests/internal/fields"
-	"github.com/airgap-tools/airgap/manifests/internal/operators"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // reportUnknown looks for three signs together. A workload may create other workloads. It has resources of its own,
 // which need not name an image. And nothing around it names an image for it to start.
-func reportUnknown(env *source.Env, all *inputs, catalogue operators.Catalogue, users fields.Rules, out *source.Found) {
+func (f *Finder) reportUnknown(all *inputs, out *source.Found) {
 	for _, workload := range all.workloads {
 		if !all.hasDefinitions(workload) || all.isGivenImages(workload) {
 			continue
 		}
 		isKnown := func(finding *source.Finding) bool {
-			repository := env.Source(finding.Ref).Repository()
-			return catalogue.Knows(repository) || users.Runs(repository)
+			repository := f.env.Source(finding.Ref).Repository()
+			return f.catalogue.Knows(repository) || f.users.Runs(repository)
 		}
 		if slices.ContainsFunc(all.named[workload], isKnown) {
 			continue
@@ -62,13 +60,13 @@ func (all *inputs) isGivenImages(workload *source.Object) bool {
 // kindsWithHiddenImages returns the kinds of a workload's resources, if it starts images of its own choosing for them.
 func (all *inputs) kindsWithHiddenImages(workload *source.Object) []string {
 	allowed := all.permissionsOf(workload)
-	if !slices.ContainsFunc(allowed, permission.createsWorkloads) {
+	createsWorkloads := slices.ContainsFunc(allowed, permission.createsWorkloads)
+	if !createsWorkloads && !slices.ContainsFunc(allowed, permission.createsPods) {
 		return nil
 	}
-	definitions := all.definitionsFor(workload, allowed)
 	var open, silent []string
 	takesPods := false
-	for _, d := range definitions {
+	for _, d := range all.definitionsFor(workload, allowed) {
 		if all.hasImagesFor(d) {
 			return nil
 		}
@@ -81,7 +79,8 @@ func (all *inputs) kindsWithHiddenImages(workload *source.Object) []string {
 			takesPods = true
 		}
 	}
-	if len(open) > 0 || takesPods {
+	// Many may create pods only because a scaffold said so. That counts where a resource has a field for an image.
+	if len(open) > 0 || takesPods || !createsWorkloads {
 		return open
 	}
 	return silent
