@@ -29,7 +29,7 @@ e2e: build
 # In a network namespace with no way out, since oc reaches for the internet unasked. BENCH=-h lists the options.
 bench: build
 	go build -o bin/bench ./bench
-	PATH="$$PATH:/usr/sbin:$(AIRGAP_TOOLS)/openshift/bin" unshare --map-root-user --net sh -c 'ip link set lo up && exec bin/bench $(BENCH)'
+	PATH="$$PATH:/usr/sbin:$(AIRGAP_TOOLS)/openshift/bin:$(AIRGAP_TOOLS)/main/bin" unshare --map-root-user --net sh -c 'ip link set lo up && exec bin/bench $(BENCH)'
 
 fuzz:
 	go test -run '^$$' -fuzz FuzzLocator -fuzztime 1m -fuzzminimizetime 10x ./internal/yamldoc

@@ -16,7 +16,7 @@ import (
 var (
 	airgap = flag.String("airgap", "bin/airgap", "the binary to measure")
 	runs   = flag.Int("runs", 3, "runs of each measurement; the median counts")
-	only   = flag.String("only", "transfer,resume,signatures,scale,serve,large", "the parts to run")
+	only   = flag.String("only", "transfer,resume,signatures,scale,serve,large,gitops", "the parts to run")
 	withOC = flag.Bool("oc", true, "measure oc too, once")
 )
 
@@ -26,6 +26,7 @@ var parts = map[string]func(){
 	"signatures": measureSignatures,
 	"scale":      measureScale,
 	"serve":      measureServe,
+	"gitops":     measureGitOps,
 	"large":      measureLargeBlob,
 }
 

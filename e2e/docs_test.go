@@ -41,6 +41,15 @@ kill $!
 docker() { echo default via 127.0.0.1; }
 kubectl() { until command airgap check --image ghcr.io/acme/database:16 --registry 127.0.0.1:5050; do kill -0 $!; done; }
 `
+	// publishShop moves the example's chart to the repository on charts.example, and the rest to a checkout.
+	// The second address in the sed line is replaced, as those in a page are.
+	publishShop = `helm package shop -d served/stable
+helm repo index served/stable
+mkdir checkout
+mv apps clusters checkout
+cd checkout
+sed -i 's,https://charts\.example,https://charts.example,' apps/shop.yaml
+`
 	fromInternet       = `--source-mirror "*=$internet"`
 	loadAndWriteValues = `airgap load site.tar --registry reg.site:5000/k8s
 airgap rewrite shop --registry reg.site:5000/k8s >moved.yaml
@@ -67,6 +76,11 @@ var pages = map[string]staging{
 	"docs/gaps.md":           {examples: siteExample},
 	"docs/operators.md":      {},
 	"docs/platforms.md":      {examples: siteExample},
+	"docs/gitops.md": {
+		examples: []string{"helm", "gitops"},
+		before:   publishShop,
+		replace:  []string{"scan helmfile", "scan ../helmfile"},
+	},
 	"docs/serve.md": {
 		examples: siteExample,
 		before:   firstTrip + "airgap bundle --image alpine:3 --since site.tar -o update.tar\n",

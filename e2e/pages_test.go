@@ -64,7 +64,10 @@ func (w *workspace) runPage(page string, internet *registrytest.Registry, site *
 		fmt.Fprint(out, download)
 	}))
 	defer downloads.Close()
+	charts := httptest.NewServer(http.FileServer(http.Dir(w.path("served"))))
+	defer charts.Close()
 	hosts := strings.NewReplacer(
+		"https://charts.example", charts.URL,
 		"reg.site:5000", site.host,
 		"harbor.site", site.host,
 		"https://downloads.example", downloads.URL,

@@ -120,7 +120,8 @@ func (s *scan) checkMoved(moves []*source.Move) error {
 }
 
 func notMoved(move *source.Move) error {
-	return hint.Errorf("%s: the rewrite would not turn %s into %s, so nothing is written", move.Origin, move.Ref, move.To).
+	return hint.Errorf("%s: the rewrite would not turn %s into %s, so nothing is written",
+		move.Origin, move.Ref, move.To).
 		WithFix(editByHand)
 }
 

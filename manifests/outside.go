@@ -69,15 +69,16 @@ func (s *scan) reportOutsideSources(to *Sources, edits *source.Edits) {
 	for _, link := range s.found.Links {
 		var again source.Edits
 		if err := link.Repoint(*to, &again); err == nil && again.Changes() {
-			edits.Gapf(record.GapNotRepointed, link.At, "%s is still read from outside, by a file that rewrite cannot change",
-				link.What).
+			edits.Gapf(record.GapNotRepointed, link.At,
+				"%s is still read from outside, by a file that rewrite cannot change", link.What).
 				WithFix("if the file that has its address is yours, name it as an input; if not, change that by hand")
 		}
 	}
 	for _, address := range s.found.Addresses {
 		isReported := func(gap *source.Gap) bool { return gap.File == address.At.File && gap.Line == address.At.Line }
 		if !isInSite(address.URL, *to) && !slices.ContainsFunc(edits.Gaps, isReported) {
-			edits.Gapf(record.GapNotRepointed, address.At, "the cluster will still ask %s", redact.Address(address.URL)).
+			edits.Gapf(record.GapNotRepointed, address.At,
+				"the cluster will still ask %s", redact.Address(address.URL)).
 				WithFix("remove the object if nothing uses it; if that address is in the site, accept this gap")
 		}
 	}

@@ -20,7 +20,8 @@ type Plan struct {
 	NodeSelectors map[*Pod]map[string]string
 	// Site, if set, goes into each install-config.
 	Site *Site
-	// Sources, if set, are where installers are to get their charts and repositories.
+	// Sources, if set, are where installers are to get their charts and repositories. Give the scan the same
+	// Mapping and GitServer.
 	Sources *Sources
 	// Gaps are what the plan has to leave. They join those of the result, and may be accepted like them.
 	Gaps record.Gaps
@@ -132,6 +133,9 @@ func (r *Result) setSite(site *Site, edits *source.Edits) error {
 func (r *Result) setLinks(to *Sources, edits *source.Edits) error {
 	if to == nil {
 		return nil
+	}
+	if r.scan.Mapping == nil && len(r.scan.found.Links) > 0 {
+		return errors.New("the installers' sources can be repointed only after a scan with Options.Mapping")
 	}
 	var errs []error
 	for _, link := range r.scan.found.Links {

@@ -48,7 +48,7 @@ func (v *Variables) Lookup(name string) *yamldoc.Node {
 	if len(others) == 0 {
 		return nil
 	}
-	differs := func(value *yamldoc.Node) bool { return value.Value != others[0].Value }
+	differs := func(value *yamldoc.Node) bool { return value.String() != others[0].String() }
 	v.Differ = v.Differ || slices.ContainsFunc(others, differs)
 	return others[0]
 }

@@ -3,7 +3,6 @@ package install
 import (
 	"encoding/base64"
 	"errors"
-	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
@@ -81,8 +80,8 @@ func explainAbsence(env *source.Env, from *source.Installer, wanted Reference) e
 }
 
 func fromBase64(n *yamldoc.Node) *yamldoc.Node {
-	plain, _ := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(n.Value), "")) // the cluster would refuse it
-	return n.Decoded(string(plain), func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) })
+	plain, _ := source.FromBase64(n.Value) // the cluster would refuse it
+	return n.Decoded(plain, func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) })
 }
 
 // Get returns a value that can be read. The error for an absent key matches ErrAbsent.

@@ -90,7 +90,7 @@ func (t Tree) Find(name string) (source.Input, error) {
 	}
 	if !source.Exists(in.Path) {
 		return in, hint.Errorf("%s: %w", name, fs.ErrNotExist).
-			WithFix("correct the path; it starts at the root of the repository, which must be a Git checkout or an input")
+			WithFix("correct the path; it starts at the root of a Git checkout, or of the folder that you name")
 	}
 	return in, nil
 }

@@ -125,17 +125,25 @@ func (r Result) Rewrite() Rewritten {
 // Plan returns the plan that moves every image to Site.
 func (r Result) Plan() manifests.Plan {
 	r.t.Helper()
-	mapping, err := ref.NewMapping(Site, ref.LayoutHost)
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	mapping := siteMapping(r.t)
 	plan := manifests.Plan{Targets: map[*manifests.Finding]ref.Ref{}, Sources: &manifests.Sources{Mapping: mapping}}
 	for _, finding := range r.Findings {
-		if plan.Targets[finding], err = mapping.Target(finding.Source); err != nil {
+		target, err := mapping.Target(finding.Source)
+		if err != nil {
 			r.t.Fatal(err)
 		}
+		plan.Targets[finding] = target
 	}
 	return plan
+}
+
+func siteMapping(t *testing.T) *ref.Mapping {
+	t.Helper()
+	mapping, err := ref.NewMapping(Site, ref.LayoutHost)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return mapping
 }
 
 // RewriteWith is Rewrite for another plan.

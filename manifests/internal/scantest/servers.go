@@ -91,7 +91,11 @@ func (s *Server) Charts(name, archive string) string {
 		chart, version, packed := s.pack(byFolder[folder])
 		file := chart + "-" + version + ".tgz"
 		s.File(name+"/"+file, packed)
-		entry := map[string]any{"version": version, "digest": digest.FromString(packed).Encoded(), "urls": []string{file}}
+		entry := map[string]any{
+			"version": version,
+			"digest":  digest.FromString(packed).Encoded(),
+			"urls":    []string{file},
+		}
 		entries[chart] = append(entries[chart], entry)
 	}
 	index, err := yaml.Marshal(map[string]any{"apiVersion": "v1", "entries": entries})

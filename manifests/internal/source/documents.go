@@ -1,6 +1,7 @@
 package source
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -40,4 +41,10 @@ func (f *File) ValidUTF8() string {
 // IsTrue reads a boolean as the YAML 1.1 parser of Kubernetes' own tools does.
 func IsTrue(value string) bool {
 	return slices.Contains([]string{"true", "yes", "on", "y"}, strings.ToLower(value))
+}
+
+// FromBase64 decodes a value that may be broken into lines.
+func FromBase64(encoded string) (string, error) {
+	plain, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(encoded), ""))
+	return string(plain), err
 }

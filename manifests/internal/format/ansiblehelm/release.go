@@ -137,7 +137,7 @@ func (r *release) values() []helm.Values {
 	own := helm.Inline(r.file, r.arguments, key)
 	switch written := r.argument(key); {
 	case written.Is(yamldoc.Scalar) && !written.Empty():
-		install.UnknownValues(r.installer, errors.New("an expression gives them"), r.out)
+		values = append(values, r.valuesOfVariable(written.Value))
 	case strings.Contains(written.String(), "{{"):
 		values = append(values, own.Evaluated(r.fillValues(written)))
 	default:
@@ -154,6 +154,16 @@ func (r *release) values() []helm.Values {
 	return values
 }
 
+// valuesOfVariable takes "{{ NAME }}". What any other expression gives is unknown.
+func (r *release) valuesOfVariable(expression string) helm.Values {
+	r.variables.Differ = false
+	variable := r.variables.Lookup(strings.Trim(expression, "{} "))
+	if !variable.Is(yamldoc.Map) || r.variables.Differ {
+		return helm.Computed(install.Unknown)
+	}
+	return helm.Computed(r.fillValues(variable))
+}
+
 func (r *release) read(name string) (*source.File, error) {
 	tree, found, err := r.find(name)
 	if err != nil {
@@ -166,7 +176,8 @@ func (r *release) read(name string) (*source.File, error) {
 func (r *release) fillValues(written *yamldoc.Node) string {
 	filled, _ := install.FillIn(written.Any(), func(text string) (any, error) {
 		value := r.fill(text)
-		if isBoolean := strings.EqualFold(value, "true") || strings.EqualFold(value, "false"); isBoolean && value != text {
+		isBoolean := strings.EqualFold(value, "true") || strings.EqualFold(value, "false")
+		if isBoolean && value != text {
 			return source.IsTrue(value), nil
 		}
 		return value, nil

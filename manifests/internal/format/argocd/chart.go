@@ -25,6 +25,7 @@ func (s *appSource) installChart(ctx context.Context, release *helm.Install) err
 	release.Installer = s.Installer
 	release.Name = cmp.Or(s.option("helm", "releaseName").Text(), s.Name)
 	release.Namespace = s.namespace()
+	release.Used = []*yamldoc.Node{s.node.Get("helm")}
 	release.KubeVersion = s.option("helm", "kubeVersion").Text()
 	release.APIVersions = s.option("helm", "apiVersions").Texts()
 	release.SkipCRDs = source.IsTrue(s.option("helm", "skipCrds").Text())

@@ -80,7 +80,13 @@ func (s *applicationSet) application(ctx context.Context, generator *yamldoc.Nod
 	if err != nil {
 		return nil, err
 	}
-	file := &source.File{Input: s.File.Input, Text: string(text), Owner: s, InstalledBy: s.Installer, Line: s.Origin.Line}
+	file := &source.File{
+		Input:       s.File.Input,
+		Text:        string(text),
+		Owner:       s,
+		InstalledBy: s.Installer,
+		Line:        s.Origin.Line,
+	}
 	if s.File.Editable() {
 		file.Encode = func(edited string, edits *source.Edits) error {
 			s.writeBack(file.Text, edited, p, edits)
@@ -88,7 +94,7 @@ func (s *applicationSet) application(ctx context.Context, generator *yamldoc.Nod
 		}
 	}
 	if isUndecided(file) {
-		return nil, hint.Errorf("what it installs depends on its %s generator, which only the cluster can run", p.unknown).
+		return nil, hint.Errorf("what it installs depends on its %s generator, which airgap cannot run", p.unknown).
 			WithFix("name the Applications that it makes as an input, from 'kubectl get -o yaml', and accept this gap")
 	}
 	return file, nil

@@ -44,7 +44,9 @@ func (g generation) generate(ctx context.Context, generator *yamldoc.Node) ([]pa
 }
 
 // generateAfter takes the parameters of a matrix's first generator, which the second may use.
-func (g generation) generateAfter(ctx context.Context, generator *yamldoc.Node, first parameters) ([]parameters, error) {
+func (g generation) generateAfter(
+	ctx context.Context, generator *yamldoc.Node, first parameters,
+) ([]parameters, error) {
 	switch {
 	case generator.Get("list") != nil:
 		return g.list(ctx, generator.Get("list"), first)

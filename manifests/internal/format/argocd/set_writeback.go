@@ -51,8 +51,9 @@ func (s *applicationSet) replace(difference yamldoc.Difference, p parameters, ed
 		return
 	}
 	value := install.WithVariables(written.Value, difference.Old.Value, difference.New.Value)
-	keepsActions := slices.Equal(install.Action.FindAllString(value, -1), install.Action.FindAllString(written.Value, -1))
-	isOverridden := !install.Action.MatchString(written.Value) && written.Value != difference.Old.Value
+	actions := install.Action.FindAllString(written.Value, -1)
+	keepsActions := slices.Equal(install.Action.FindAllString(value, -1), actions)
+	isOverridden := len(actions) == 0 && written.Value != difference.Old.Value
 	if keepsActions && !isOverridden {
 		s.want(difference.Path, value)
 	}

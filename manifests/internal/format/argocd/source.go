@@ -41,6 +41,7 @@ func (s *appSource) install(ctx context.Context) error {
 	if s.node.Get("repoURL").Empty() {
 		return hint.Errorf("its source has no repoURL").WithFix("correct it")
 	}
+	s.out.Used = append(s.out.Used, s.node.Get("repoURL")) // a registry's address looks like an image
 	if address, isChart := s.chartAddress(ctx); isChart {
 		return s.installChart(ctx, &helm.Install{Address: address, Repoint: s.repointChart})
 	}

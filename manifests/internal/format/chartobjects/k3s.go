@@ -2,7 +2,6 @@ package chartobjects
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"slices"
 	"strconv"
@@ -49,10 +48,11 @@ func readHelmChart(object *source.Installer, env *source.Env, out *source.Found)
 
 func setK3sChart(release *helm.Install, file *source.File, spec *yamldoc.Node) error {
 	if content := spec.Text("chartContent"); content != "" {
-		var err error
-		if release.Archive, err = base64.StdEncoding.DecodeString(strings.Join(strings.Fields(content), "")); err != nil {
+		archive, err := source.FromBase64(content)
+		if err != nil {
 			return hint.Errorf("its chartContent is not base64").WithFix("correct it")
 		}
+		release.Archive = []byte(archive)
 		return nil
 	}
 	name := spec.Text("chart")

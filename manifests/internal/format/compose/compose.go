@@ -132,7 +132,8 @@ func (i *image) setVariable(spelling, wanted string, edits *source.Edits) bool {
 		return false
 	}
 	for name := range template.ExtractVariables(map[string]any{"image": i.node.Value}, nil) {
-		line := regexp.MustCompile(`(?m)^[ \t]*(?:export +)?` + name + ` *[=:] *["']?(` + regexp.QuoteMeta(spelling) + `)`)
+		start := `(?m)^[ \t]*(?:export +)?` + name + ` *[=:] *["']?`
+		line := regexp.MustCompile(start + `(` + regexp.QuoteMeta(spelling) + `)`)
 		matches := line.FindAllStringSubmatchIndex(i.envFile.Text, -1)
 		if i.variables[name] == spelling && len(matches) > 0 {
 			last := matches[len(matches)-1]

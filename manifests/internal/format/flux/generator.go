@@ -126,7 +126,8 @@ func destinationOf(tree install.Tree, from, to string) (pattern string, destinat
 func isExcluded(name string, operation *yamldoc.Node) bool {
 	isGits := slices.Contains(strings.Split(name, "/"), ".git")
 	return isGits || slices.ContainsFunc(operation.Get("exclude").Items(), func(pattern *yamldoc.Node) bool {
-		return doublestar.MatchUnvalidated(pattern.Value, name) || doublestar.MatchUnvalidated(pattern.Value, path.Base(name))
+		return doublestar.MatchUnvalidated(pattern.Value, name) ||
+			doublestar.MatchUnvalidated(pattern.Value, path.Base(name))
 	})
 }
 
@@ -138,7 +139,8 @@ func link(folder string, originals map[string]source.Input) error {
 		}
 	}
 	for name, original := range originals {
-		if err := os.Symlink(source.Identity(original.Path), filepath.Join(folder, filepath.FromSlash(name))); err != nil {
+		at := filepath.Join(folder, filepath.FromSlash(name))
+		if err := os.Symlink(source.Identity(original.Path), at); err != nil {
 			return err
 		}
 	}

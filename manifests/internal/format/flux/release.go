@@ -75,7 +75,9 @@ func (r *helmRelease) setChart(ctx context.Context, from sources, release *helm.
 	}
 	name, err := from.resolveArtifact(ctx, object.Node.Get("spec"))
 	release.Address = fetch.ChartAddress{Name: "oci://" + name.String()}
-	release.Repoint = func(to helm.SiteChart, edits *source.Edits) { repointSource(object, to.URL(), to.PlainHTTP, edits) }
+	release.Repoint = func(to helm.SiteChart, edits *source.Edits) {
+		repointSource(object, to.URL(), to.PlainHTTP, edits)
+	}
 	from.out.Used = append(from.out.Used, object.Node.Get("spec", "url")) // it is a chart, however it looks
 	return err
 }

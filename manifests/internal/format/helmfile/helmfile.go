@@ -19,20 +19,24 @@ func Format() source.Format { return source.Format{File: read} }
 
 var (
 	releasesLine = regexp.MustCompile(`(?m)^releases:`)
-	chartKey     = regexp.MustCompile(`\b(?:chart|inherit):|<<:`)
+	chartKey     = regexp.MustCompile(`\b(?:chart|inherit|defaultInherit):|<<:`)
 	includesLine = regexp.MustCompile(`(?m)^(?:helmfiles|bases):`)
 )
 
 func read(file *source.File, out *source.Found) bool {
 	isYAML := file.NamedAsDocument() || file.Ext() == ".gotmpl" || file.Given
 	hasReleases := releasesLine.MatchString(file.Text) && chartKey.MatchString(file.Text)
-	hasIncludes := includesLine.MatchString(file.Text) && strings.Contains(file.Path, "helmfile")
-	if !isYAML || !hasReleases && !hasIncludes || file.InChart && !file.Given && !strings.Contains(file.Path, "helmfile") {
+	isNamedSo := strings.Contains(file.Path, "helmfile")
+	isState := hasReleases || isNamedSo && includesLine.MatchString(file.Text)
+	mayBeValues := file.InChart && !file.Given && !isNamedSo
+	if !isYAML || !isState || mayBeValues {
 		return false
 	}
 	out.Ask(request{file})
 	return true
 }
+
+const nameItsOutput = "name the output of 'helmfile build' as an input, and accept this gap"
 
 // request is for a state file by itself. It is withdrawn if another turns out to include the file.
 type request struct{ file *source.File }
@@ -55,7 +59,7 @@ func (r request) Resolve(ctx context.Context, env *source.Env, out *source.Found
 			cause := strings.Join(strings.Fields(err.Error()), " ")
 			out.Gapf(record.GapUnreadFile, r.file.Whole(), "the releases of the environment %s are not listed: %s",
 				environment, cause).
-				WithFix("%s", cmp.Or(hint.Fix(err), "name the output of 'helmfile build' as an input, and accept this gap"))
+				WithFix("%s", cmp.Or(hint.Fix(err), nameItsOutput))
 		}
 	}
 	return nil

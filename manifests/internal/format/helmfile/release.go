@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/manifests/internal/install"
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
@@ -50,8 +51,22 @@ func (r *release) definitions(key string) []node {
 		}
 		all = append(all, definition)
 	}
+	for _, name := range r.defaultTemplates() {
+		add(r.state.field("templates", name), 1)
+	}
 	add(r.own, 0)
 	return all
+}
+
+// defaultTemplates returns those that every release inherits from, unless it names them itself.
+func (r *release) defaultTemplates() []string {
+	defaults := r.state.field("defaultInherit")
+	isNamed := func(name string) bool {
+		return name == "" || slices.ContainsFunc(r.own.Get("inherit").Items(), func(inherit *yamldoc.Node) bool {
+			return inherit.Text("template") == name
+		})
+	}
+	return slices.DeleteFunc(append(defaults.Texts(), defaults.Text()), isNamed)
 }
 
 // field returns the node that counts for a key.
@@ -103,7 +118,8 @@ func (r *release) install(ctx context.Context) {
 		install.Missing(r.installer, r.err, r.out)
 	case r.seen[key]:
 	case chart.Path != "" && !isChart(r.tree, chart.Path):
-		r.out.Ask(&kustomize.Install{Installer: r.installer, Tree: r.tree, Path: chart.Path, Resources: r.manifests(chart.Path)})
+		resources := r.manifests(chart.Path)
+		r.out.Ask(&kustomize.Install{Installer: r.installer, Tree: r.tree, Path: chart.Path, Resources: resources})
 	default:
 		r.out.Ask(chart)
 	}

@@ -43,7 +43,8 @@ func (s *state) merged(ctx context.Context, values map[string]any, list node) (m
 		for _, text := range texts {
 			more, err := helmloader.LoadValues(strings.NewReader(text))
 			if err != nil {
-				return nil, hint.Errorf("%s: these values are not valid YAML", item.file.At(item.Line())).WithFix("correct them")
+				return nil, hint.Errorf("%s: these values are not valid YAML", item.file.At(item.Line())).
+					WithFix("correct them")
 			}
 			values = helmloader.MergeMaps(values, more)
 		}
@@ -80,14 +81,16 @@ func (s *state) textOf(ctx context.Context, file *source.File, release map[strin
 	if file.Ext() != ".gotmpl" {
 		return file.Text, nil
 	}
-	text, err := s.evaluate(ctx, file.Text, release)
+	beside := *s
+	beside.folder = s.tree.NameOf(file.Parent()) // for readFile
+	text, err := beside.evaluate(ctx, file.Text, release)
 	if err != nil {
 		return "", hint.Errorf("%s: %w", file.Label(), err)
 	}
 	return text, nil
 }
 
-var branchesOnHost = regexp.MustCompile(`\{\{-? *(?:if|else if|range|with) [^}]*\b(?:env|requiredEnv|exec|envExec) +["` + "`" + `]`)
+var branchesOnHost = regexp.MustCompile(`\{\{-? *(?:if|else if|range|with)\b[^}]*[ (](?:env|requiredEnv|exec|envExec) +"`)
 
 func (s *state) evaluate(ctx context.Context, text string, release map[string]any) (string, error) {
 	data := map[string]any{

@@ -29,7 +29,8 @@ func TestInstrumentedTemplateRendersTheSame(t *testing.T) {
 		`{{ $ | tpl (dict "tpl" "{{ 2 }} ").tpl}}`:                        "2 ",
 		`{{ seq 3 }} {{ untilStep 0 4 2 }} {{ repeat 2 "ab" }}`:           "1 2 3 [0 2] abab",
 	} {
-		texts, err := renderWithinLimits(t.Context(), engine.Engine{}, instrumentChart(chartWith(template)), common.Values{})
+		instrumented := instrumentChart(chartWith(template))
+		texts, err := renderWithinLimits(t.Context(), engine.Engine{}, instrumented, common.Values{})
 		if got := texts["c/templates/t"]; got != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", template, got, err, want)
 		}

@@ -63,7 +63,7 @@ func (c SiteChart) ReportPlainHTTP(at record.Origin, installer string, edits *so
 	if !c.PlainHTTP {
 		return
 	}
-	edits.Gapf(record.GapNotRepointed, at, "%s cannot be told here to get the chart %s by plain HTTP", installer, c.Name).
+	edits.Gapf(record.GapNotRepointed, at, "%s cannot be told to get the chart %s by plain HTTP", installer, c.Name).
 		WithFix("give the registry a certificate; or see to it in another way, and accept this gap")
 }
 

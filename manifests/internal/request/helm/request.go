@@ -55,7 +55,8 @@ func (r localRequest) Resolve(ctx context.Context, env *source.Env, out *source.
 	chart, err := l.loadLocal(ctx, r.Input)
 	out.Built = nil // a chart that another includes may be installed alone too
 	if missing, ok := errors.AsType[missingSubchart](err); ok && !r.Given {
-		out.Gapf(record.GapSourceMissing, r.Child(chartFile).Whole(), "none of the chart's images are listed: %s", missing).
+		out.Gapf(record.GapSourceMissing, r.Child(chartFile).Whole(),
+			"none of the chart's images are listed: %s", missing).
 			WithFix("%s", hint.Fix(err))
 		return nil
 	}

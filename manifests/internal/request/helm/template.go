@@ -87,7 +87,8 @@ func (r *release) render(
 
 func (r *release) capabilities() *common.Capabilities {
 	capabilities := common.DefaultCapabilities.Copy()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.env.ChartFlags.APIVersions, r.options().APIVersions)
+	further := slices.Concat(r.env.ChartFlags.APIVersions, r.options().APIVersions)
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, further)
 	if kubeVersion, err := common.ParseKubeVersion(r.kubeVersion); err == nil {
 		capabilities.KubeVersion = *kubeVersion
 	}

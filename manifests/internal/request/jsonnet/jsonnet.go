@@ -52,7 +52,7 @@ func (i *Install) Resolve(ctx context.Context, _ *source.Env, out *source.Found)
 	if err != nil {
 		cause, _, _ := strings.Cut(redact.Message(err.Error()), "\n")
 		install.Missing(i.Installer, hint.Errorf("%s cannot be evaluated: %s", i.Path, cause).
-			WithFix("see that the repository has its libraries; or name its output as an input, and accept this gap"), out)
+			WithFix("commit its libraries; or name its output as an input, and accept this gap"), out)
 		return nil
 	}
 	out.Build(files.read...)

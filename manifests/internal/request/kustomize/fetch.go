@@ -65,7 +65,8 @@ func (l *localizer) download(node *yamldoc.Node) (string, error) {
 	repoint := func(_ source.Sources, edits *source.Edits) error {
 		edits.YAML(l.file).Set(node, generatorKey.FindString(node.Value)+name)
 		if l.file.Editable() {
-			edits.Created = append(edits.Created, source.Created{Input: l.file.Parent().Child(name), Text: string(fetched.Data)})
+			copied := source.Created{Input: l.file.Parent().Child(name), Text: string(fetched.Data)}
+			edits.Created = append(edits.Created, copied)
 		}
 		return nil
 	}

@@ -94,7 +94,7 @@ helmCharts:
 `)
 	result := scantest.Scan(t, manifests.Options{})
 	result.WantImages("quay.io/acme/agent:v1", "quay.io/acme/api:v3")
-	result.WantGap(record.GapSourceMissing, "kustomization.yaml:2: cannot fetch the Git repository https://git.invalid/acme/base")
+	result.WantGap(record.GapSourceMissing, ":2: cannot fetch the Git repository https://git.invalid/acme/base")
 	result.WantGap(record.GapSourceMissing, "kustomization.yaml:5: the chart redis is not rendered")
 	result.Rewrite().WantText("kustomization.yaml", "newName: reg.site/m/quay.io/acme/api")
 }

@@ -47,7 +47,11 @@ func (o *Overrides) holderOf(name string) *Overrides {
 
 // nodes returns the fields whose images count only as built.
 func (o *Overrides) nodes() []*yamldoc.Node {
-	return []*yamldoc.Node{o.field("images"), o.field("patches")}
+	if o == nil {
+		return nil
+	}
+	own := o.Node.Get(o.Keys...)
+	return append(o.Stronger.nodes(), own.Get("images"), own.Get("patches"))
 }
 
 // written returns the entries of "images" as the file has them.

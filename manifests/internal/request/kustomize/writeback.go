@@ -4,9 +4,7 @@ package kustomize
 // the value, or another build needs it to be otherwise, it adds a patch.
 
 import (
-	"encoding/base64"
 	"slices"
-	"strings"
 
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
@@ -130,8 +128,8 @@ func (m *mover) replaceFile(difference yamldoc.Difference, kind string) {
 	before := difference.Old.Value
 	after := difference.New.Value
 	if kind == "Secret" {
-		before = fromBase64(before)
-		after = fromBase64(after)
+		before, _ = source.FromBase64(before) // Kustomize has encoded it
+		after, _ = source.FromBase64(after)
 	}
 	for _, file := range m.built.files {
 		if file.Text != before {
@@ -141,9 +139,4 @@ func (m *mover) replaceFile(difference yamldoc.Difference, kind string) {
 			m.edits.Splice(file, text.Edit{End: len(before), Text: after})
 		}
 	}
-}
-
-func fromBase64(encoded string) string {
-	plain, _ := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(encoded), ""))
-	return string(plain)
 }
