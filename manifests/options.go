@@ -10,6 +10,7 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
 	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
+	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/release"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -36,6 +37,7 @@ type Options struct {
 	Values         []string // [CHART=]FILE
 	Set, SetString []string // as for helm
 	APIVersions    []string // that the cluster has besides Kubernetes' own
+	Namespace      string   // of their releases; "default" if it is empty
 	// SpareValues are those of Values, Set and SetString that need not be for any chart among the inputs.
 	SpareValues []string
 
@@ -99,6 +101,9 @@ func (o Options) Check() error {
 	errs := []error{err}
 	if o.GitServer != "" {
 		errs = append(errs, fetch.CheckGitServer(o.GitServer))
+	}
+	if o.Namespace != "" {
+		errs = append(errs, helm.CheckNamespace(o.Namespace))
 	}
 	for _, version := range o.Kubernetes {
 		errs = append(errs, kubeadm.CheckVersion(version))

@@ -30,19 +30,19 @@ func (q *queue) readFiles(ctx context.Context) {
 	_ = readers.Wait() // faults are among the results
 	for _, w := range files {
 		if w.derived != nil && w.derived.Rendered() {
-			handToOwner(&w.found, w.derived.Owner)
+			handToOwner(&w.found, w.derived)
 		}
 		q.accept(w)
 	}
 }
 
-func handToOwner(found *source.Found, owner source.Owner) {
+func handToOwner(found *source.Found, file *source.File) {
 	for _, finding := range found.Findings {
 		if finding.Editable() {
-			finding.Owner = owner
+			finding.Owner = file.Owner
 		}
 	}
-	owner.Adopt(found)
+	file.Owner.Adopt(file, found)
 }
 
 func (q *queue) read(w *work) {

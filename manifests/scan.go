@@ -62,6 +62,7 @@ func newScan(o Options, files *source.Files, known []ref.Ref, listFormats format
 			Set:         o.Set,
 			SetString:   o.SetString,
 			APIVersions: o.APIVersions,
+			Namespace:   o.Namespace,
 			Spare:       o.SpareValues,
 		},
 	}

@@ -35,6 +35,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.Set, "set", nil, "a Helm value, as `KEY=VALUE`")
 	flags.StringArrayVar(&f.SetString, "set-string", nil, "a Helm string value, as `KEY=VALUE`")
 	flags.StringSliceVar(&f.APIVersions, "api-versions", nil, "`APIS` that charts may find in the cluster")
+	flags.StringVar(&f.Namespace, "namespace", "", "the `NAMESPACE` that charts are installed in")
 	flags.BoolVar(&f.Optional, "optional", false, "add the images of features that are off")
 	flags.StringArrayVar(&f.Rules, "rules", nil, "`FILE` of rules about where images are named")
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "leave out the images that match `GLOB`")

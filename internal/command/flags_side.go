@@ -20,7 +20,7 @@ const arguments = ""
 var contentFlagNames = []string{arguments, "image", "release", "kubernetes", "runtime", "chart", "file"}
 
 // choiceFlagNames change what the inputs come to.
-var choiceFlagNames = []string{"exclude", "skip", "platform", "values", "set", "set-string"}
+var choiceFlagNames = []string{"exclude", "skip", "platform", "values", "set", "set-string", "namespace"}
 
 // sideRunKey is the context's key for a sideRun.
 type sideRunKey struct{}

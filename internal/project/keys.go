@@ -43,6 +43,7 @@ var keys = map[string]key{
 	"set":              {flag: "set", shape: pairs},
 	"setString":        {flag: "set-string", shape: pairs},
 	"apiVersions":      {flag: "api-versions", shape: list},
+	"namespace":        {flag: "namespace", shape: single},
 	"optional":         {flag: "optional", shape: boolean},
 	"rules":            {flag: "rules", shape: list, locate: locatePath},
 	"excludes":         {flag: "exclude", shape: list},

@@ -78,6 +78,7 @@ type ChartFlags struct {
 	Values         []string // [CHART=]FILE
 	Set, SetString []string
 	APIVersions    []string
+	Namespace      string
 	Spare          []string // those of Values, Set and SetString that need not be for any chart
 }
 

@@ -17,7 +17,7 @@ type Place interface {
 // Owner is what rendered a file, such as a chart with its values. It moves the images that are found there.
 type Owner interface {
 	// Adopt is shown what each of its files holds, in the order of the files.
-	Adopt(found *Found)
+	Adopt(file *File, found *Found)
 	// Repoint is that of a Place. It checks its own result, by rendering again.
 	Repoint(ctx context.Context, moves []*Move, edits *Edits) error
 }
@@ -76,7 +76,7 @@ func (v *Value) Repoint(moves []*Move, edits *Edits) error {
 type Editable struct{}
 
 // Adopt implements Owner.
-func (Editable) Adopt(*Found) {}
+func (Editable) Adopt(*File, *Found) {}
 
 // Repoint implements Owner. It has the findings' own places make the moves.
 func (Editable) Repoint(ctx context.Context, moves []*Move, edits *Edits) error {
@@ -97,7 +97,7 @@ func (Editable) Repoint(ctx context.Context, moves []*Move, edits *Edits) error 
 type Program struct{ Language string }
 
 // Adopt implements Owner.
-func (p *Program) Adopt(*Found) {}
+func (p *Program) Adopt(*File, *Found) {}
 
 // Repoint implements Owner.
 func (p *Program) Repoint(_ context.Context, moves []*Move, edits *Edits) error {

@@ -41,10 +41,17 @@ func isChartArchive(name string) bool {
 			// A damaged chart is for the loader to report, and must not be skipped.
 			return errors.Is(err, io.ErrUnexpectedEOF) && mayBeCutChart(file)
 		}
-		if isChartFile, _ := path.Match("*/"+chartFile, path.Clean(header.Name)); isChartFile {
+		if isChartEntry(header.Name) {
 			return true
 		}
 	}
+}
+
+// isChartEntry takes any one folder for the chart's, as Helm does, and that may be ".". It also takes
+// ./NAME/Chart.yaml, which Helm refuses, so that the loader reports it.
+func isChartEntry(name string) bool {
+	folder, file := path.Split(strings.ReplaceAll(name, `\`, "/"))
+	return file == chartFile && folder != "" && !strings.Contains(path.Clean(folder), "/")
 }
 
 // mayBeCutChart tells an archive that ends too early from one that is only longer than the part that was read.

@@ -13,7 +13,8 @@ import (
 )
 
 // chartParts are the things in a chart's folder that belong to the chart.
-var chartParts = glob.New("Chart.*", "requirements.*", "values.*", "templates", "charts", "crds", valuesName)
+var chartParts = glob.New("Chart.*", "requirements.*", "values.*", "templates", "charts", "crds", valuesName,
+	"*.md.gotmpl") // what helm-docs makes a README from
 
 // besideChart returns the other things in a chart's folder. A repository often has manifests there too.
 func besideChart(folder source.Input) []source.Input {

@@ -2,8 +2,10 @@
 package helm
 
 import (
+	"regexp"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
@@ -60,4 +62,15 @@ func readFile(file *source.File, out *source.Found) bool {
 		return true
 	}
 	return false
+}
+
+var namespaceName = regexp.MustCompile(`^[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?$`)
+
+// CheckNamespace returns an error for a name that Kubernetes would refuse.
+func CheckNamespace(name string) error {
+	if !namespaceName.MatchString(name) {
+		return hint.Errorf("%q is not a namespace", name).
+			WithFix("a namespace has up to 63 lower-case letters and digits, and may have dashes between them")
+	}
+	return nil
 }

@@ -133,3 +133,24 @@ image: {{ .Values.never }}
 	result.WantImages(nginx, "quay.io/acme/db:16", "quay.io/acme/tools:2")
 	result.WantNoGap()
 }
+
+func TestTemplateOfAReadmeIsNoGap(t *testing.T) {
+	scantest.Files(t, shop+"-- shop/README.md.gotmpl --\n{{ template \"chart.header\" . }}\napiVersion: v1\nimage: {{ .X }}\n")
+	scantest.Scan(t, manifests.Options{}).WantNoGap()
+}
+
+func TestNamespace(t *testing.T) {
+	scantest.Files(t, chartWith("", `  - {name: own, image: "quay.io/{{ .Release.Namespace }}/own:1"}`))
+	scantest.Scan(t, manifests.Options{}).WantImages("quay.io/acme/app:1", "quay.io/default/own:1")
+	scantest.Scan(t, manifests.Options{Namespace: "sales"}).WantImages("quay.io/acme/app:1", "quay.io/sales/own:1")
+	scantest.WantError(t, manifests.Options{Namespace: "Sales"}, `"Sales" is not a namespace`)
+}
+
+func TestChartThatMakesCertificates(t *testing.T) {
+	scantest.Files(t, shop+`-- shop/templates/secret.yaml --
+{{- $ca := genCA "ca" 365 }}{{ $cert := genSignedCert "shop" nil (list "shop") 365 $ca }}
+kind: Secret
+data: {ca: {{ $ca.Cert | b64enc }}, key: {{ $cert.Key | b64enc }}, login: {{ htpasswd "a" "b" | b64enc }}}
+`)
+	scantest.Scan(t, manifests.Options{}).WantImages(nginx)
+}

@@ -9,16 +9,12 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
-// maxGuesses bounds the proposals that go by no more than the image's name.
-const maxGuesses = 20
-
 // impliedProposals returns the settings that may give an operator's setting its value, likeliest first.
 func (s *solver) impliedProposals(move *source.Move) []setting {
 	change := move.Place.(source.Setting).Change(move)
 	named := *move.Finding
 	named.Spelling = move.Ref.String()
-	guesses := s.repositoryProposals(&named, move.To)
-	guesses = guesses[:min(len(guesses), maxGuesses)]
+	guesses := likeliest(s.repositoryProposals(&named, move.To))
 	if change.Field != nil {
 		return slices.Concat(s.fieldProposals(change, move), guesses)
 	}
@@ -81,7 +77,7 @@ func (s *solver) fieldProposals(change source.Change, move *source.Move) []setti
 			others = append(others, below(at, change.Field[i+1:]))
 		}
 	}
-	return slices.Concat(likely, others[:min(len(others), maxGuesses)], []setting{below(nil, change.Field[1:])})
+	return slices.Concat(likely, likeliest(others), []setting{below(nil, change.Field[1:])})
 }
 
 // keyPaths returns the path of every value that is in no list, the shortest first.

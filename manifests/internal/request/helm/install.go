@@ -79,10 +79,11 @@ func (i *Install) Template(ctx context.Context, env *source.Env, out *source.Fou
 	if err != nil {
 		return "", err
 	}
-	if err := r.prepare(); err != nil {
+	how, err := r.prepare()
+	if err != nil {
 		return "", err
 	}
-	files, err := r.template(ctx, r.values.all, installing)
+	files, err := r.template(ctx, how, r.values.all)
 	if err != nil {
 		return "", r.hideSecrets(r.inHelmsWords(ctx, err))
 	}
@@ -108,7 +109,7 @@ func (i *Install) load(ctx context.Context, env *source.Env, out *source.Found) 
 		return nil, err
 	}
 	values := &userValues{all: all, rewritten: map[string]any{}, layers: withHome(layers, chart)}
-	return &release{loadedChart: chart, env: env, install: i, values: values}, nil
+	return newRelease(env, chart, values, i), nil
 }
 
 func (i *Install) loadChart(ctx context.Context, env *source.Env, out *source.Found) (*loadedChart, error) {
@@ -137,7 +138,7 @@ func (i *Install) loadChart(ctx context.Context, env *source.Env, out *source.Fo
 
 // renderForInstaller is release.Resolve for an Install.
 func (r *release) renderForInstaller(ctx context.Context, out *source.Found) {
-	files, err := r.renderFirst(ctx)
+	files, err := r.renderAll(ctx, out)
 	if err != nil {
 		err = cmp.Or(r.overLimit, r.hideSecrets(err))
 		cause := strings.Join(strings.Fields(err.Error()), " ")

@@ -127,6 +127,11 @@ func (r *release) repointInstaller(ctx context.Context, s *solver, edits *source
 	for i, move := range s.wanted {
 		switch {
 		case move == nil:
+		case r.adopted.optional[move.Finding] && !isContainer(move.Finding):
+			// A patch would be for an object as it is not yet.
+			r.settle(move, s.current[i].Ref, edits)
+		case canPostRender && r.adopted.repeats[move.Finding] != nil && !isContainer(move.Finding):
+			// It is dealt with where it first came.
 		case canPostRender && s.current[i].Ref != move.To:
 			left = append(left, &source.Move{Finding: s.current[i], To: move.To})
 		default:
@@ -145,4 +150,9 @@ func (r *release) repointInstaller(ctx context.Context, s *solver, edits *source
 		return nil
 	}
 	return r.install.PostRenderer.Repoint(ctx, left, s.current, edits)
+}
+
+// isContainer reports whether a post-renderer can move a finding by its name alone, wherever it turns up.
+func isContainer(finding *source.Finding) bool {
+	return finding.Pod != nil && finding.Pod.Object != nil && !finding.Likely
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// maxPrefixes leaves tries for the other kinds of proposal, where many components share one registry.
-const maxPrefixes = maxTries / 3
+// maxGuesses bounds the proposals for one image that no value speaks for, of which a large chart has hundreds.
+const maxGuesses = 30
 
 // proposals collects the settings that may give one image another repository.
 type proposals struct {
@@ -47,9 +47,10 @@ func (s *solver) repositoryProposals(finding *source.Finding, target ref.Ref) []
 			p.addForValue(l)
 		}
 	}
-	prefixes := p.prefixes[:min(len(p.prefixes), maxPrefixes)]
-	return slices.Concat(p.names, prefixes, p.texts, p.absent, p.blanks)
+	return slices.Concat(p.names, p.prefixes, p.texts, likeliest(slices.Concat(p.absent, p.blanks)))
 }
+
+func likeliest(guesses []setting) []setting { return guesses[:min(len(guesses), maxGuesses)] }
 
 // moved returns a reference as written, in the target repository.
 func (p *proposals) moved(spelling string) string {
@@ -160,7 +161,7 @@ func (s *solver) digestProposals(finding *source.Finding, target ref.Ref) []sett
 			settings = append(settings, l.set(value))
 		}
 	}
-	return settings
+	return likeliest(settings)
 }
 
 // pinned returns the value that would pin a finding, if the leaf is of a kind that can.

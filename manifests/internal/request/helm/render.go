@@ -3,14 +3,13 @@ package helm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"regexp"
 	"slices"
 
 	chart "helm.sh/helm/v4/pkg/chart/v2"
-	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -22,76 +21,113 @@ type release struct {
 	install     *Install // nil for a chart that is an input itself
 	kubeVersion string
 
-	// instrumented is the chart as it is rendered. overLimit is set once a rendering has passed a limit.
-	instrumented *chart.Chart
-	overLimit    error
-	crdTexts     map[string]string
+	// instrumented is the chart as it is rendered, and settled is that without the subcharts that are off.
+	instrumented, settled *chart.Chart
+	// overLimit is set once a rendering has passed a limit.
+	overLimit error
+	// everyValue has the values of the subcharts that are off too. It is nil unless their images are wanted.
+	everyValue map[string]any
 
-	// upgradeOnly holds the paths of the files that have further images when the release is an upgrade.
-	upgradeOnly map[string]bool
-	// findings are those of the first rendering, in order. failed says that some of it could not be read.
+	renderings  []*rendering
+	renderingOf map[*source.File]*rendering
+	// findings are those of the renderings, in order. failed says that some of it could not be read.
 	findings []*source.Finding
 	failed   bool
+	adopted  *adopted
 	// searched keeps what each rendered text held, since most stay the same while values are tried.
 	searched map[renderedText]*source.Found
 }
 
+func newRelease(env *source.Env, chart *loadedChart, values *userValues, install *Install) *release {
+	return &release{
+		loadedChart: chart,
+		env:         env,
+		values:      values,
+		install:     install,
+		renderingOf: map[*source.File]*rendering{},
+		adopted:     newAdopted(),
+		searched:    map[renderedText]*source.Found{},
+	}
+}
+
 type renderedText struct{ path, text string }
 
-// action is what helm is asked to do, which templates can see.
-type action int
-
-const (
-	installing action = iota
-	upgrading
-)
-
 // Adopt implements source.Owner.
-func (r *release) Adopt(found *source.Found) {
-	// Such a release has checked its own values. It is rendered again only for the installers that it may hold.
-	if r.env.Rereading && r.install == nil {
+func (r *release) Adopt(file *source.File, found *source.Found) {
+	if r.hasCheckedItself() {
 		found.Findings = nil
 		found.Gaps = nil
 	}
+	how := r.renderingOf[file]
+	how.dropStandIns(found)
 	dropUnknownImages(found)
+	how.findings += len(found.Findings)
 	r.findings = append(r.findings, found.Findings...)
 	r.failed = r.failed || len(found.Errors) > 0
+	if r.env.Optional {
+		r.adopted.add(how, file, found)
+		r.adopted.nameSwitches(how, file, found.Findings)
+	}
 }
 
-// prepare drops the subcharts that the values switch off.
-func (r *release) prepare() error {
+// hasCheckedItself reports whether a rewrite has the release rendered again only for the installers that it may hold.
+func (r *release) hasCheckedItself() bool { return r.env.Rereading && r.install == nil }
+
+// prepare returns the rendering of the release as it is.
+func (r *release) prepare() (*rendering, error) {
 	r.kubeVersion = cmp.Or(r.options().KubeVersion, newestKubernetes(r.env.SoFar.Clusters))
-	if err := chartutil.ProcessDependencies(r.Chart, r.values.all); err != nil {
-		return err
-	}
 	r.instrumented = instrumentChart(r.Chart)
-	return nil
+	var err error
+	r.settled, err = withSubchartsFor(r.instrumented, r.values.all)
+	return &rendering{chart: r.settled}, err
 }
 
 // options returns what the installer says of the release, which is nothing if there is none.
 func (r *release) options() *Install { return cmp.Or(r.install, &Install{}) }
 
-// renderFirst renders the chart with the values as they are.
-func (r *release) renderFirst(ctx context.Context) ([]*source.File, error) {
-	if err := r.prepare(); err != nil {
+// origin returns the place that the user has for the release.
+func (r *release) origin() record.Origin {
+	if r.install != nil {
+		return r.install.Installer.Origin
+	}
+	return r.input.Whole()
+}
+
+// renderAll returns the files of every rendering that the scan asks for.
+func (r *release) renderAll(ctx context.Context, out *source.Found) ([]*source.File, error) {
+	files, err := r.renderPlain(ctx)
+	if err != nil || !r.env.Optional {
+		return files, err
+	}
+	optional, err := r.addOptional(ctx, files, out)
+	return append(files, optional...), err
+}
+
+// renderPlain renders the chart with the values as they are.
+func (r *release) renderPlain(ctx context.Context) ([]*source.File, error) {
+	install, err := r.prepare()
+	if err != nil {
 		return nil, err
 	}
-	installed, err := r.template(ctx, r.values.all, installing)
+	installed, err := r.template(ctx, install, r.values.all)
 	if err != nil {
 		return nil, r.inHelmsWords(ctx, err)
 	}
-	if !anyTemplateMatches(r.Chart, upgradeTest) {
+	installed = r.keep(install, installed)
+	if !anyTemplateMatches(install.chart, upgradeTest) {
 		return installed, nil
 	}
 	// Many charts refuse to render an upgrade with no cluster to look into, and then add nothing.
-	upgraded, _ := r.template(ctx, r.values.all, upgrading)
-	r.upgradeOnly = r.filesWithNewImages(upgraded, installed)
-	return append(installed, r.keepUpgradeOnly(upgraded)...), r.overLimit
+	upgrade := &rendering{chart: install.chart, isUpgrade: true}
+	upgraded, _ := r.template(ctx, upgrade, r.values.all)
+	upgrade.only = r.filesWithNewImages(upgraded, installed)
+	return append(installed, r.keep(upgrade, upgraded)...), r.overLimit
 }
 
 // inHelmsWords has the chart as it was written fail again, since an error quotes the template and gives a column.
 func (r *release) inHelmsWords(ctx context.Context, err error) error {
-	_, plain := r.render(ctx, r.Chart, r.values.all, installing)
+	written, _ := withSubchartsFor(r.Chart, r.values.all) // as for the rendering that failed
+	_, plain := r.render(ctx, &rendering{chart: written}, r.values.all)
 	return cmp.Or(plain, err)
 }
 
@@ -125,41 +161,8 @@ func (r *release) filesWithNewImages(files, known []*source.File) map[string]boo
 	return paths
 }
 
-func (r *release) keepUpgradeOnly(upgraded []*source.File) []*source.File {
-	return slices.DeleteFunc(upgraded, func(file *source.File) bool { return !r.upgradeOnly[file.Template] })
-}
-
-// findingsWith returns what r.findings would be under other values.
-func (r *release) findingsWith(ctx context.Context, values map[string]any) ([]*source.Finding, error) {
-	found, err := r.foundWith(ctx, values)
-	if err != nil {
-		return nil, err
-	}
-	return found.Findings, nil
-}
-
-// foundWith returns all that the release would hold under other values.
-func (r *release) foundWith(ctx context.Context, values map[string]any) (*source.Found, error) {
-	files, err := r.template(ctx, values, installing)
-	if err != nil {
-		return nil, err
-	}
-	if len(r.upgradeOnly) > 0 {
-		upgraded, err := r.template(ctx, values, upgrading)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, r.keepUpgradeOnly(upgraded)...)
-	}
-	found := r.search(files...)
-	return found, errors.Join(found.Errors...)
-}
-
 // search looks into rendered files on the side, with no effect on the scan.
 func (r *release) search(files ...*source.File) *source.Found {
-	if r.searched == nil {
-		r.searched = map[renderedText]*source.Found{}
-	}
 	all := &source.Found{}
 	for _, file := range files {
 		key := renderedText{file.Template, file.Text}

@@ -90,7 +90,7 @@ func askToRender(env *source.Env, chart *loadedChart, out *source.Found) error {
 	}
 	values, err := readValues(env, chart)
 	if err == nil {
-		out.Ask(&release{loadedChart: chart, env: env, values: values})
+		out.Ask(newRelease(env, chart, values, nil))
 	}
 	return err
 }
@@ -110,7 +110,7 @@ func (r *release) Resolve(ctx context.Context, _ *source.Env, out *source.Found)
 		r.renderForInstaller(ctx, out)
 		return nil
 	}
-	files, err := r.renderFirst(ctx)
+	files, err := r.renderAll(ctx, out)
 	if err != nil {
 		return r.reportFailure(err, out)
 	}
@@ -156,7 +156,7 @@ func (r *release) reportFailure(err error, out *source.Found) error {
 }
 
 func (r *release) hideSecrets(err error) error {
-	merged, _ := util.MergeValues(r.Chart, r.values.all) // with the subcharts' own, as far as they merge
+	merged, _ := util.MergeValues(cmp.Or(r.settled, r.Chart), r.values.all) // with the subcharts' own, as far as they merge
 	return withoutSecrets(err, r.values.all, merged)
 }
 
@@ -172,7 +172,7 @@ func (r *release) review(out *source.Found) {
 		return
 	}
 	const fix = "give the values that you install it with, by --values"
-	if len(r.values.all) == 0 && anyTemplateMatches(r.Chart, imageField) {
+	if len(r.values.all) == 0 && anyTemplateMatches(r.settled, imageField) {
 		out.Gapf(record.GapChartValues, r.input.Whole(), "the chart %s renders no image with its own values", r.Name()).
 			WithFix(fix)
 		return

@@ -3,17 +3,12 @@ package helm
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common/util"
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
-
-// maxTries bounds the renderings for one image. The right value is nearly always the first.
-const maxTries = 30
 
 // setting is a value for one leaf of the values.
 type setting struct {
@@ -36,6 +31,13 @@ type solver struct {
 	outcome                // of the settings kept so far
 	merged  map[string]any // the chart's and the user's values, with those settings
 	leaves  []leaf         // of merged
+	// idle holds the settings that have changed no image of a rendering, so that no other image tries them again.
+	idle map[attempt]bool
+}
+
+type attempt struct {
+	rendering *rendering
+	setting   string
 }
 
 // outcome is a file of values, and the findings that the chart renders with it.
@@ -45,25 +47,47 @@ type outcome struct {
 	current   []*source.Finding
 }
 
+// mergedValues returns the chart's values and the user's, for all the subcharts that have been rendered.
+func (r *release) mergedValues() (map[string]any, error) {
+	if r.everyValue != nil {
+		return r.everyValue, nil
+	}
+	return util.MergeValues(r.settled, r.values.all)
+}
+
+// wantedBy returns a solver's wanted.
+func (r *release) wantedBy(moves []*source.Move) []*source.Move {
+	byFinding := map[*source.Finding]*source.Move{}
+	for _, move := range moves {
+		// A value that only looks like an image, and is not to move, may change along with the others.
+		if !move.Likely || !move.Stays() {
+			byFinding[move.Finding] = move
+		}
+	}
+	wanted := make([]*source.Move, len(r.findings))
+	for i, finding := range r.findings {
+		wanted[i] = byFinding[finding]
+		if first := byFinding[r.adopted.repeats[finding]]; first != nil {
+			finding.Origin = first.Origin // so that a gap is reported once
+			wanted[i] = &source.Move{Finding: finding, To: first.To}
+		}
+	}
+	return wanted
+}
+
 func newSolver(r *release, moves []*source.Move) (*solver, error) {
-	merged, err := util.MergeValues(r.Chart, r.values.all)
+	merged, err := r.mergedValues()
 	if err != nil {
 		return nil, err
 	}
-	wanted := make([]*source.Move, len(r.findings))
-	for _, move := range moves {
-		// A value that only looks like an image, and is not to move, may change along with the others.
-		if at := slices.Index(r.findings, move.Finding); at >= 0 && (!move.Likely || !move.Stays()) {
-			wanted[at] = move
-		}
-	}
 	return &solver{
 		release: r,
-		wanted:  wanted,
+		wanted:  r.wantedBy(moves),
 		canSet:  func(valuePath) bool { return true },
 		outcome: outcome{overrides: r.values.rewritten, current: r.findings},
 		merged:  merged,
 		leaves:  leavesOf(merged),
+		idle:    map[attempt]bool{},
 	}, nil
 }
 
@@ -78,25 +102,22 @@ type proposer func(finding *source.Finding, target ref.Ref) []setting
 
 func (s *solver) tryForEach(ctx context.Context, propose proposer) {
 	for i, move := range s.wanted {
-		if move == nil || s.current[i].Ref == move.To {
-			continue
-		}
-		proposals := propose(s.current[i], move.To)
-		for _, proposal := range proposals[:min(len(proposals), maxTries)] {
-			if s.try(ctx, proposal) {
-				break
-			}
+		// A setting that is kept may have moved only other images, which changes what is left to propose.
+		for hasKept := move != nil; hasKept && s.current[i].Ref != move.To; {
+			try := func(proposal setting) bool { return s.try(ctx, proposal, s.release.renderingWith(i)) }
+			hasKept = slices.ContainsFunc(propose(s.current[i], move.To), try)
 		}
 	}
 }
 
-// try keeps a setting if it brings images nearer to their targets and gives none a wrong name.
-func (s *solver) try(ctx context.Context, proposal setting) bool {
+// try keeps a setting if it brings images nearer to their targets and gives none a wrong name. focus is the rendering
+// that it is meant for.
+func (s *solver) try(ctx context.Context, proposal setting, focus *rendering) bool {
 	settings := []setting{proposal}
-	result, ok := s.renderWith(ctx, settings)
+	result, ok := s.renderWith(ctx, settings, focus)
 	if repairs := s.repairs(result.current); len(repairs) > 0 {
 		settings = append(settings, repairs...)
-		result, ok = s.renderWith(ctx, settings)
+		result, ok = s.renderWith(ctx, settings, focus)
 	}
 	if !ok || s.score(result.current) <= s.score(s.current) {
 		return false
@@ -107,42 +128,6 @@ func (s *solver) try(ctx context.Context, proposal setting) bool {
 	}
 	s.leaves = leavesOf(s.merged)
 	return true
-}
-
-// insecureImages is what Bitnami's charts demand before they take an image from another registry.
-var insecureImages = setting{valuePath{"global", "security", "allowInsecureImages"}, true}
-
-// renderWith reports false if the settings break the chart, or change which places name an image.
-func (s *solver) renderWith(ctx context.Context, settings []setting) (outcome, bool) {
-	if slices.ContainsFunc(settings, func(set setting) bool { return !s.canSet(set.path) }) {
-		return outcome{}, false
-	}
-	overrides := s.overridesWith(settings)
-	findings, err := s.release.findingsWith(ctx, loader.MergeMaps(s.release.values.all, overrides))
-	if demandsInsecureImages(err) && valueAt(overrides, insecureImages.path) == nil {
-		return s.renderWith(ctx, append(slices.Clone(settings), insecureImages))
-	}
-	if err != nil || len(findings) != len(s.wanted) {
-		return outcome{}, false
-	}
-	return outcome{overrides: overrides, kept: slices.Concat(s.kept, settings), current: findings}, true
-}
-
-// demandsInsecureImages goes by the text, which is all that a template's "fail" gives.
-func demandsInsecureImages(err error) bool {
-	return err != nil && strings.Contains(err.Error(), "allowInsecureImages")
-}
-
-func (s *solver) overridesWith(settings []setting) map[string]any {
-	overrides := s.overrides
-	merged := s.merged
-	for _, set := range settings {
-		merged = with(merged, set)
-		// Helm merges maps and replaces lists, so a change within a list takes the whole list along.
-		keys := set.path.beforeList()
-		overrides = with(overrides, setting{keys, valueAt(merged, keys)})
-	}
-	return overrides
 }
 
 // score counts the repositories and digests that are as wanted. It is negative if any name is wrong.

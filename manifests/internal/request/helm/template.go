@@ -14,7 +14,6 @@ import (
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	"helm.sh/helm/v4/pkg/chart/common/util"
-	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/engine"
 
 	"github.com/airgap-tools/airgap/internal/text"
@@ -22,8 +21,8 @@ import (
 )
 
 // template does as 'helm template --include-crds' does, hooks and tests included, and returns the files by name.
-func (r *release) template(ctx context.Context, values map[string]any, act action) ([]*source.File, error) {
-	texts, err := r.render(ctx, r.instrumented, values, act)
+func (r *release) template(ctx context.Context, how *rendering, values map[string]any) ([]*source.File, error) {
+	texts, err := r.render(ctx, how, r.withSwitches(values, how.switches))
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +37,7 @@ func (r *release) template(ctx context.Context, values map[string]any, act actio
 			return nil, err
 		}
 	}
-	maps.Copy(texts, r.crds())
+	maps.Copy(texts, r.crds(how))
 	var files []*source.File
 	for _, name := range slices.Sorted(maps.Keys(texts)) {
 		files = append(files, r.renderedFile(name, texts[name]))
@@ -47,42 +46,49 @@ func (r *release) template(ctx context.Context, values map[string]any, act actio
 }
 
 // crds returns the files in the chart's crds folders, which are no templates.
-func (r *release) crds() map[string]string {
-	if r.crdTexts != nil || r.options().SkipCRDs {
-		return r.crdTexts
+func (r *release) crds(how *rendering) map[string]string {
+	if how.crds != nil || r.options().SkipCRDs {
+		return how.crds
 	}
-	r.crdTexts = map[string]string{}
-	for _, crd := range r.CRDObjects() {
+	how.crds = map[string]string{}
+	for _, crd := range how.chart.CRDObjects() {
 		content, _, _ := text.Decode(crd.File.Data) // what is no text names no image
-		r.crdTexts[strings.ReplaceAll(crd.Filename, `\`, "/")] = separator.ReplaceAllString(content, "---\n")
+		how.crds[strings.ReplaceAll(crd.Filename, `\`, "/")] = separator.ReplaceAllString(content, "---\n")
 	}
-	return r.crdTexts
+	return how.crds
 }
 
 // render returns each template's text. It does not try a chart again that has passed a limit.
-func (r *release) render(
-	ctx context.Context, c *chart.Chart, values map[string]any, act action,
-) (map[string]string, error) {
+func (r *release) render(ctx context.Context, how *rendering, values map[string]any) (map[string]string, error) {
 	if err := cmp.Or(r.overLimit, ctx.Err()); err != nil {
 		return nil, err
 	}
 	options := common.ReleaseOptions{
 		Name:      cmp.Or(r.options().Name, "release-name"),
-		Namespace: cmp.Or(r.options().Namespace, "default"),
+		Namespace: r.namespace(),
 		Revision:  1,
-		IsInstall: act == installing,
-		IsUpgrade: act == upgrading,
+		IsInstall: !how.isUpgrade,
+		IsUpgrade: how.isUpgrade,
 	}
 	const skipSchema = true // a schema can fetch from any address
-	input, err := util.ToRenderValuesWithSchemaValidation(r.Chart, values, options, r.capabilities(), skipSchema)
+	input, err := util.ToRenderValuesWithSchemaValidation(how.chart, values, options, r.capabilities(), skipSchema)
 	if err != nil {
 		return nil, err
 	}
-	texts, err := renderWithinLimits(ctx, engine.Engine{}, c, input)
-	if errors.Is(err, errLimit) {
+	renderer := engine.Engine{CustomTemplateFuncs: withoutKeys(how.funcs)}
+	texts, err := renderWithinLimits(ctx, renderer, how.chart, input)
+	if errors.Is(err, errLimit) && how.plan == nil {
 		r.overLimit = err
 	}
 	return texts, err
+}
+
+// namespace leaves the flag to the charts that are inputs themselves, like the values of flags.
+func (r *release) namespace() string {
+	if r.install != nil {
+		return cmp.Or(r.install.Namespace, "default")
+	}
+	return cmp.Or(r.env.ChartFlags.Namespace, "default")
 }
 
 func (r *release) capabilities() *common.Capabilities {

@@ -106,8 +106,20 @@ func (l leaf) key() string { return l.keys[len(l.keys)-1] }
 
 func (l leaf) set(value string) setting { return setting{l.path, value} }
 
-// leavesOf returns the leaves in the order of their keys.
-func leavesOf(values map[string]any) []leaf { return leavesBelow(values, nil, nil) }
+// leavesOf returns the leaves in the order of their keys. A global counts once, although each subchart has a copy.
+func leavesOf(values map[string]any) []leaf {
+	type global struct{ path, value string }
+	seen := map[global]bool{}
+	return slices.DeleteFunc(leavesBelow(values, nil, nil), func(l leaf) bool {
+		if l.path[0] != "global" {
+			return false
+		}
+		key := global{l.path.String(), l.value}
+		isCopy := seen[key]
+		seen[key] = true
+		return isCopy
+	})
+}
 
 func leavesBelow(tree any, at valuePath, siblings map[string]any) []leaf {
 	var leaves []leaf

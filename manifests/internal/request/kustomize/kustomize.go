@@ -64,7 +64,7 @@ type kustomization struct {
 }
 
 // Adopt implements source.Owner. It takes each finding's origin back to the file that spells it.
-func (k *kustomization) Adopt(found *source.Found) {
+func (k *kustomization) Adopt(_ *source.File, found *source.Found) {
 	k.found.Findings = append(k.found.Findings, found.Findings...)
 	k.found.Pods = append(k.found.Pods, found.Pods...)
 	for _, finding := range found.Findings {
