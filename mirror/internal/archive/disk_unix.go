@@ -3,9 +3,7 @@
 package archive
 
 import (
-	"errors"
 	"io/fs"
-	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -13,12 +11,6 @@ import (
 
 // statBlock is the unit in which stat counts blocks, whatever the file system's own.
 const statBlock = 512
-
-// tryLock reports false only if another process has the lock: some network file systems have no locks at all.
-func tryLock(file *os.File) bool {
-	err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-	return !errors.Is(err, unix.EWOULDBLOCK)
-}
 
 func freeSpace(dir string) (free int64, known bool) {
 	var stat unix.Statfs_t

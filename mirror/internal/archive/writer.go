@@ -79,7 +79,7 @@ func (w *Writer) Close() (resumable bool) {
 		return true
 	}
 	_ = removeAll(partialFiles(w.path))
-	removeJournal(w.journal)
+	safefile.RemoveLocked(w.journal)
 	return false
 }
 
