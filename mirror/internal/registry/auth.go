@@ -26,6 +26,8 @@ type authorization struct {
 type rejection struct {
 	header string // the Authorization that was refused
 	scope  string // the rights that the registry said were needed
+	// wantsPassword is set if a registry that gives tokens takes none for this request.
+	wantsPassword bool
 }
 
 // cachedToken is the token for one set of scopes. Its lock makes parallel requests share one exchange.
@@ -39,10 +41,10 @@ func (c *Client) authorize(ctx context.Context, r *request, last rejection) (aut
 	if r.forFile {
 		return authorization{}, nil
 	}
-	switch challenge := r.host.lastChallenge(); challenge.Scheme {
-	case bearer.Basic:
+	switch challenge := r.host.lastChallenge(); {
+	case challenge.Scheme == bearer.Basic || last.wantsPassword:
 		return authorization{header: bearer.BasicHeader(c.login(ctx, r)), fresh: true}, nil
-	case bearer.Bearer:
+	case challenge.Scheme == bearer.Bearer:
 		return c.authorizeWithToken(ctx, r, challenge, last)
 	default:
 		return authorization{}, nil
@@ -116,6 +118,23 @@ func (r *request) challengeIn(response *http.Response) (bearer.Challenge, bool) 
 	}
 	challenge := bearer.ParseChallenge(response.Header)
 	return challenge, challenge.Scheme != bearer.None
+}
+
+// heed takes note of a challenge. It returns what the next try is to know, and whether one may help.
+func (c *Client) heed(
+	ctx context.Context, r *request, challenge bearer.Challenge, used authorization, last rejection,
+) (rejection, bool) {
+	next := rejection{header: used.header, scope: challenge.Scope}
+	if last.wantsPassword {
+		return next, false
+	}
+	// Harbor answers any token that it refuses with a Basic challenge, and goes on taking tokens for other requests.
+	if challenge.Scheme == bearer.Basic && r.host.lastChallenge().Scheme == bearer.Bearer {
+		next.wantsPassword = used.fresh
+		return next, !used.fresh || bearer.BasicHeader(c.login(ctx, r)) != ""
+	}
+	r.host.setChallenge(challenge)
+	return next, r.worthNewLogin(challenge, used, last)
 }
 
 // worthNewLogin reports whether answering a challenge may help. After a fresh login that is so only if the token

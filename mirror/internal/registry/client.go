@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/airgap-tools/airgap/internal/authfile"
+	"github.com/airgap-tools/airgap/internal/cache"
 	"github.com/airgap-tools/airgap/internal/oci"
 )
 
@@ -48,6 +49,7 @@ type Options struct {
 	Patience, Stall   time.Duration
 	FailFast          bool
 	OnWait            func(string)
+	Journals          cache.Dir // where large uploads leave their addresses for the next run
 }
 
 func (o Options) withDefaults() Options {

@@ -3,6 +3,7 @@ package registry
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/airgap-tools/airgap/internal/oci"
@@ -16,6 +17,9 @@ var (
 	ErrPlainHTTP    = errors.New("plain HTTP")
 	ErrNoSuchHost   = errors.New("no such host")
 	ErrUnreachable  = oci.ErrUnreachable
+	ErrQuota        = errors.New("full quota")
+	// ErrBlocked is for a manifest that the registry has, and that its policy lets nobody pull.
+	ErrBlocked = errors.New("blocked by a policy")
 )
 
 // Error is a failed request. It never holds a login, a token or a signed URL.
@@ -68,6 +72,12 @@ func StatusOf(err error) int {
 // Refused reports whether a host has answered, for good, that it will not do what was asked.
 func Refused(err error) bool {
 	return oci.IsRefusal(err)
+}
+
+// DeniedElsewhere reports a 403 from a host that the registry redirects to. Unlike the registry's own, which
+// Artifactory gives for what it lacks, it most likely comes from a proxy, for something that exists.
+func DeniedElsewhere(err error) bool {
+	return StatusOf(err) == http.StatusForbidden && isRedirected(err)
 }
 
 func isRedirected(err error) bool {

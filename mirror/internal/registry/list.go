@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,12 +57,21 @@ func isTag(listed string) bool {
 
 // Catalog lists a registry's repositories, in order.
 func (c *Client) Catalog(ctx context.Context, hostName string) ([]string, error) {
-	catalog := &request{
-		host:   c.host(hostName),
-		method: http.MethodGet,
-		target: "/v2/_catalog",
-		scopes: []string{"registry:catalog:*"},
+	// Quay's catalog asks for no login, and is empty without one. The API's root does ask.
+	root := &request{host: c.host(hostName), method: http.MethodGet, target: "/v2/"}
+	if _, err := c.fetch(ctx, root, "the API of "+hostName, maxErrorBody); err != nil && !Refused(err) {
+		return nil, err
 	}
+	paths, err := c.catalog(ctx, hostName, []string{"registry:catalog:*"})
+	// Quay's token service refuses that scope, and a token with none will do.
+	if StatusOf(err) == http.StatusBadRequest && len(paths) == 0 {
+		return c.catalog(ctx, hostName, []string{})
+	}
+	return paths, err
+}
+
+func (c *Client) catalog(ctx context.Context, hostName string, scopes []string) ([]string, error) {
+	catalog := &request{host: c.host(hostName), method: http.MethodGet, target: "/v2/_catalog", scopes: scopes}
 	var paths []string
 	collect := func(page struct{ Repositories []string }) { paths = append(paths, page.Repositories...) }
 	err := readPages(ctx, c, catalog, "the catalog of "+hostName, collect)
@@ -95,7 +105,8 @@ func (r Repository) SearchReferrers(ctx context.Context, subject digest.Digest) 
 		r.host.lacksReferrersAPI.Store(true)
 	}
 	found, tagErr := r.referrersFromTag(ctx, subject)
-	if tagErr != nil || slices.Contains(noAPIStatuses, StatusOf(err)) {
+	hasNoAPI := slices.Contains(noAPIStatuses, StatusOf(err)) && !DeniedElsewhere(err)
+	if tagErr != nil || hasNoAPI {
 		return found, tagErr
 	}
 	return found, err
@@ -114,7 +125,7 @@ func isUnknownRoute(err error) bool {
 func (r Repository) referrersFromTag(ctx context.Context, subject digest.Digest) ([]v1.Descriptor, error) {
 	index, err := r.Manifest(ctx, oci.ReferrersTag(subject))
 	// Artifactory answers 403 for a tag that it lacks.
-	if status := StatusOf(err); status == http.StatusNotFound || status == http.StatusForbidden {
+	if status := StatusOf(err); status == http.StatusNotFound || status == http.StatusForbidden && !DeniedElsewhere(err) {
 		return nil, nil
 	}
 	if err != nil {
@@ -129,8 +140,9 @@ func (r Repository) referrersFromTag(ctx context.Context, subject digest.Digest)
 
 // readPages gives each page of a list to collect. It points the request at one page after another.
 func readPages[Page any](ctx context.Context, c *Client, r *request, what string, collect func(Page)) error {
+	firstPath := r.target
 	for range maxListPages {
-		got, err := c.fetch(ctx, r, what, maxListPage)
+		got, err := c.fetchPage(ctx, r, firstPath, what)
 		if err != nil {
 			return err
 		}
@@ -152,4 +164,16 @@ func readPages[Page any](ctx context.Context, c *Client, r *request, what string
 		r.target = next.String()
 	}
 	return errorf("the pages of %s do not end (the limit is %d)", what, maxListPages)
+}
+
+// fetchPage puts the query of a link that is refused on the first page's path. The links of Nexus have a prefix
+// that its Docker port does not take.
+func (c *Client) fetchPage(ctx context.Context, r *request, firstPath, what string) (answer, error) {
+	got, err := c.fetch(ctx, r, what, maxListPage)
+	link, _ := url.Parse(r.target)
+	if !Refused(err) || link == nil || link.Path == firstPath || link.RawQuery == "" {
+		return got, err
+	}
+	r.target = firstPath + "?" + link.RawQuery
+	return c.fetch(ctx, r, what, maxListPage)
 }

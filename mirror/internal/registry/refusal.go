@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -24,6 +23,9 @@ const (
 func (c *Client) refusal(ctx context.Context, r *request, response *http.Response) *Error {
 	defer response.Body.Close()
 	failure := describeAnswer(r.host, response)
+	if explainByRule(r, failure) {
+		return failure
+	}
 	switch status := failure.Status; {
 	case status == http.StatusNotFound:
 		failure.Kind = ErrNotFound
@@ -32,7 +34,7 @@ func (c *Client) refusal(ctx context.Context, r *request, response *http.Respons
 		failure.Fix = c.loginFix(ctx, r, failure.redirected)
 	case status == http.StatusTooManyRequests:
 		failure.Kind = ErrUnreachable
-		failure.Message += rateLimitNote(response.Header)
+		failure.Message += rateLimitNote(response.Header, time.Now())
 		failure.Fix = "log in for a higher limit, lower --jobs, or run the same command later"
 		failure.transient = true
 	case isOutage(status):
@@ -57,15 +59,40 @@ func describeAnswer(asked *host, response *http.Response) *Error {
 
 	stated := readStatedError(response.Body)
 	failure.Code = stated.Code
-	words := strings.Join(strings.Fields(stated.Message), " ")
-	if words != "" && !quotesLogin(words, response.Request) {
-		failure.Message += fmt.Sprintf(": %.*s", maxErrorMessage, words)
+	failure.addWords(stated.Message, response.Request)
+	// Of a 404, the detail only repeats the name.
+	if status != http.StatusNotFound {
+		failure.addWords(stated.cause(), response.Request)
 	}
 	return failure
 }
 
+func (e *Error) addWords(said string, sent *http.Request) {
+	words := strings.Join(strings.Fields(said), " ")
+	isRepeat := strings.HasSuffix(e.Message, ": "+words)
+	if words != "" && !isRepeat && !quotesLogin(words, sent) {
+		e.Message += fmt.Sprintf(": %.*s", maxErrorMessage, words)
+	}
+}
+
 // statedError is an error in the form of the distribution specification.
-type statedError struct{ Code, Message string }
+type statedError struct {
+	Code, Message string
+	Detail        any
+}
+
+// cause returns the sentence in the detail, which may be any JSON. Quay and zot give the real cause only there.
+func (s statedError) cause() string {
+	if fields, ok := s.Detail.(map[string]any); ok {
+		for _, key := range []string{"message", "reason", "description"} {
+			if sentence, ok := fields[key].(string); ok {
+				return sentence
+			}
+		}
+	}
+	sentence, _ := s.Detail.(string)
+	return sentence
+}
 
 // readStatedError returns the first error of a body. It is empty if the body has another form.
 func readStatedError(body io.Reader) statedError {
@@ -80,7 +107,8 @@ func readStatedError(body io.Reader) statedError {
 // quotesLogin is for the servers that quote the request's headers in their errors.
 func quotesLogin(words string, sent *http.Request) bool {
 	_, secret, _ := strings.Cut(sent.Header.Get("Authorization"), " ")
-	return secret != "" && strings.Contains(words, secret)
+	user, password, hasPassword := sent.BasicAuth()
+	return secret != "" && strings.Contains(words, secret) || hasPassword && strings.Contains(words, user+":"+password)
 }
 
 // isOutage reports whether a status tells of trouble that the host may get over by itself.
@@ -92,29 +120,6 @@ func isOutage(status int) bool {
 		return false
 	}
 	return status >= http.StatusInternalServerError
-}
-
-// rateLimitNote words Docker Hub's header, which looks like "100;w=21600".
-func rateLimitNote(header http.Header) string {
-	limit := header.Get("RateLimit-Limit")
-	if limit == "" {
-		return ""
-	}
-	pulls, seconds, _ := strings.Cut(limit, ";w=")
-	return fmt.Sprintf(" (the limit is %.20s pulls in %.20s seconds)", pulls, seconds)
-}
-
-// retryAfter returns the wait that a host asks for, in seconds or as a date, or 0.
-func retryAfter(header http.Header) time.Duration {
-	const secondsBits = 31 // few enough for a Duration to hold
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, secondsBits); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if date, err := http.ParseTime(value); err == nil {
-		return time.Until(date)
-	}
-	return 0
 }
 
 // loginFix says what to do about a 401 or a 403.

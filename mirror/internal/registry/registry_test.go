@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -144,8 +145,8 @@ func TestALongRetryAfterIsNotWaitedFor(t *testing.T) {
 		w.Header().Set("RateLimit-Limit", "100;w=21600")
 		w.WriteHeader(http.StatusTooManyRequests)
 	})
-	const want = "(the limit is 100 pulls in 21600 seconds); it asks for a wait of 6h0m0s"
-	if _, err := repository.Manifest(t.Context(), "v1"); err == nil || !strings.HasSuffix(err.Error(), want) {
+	want := regexp.MustCompile(`the limit is 100 pulls in 21600 seconds.*; it asks for a wait of 6h0m0s$`)
+	if _, err := repository.Manifest(t.Context(), "v1"); err == nil || !want.MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -22,6 +22,8 @@ type request struct {
 	body       func() io.Reader
 	size       int64
 	secretBody bool // no redirect may take the body to another host
+
+	takesNoToken bool // it is for an API of the registry's own, which wants the password
 }
 
 func (r *request) setBody(contentType string, data []byte) {
@@ -40,7 +42,7 @@ func (c *Client) send(ctx context.Context, r *request) (*http.Response, error) {
 	}
 	defer r.host.release()
 
-	var last rejection
+	last := rejection{wantsPassword: r.takesNoToken}
 	for logins := 0; ; logins++ {
 		login, err := c.authorize(ctx, r, last)
 		if err != nil {
@@ -63,12 +65,12 @@ func (c *Client) send(ctx context.Context, r *request) (*http.Response, error) {
 		if !challenged {
 			return nil, failure
 		}
-		r.host.setChallenge(challenge)
+		next, mayHelp := c.heed(ctx, r, challenge, login, last)
 		letOthersGo()
-		if logins == maxLogins || !r.worthNewLogin(challenge, login, last) {
+		if logins == maxLogins || !mayHelp {
 			return nil, failure
 		}
-		last = rejection{header: login.header, scope: challenge.Scope}
+		last = next
 	}
 }
 

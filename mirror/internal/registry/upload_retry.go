@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strconv"
 	"strings"
@@ -10,6 +11,8 @@ import (
 const (
 	// FallbackChunk is under the limits of common proxies (Cloudflare's is 100 MB) and over S3's least part of 5 MiB.
 	FallbackChunk = 16 << 20
+	// usualMinChunk is S3's least part, which ECR demands without saying so.
+	usualMinChunk = 5 << 20
 	// smallestChunk is well under nginx's default limit of 1 MiB, the lowest in common use.
 	smallestChunk = 16 << 10
 	// smallBody is a size up to which a broken connection is blamed on the link, and not on a proxy's limit.
@@ -22,6 +25,11 @@ const (
 
 // prepareRetry readies the next attempt after a failure, or returns the error to give up with.
 func (u *uploader) prepareRetry(ctx context.Context, failure *Error) error {
+	if u.offsetMayBeHigh && failure.Status == http.StatusRequestedRangeNotSatisfiable {
+		u.offset--
+		u.offsetMayBeHigh = false
+		return nil
+	}
 	if u.offset > u.furthest {
 		u.furthest = u.offset
 		u.sessionMayBeLost = true
@@ -41,15 +49,17 @@ func (u *uploader) prepareRetry(ctx context.Context, failure *Error) error {
 }
 
 func (u *uploader) respondTo(ctx context.Context, failure *Error) error {
+	if errors.Is(failure, ErrQuota) {
+		return failure
+	}
 	if failure.Status == http.StatusRequestEntityTooLarge {
 		return u.fitUnderLimit(failure)
 	}
 	if u.resentAsItWas && !failure.transient {
 		return nil // the registry had taken some of the body after all, and the next attempt asks how much
 	}
-	if u.sessionMayBeLost && refusesSession(failure) {
+	if u.mayPassInNewSession(failure) {
 		u.session = nil
-		u.sessionMayBeLost = false
 		return nil
 	}
 	if err := u.retrier.wait(ctx, failure); err != nil {
@@ -64,6 +74,27 @@ func (u *uploader) respondTo(ctx context.Context, failure *Error) error {
 	return nil
 }
 
+// mayPassInNewSession reports whether to start again after a refusal, and changes what may have caused it.
+func (u *uploader) mayPassInNewSession(failure *Error) bool {
+	if !refusesSession(failure) {
+		return false
+	}
+	hadSmallPart := 0 < u.smallestPart && u.smallestPart < usualMinChunk
+	isChunkedByDefault := u.blob.Chunk == 0 && u.blob.Size > resumableChunk && !u.hasTriedWhole
+	switch {
+	case u.mayBeComplete && hadSmallPart && u.minChunk < usualMinChunk:
+		u.minChunk = usualMinChunk
+	case isChunkedByDefault && failure.Status != http.StatusNotFound:
+		u.chunk = u.blob.Size // some registries take no chunks
+		u.hasTriedWhole = true
+	case u.sessionMayBeLost:
+		u.sessionMayBeLost = false
+	default:
+		return false
+	}
+	return true
+}
+
 // fitUnderLimit answers a 413 with smaller chunks, for this upload and all later ones to the host.
 func (u *uploader) fitUnderLimit(failure *Error) error {
 	if u.lastBodySize <= max(smallestChunk, u.minChunk) {
@@ -74,7 +105,14 @@ func (u *uploader) fitUnderLimit(failure *Error) error {
 	return nil
 }
 
-func (u *uploader) smallerChunk() int64 { return min(u.lastBodySize/shrinkFactor, FallbackChunk) }
+// smallerChunk goes under usualMinChunk only once that size has failed too.
+func (u *uploader) smallerChunk() int64 {
+	smaller := min(u.lastBodySize/shrinkFactor, FallbackChunk)
+	if u.lastBodySize > usualMinChunk {
+		return max(smaller, usualMinChunk)
+	}
+	return smaller
+}
 
 func looksLikeCut(failure *Error) bool {
 	switch failure.Status {
@@ -96,7 +134,8 @@ func cameBeforeBody(failure *Error) bool {
 
 func refusesSession(failure *Error) bool {
 	switch failure.Status {
-	case http.StatusNotFound, http.StatusRequestedRangeNotSatisfiable:
+	case http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed,
+		http.StatusRequestedRangeNotSatisfiable, http.StatusNotImplemented:
 		return true
 	}
 	return failure.Code == "BLOB_UPLOAD_INVALID"
@@ -131,12 +170,18 @@ func (u *uploader) resumeOrDropSession(ctx context.Context) error {
 	// The Range is "0-LAST". "0-0" means one byte or none, and either way little is lost by starting again.
 	_, end, _ := strings.Cut(response.Header.Get("Range"), "-")
 	last, err := strconv.ParseInt(end, 10, 64)
-	isResumable := err == nil && 0 < last && last < u.blob.Size
+	isResumable := err == nil && 0 < last && last <= u.blob.Size
 	if !isResumable {
 		u.dropSession(ctx)
 		return nil
 	}
-	u.offset = last + 1
+	// No upload breaks off one byte after a whole chunk, so that is Quay's way to say that it has no more.
+	if last == u.offset || last == u.blob.Size {
+		u.offset = last
+	} else {
+		u.offsetMayBeHigh = last+1 != u.offset
+		u.offset = last + 1
+	}
 	if moved, err := sessionFrom(response); err == nil {
 		u.session = moved
 	}
