@@ -3,6 +3,7 @@ package mirror
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/mirror/internal/failure"
 	"github.com/airgap-tools/airgap/mirror/internal/parallel"
+	"github.com/airgap-tools/airgap/mirror/internal/registry"
 	"github.com/airgap-tools/airgap/mirror/internal/remote"
 	"github.com/airgap-tools/airgap/mirror/internal/store"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -30,6 +32,8 @@ type Inventory struct {
 	Layout       ref.Layout   `json:"layout"`
 	Map          []string     `json:"map,omitempty"`
 	Repositories []Repository `json:"repositories"`
+	// Blocked are the images that the registry's policy lets nobody read. Their blobs are not listed.
+	Blocked []string `json:"-"`
 }
 
 // Repository is a repository in an Inventory.
@@ -96,6 +100,7 @@ func TakeInventory(ctx context.Context, client *Client, mapping *ref.Mapping, bu
 		Layout:       mapping.Layout(),
 		Map:          mapping.Overrides(),
 		Repositories: []Repository{},
+		Blocked:      slices.Sorted(slices.Values(taker.blocked)),
 	}
 	for _, path := range slices.Sorted(maps.Keys(taker.repositories)) {
 		inventory.Repositories = append(inventory.Repositories, taker.repositories[path])
@@ -133,6 +138,7 @@ type inventoryTaker struct {
 	mu           sync.Mutex
 	repositories map[string]Repository // by path; only those that have a usable tag
 	blobs        map[digest.Digest]*namedBlob
+	blocked      []string
 }
 
 // namedBlob is a blob that manifests name, and that the registry may or may not still have.
@@ -149,7 +155,14 @@ func (t *inventoryTaker) readRepository(ctx context.Context, path string) error 
 	}
 	return parallel.Each(ctx, parallel.PerImage, tags, func(ctx context.Context, tag string) error {
 		name := remote.WithVersion(repository, tag)
-		return failure.About(name.String(), t.readTag(ctx, name))
+		err := t.readTag(ctx, name)
+		if errors.Is(err, registry.ErrBlocked) {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			t.blocked = append(t.blocked, name.String())
+			return nil
+		}
+		return failure.About(name.String(), err)
 	})
 }
 

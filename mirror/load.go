@@ -17,7 +17,7 @@ type LoadOptions struct {
 	Mapping   *ref.Mapping
 	Force     bool  // move a tag even if it loses a platform
 	Deep      bool  // confirm each blob, even of an image whose tag is right
-	ChunkSize int64 // the most bytes in one request; 0 sends each blob whole where the registry takes that
+	ChunkSize int64 // the most bytes in one request; 0 is 256 MiB, or what the registry takes
 	DryRun    bool
 
 	Progress Progress
@@ -78,7 +78,7 @@ func Load(ctx context.Context, client *Client, bundles []*Bundle, opts LoadOptio
 	if result == nil {
 		return nil, err
 	}
-	report := newLoadReport(opts.Mapping.Registry(), result)
+	report := newLoadReport(opts.Mapping, result)
 	itemErrs := result.Errors()
 	if err != nil {
 		return report, errors.Join(append(itemErrs, err)...)
@@ -90,10 +90,10 @@ func Load(ctx context.Context, client *Client, bundles []*Bundle, opts LoadOptio
 	return report, errors.Join(set.Faults(itemErrs), errors.Join(itemErrs...), absentErr)
 }
 
-func newLoadReport(registry string, result *push.Result) *LoadReport {
+func newLoadReport(mapping *ref.Mapping, result *push.Result) *LoadReport {
 	report := &LoadReport{
 		Changed:      result.UploadedBlobs > 0 || result.Mounts > 0,
-		Registry:     registry,
+		Registry:     mapping.Registry(),
 		Images:       []Loaded{},
 		Moved:        []Change{},
 		Repositories: []string{},
@@ -103,6 +103,9 @@ func newLoadReport(registry string, result *push.Result) *LoadReport {
 	}
 	for _, outcome := range result.Outcomes {
 		report.add(outcome)
+	}
+	if result.NeedsSparseMark {
+		report.Repositories = append(report.Repositories, mapping.SparseMark().Repository())
 	}
 	slices.Sort(report.Repositories)
 	report.Repositories = slices.Compact(report.Repositories)

@@ -78,7 +78,11 @@ func (f *inventoryFlags) run(ctx context.Context, t *terminal, args []string) er
 		return err
 	}
 
-	if report.Repositories == 0 {
+	if len(inventory.Blocked) > 0 {
+		t.warn(hint.Errorf("the registry's policy forbids reading these images, so the next delta carries them again:").
+			WithDetails(inventory.Blocked...).
+			WithFix("sign or scan them in the registry, or give --since their bundles too"))
+	} else if report.Repositories == 0 {
 		t.warn(hint.Errorf("found nothing under %s", mapping.Registry()).
 			WithFix("if it has images that its catalog does not show, name their bundles"))
 	}

@@ -3,7 +3,6 @@ package push
 import (
 	"context"
 	"errors"
-	"net/http"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
@@ -19,6 +18,12 @@ const notStoredFix = "check that the login may also pull, and that no proxy answ
 // It reports whether the registry itself lists the manifest among its subject's referrers.
 func putConfirmed(ctx context.Context, site remote.Repository, tagOrDigest string, m *oci.Manifest) (bool, error) {
 	listed, err := site.PutManifest(ctx, tagOrDigest, m)
+	// An immutable tag refuses even the manifest that it has, as it may after an answer was lost.
+	if isTag := tagOrDigest != m.Digest.String(); isTag && registry.Refused(err) {
+		if current, _ := site.Current(ctx, tagOrDigest); current == m.Digest {
+			return false, nil
+		}
+	}
 	if err != nil {
 		return false, err
 	}
@@ -28,7 +33,7 @@ func putConfirmed(ctx context.Context, site remote.Repository, tagOrDigest strin
 func confirmStored(ctx context.Context, site remote.Repository, tagOrDigest string, m *oci.Manifest) error {
 	stored, err := resolveSurely(ctx, site, tagOrDigest)
 	switch {
-	case isHeldByPolicy(err):
+	case errors.Is(err, registry.ErrBlocked):
 		return nil
 	case registry.Refused(err):
 		// The cause is not wrapped, or it would count as a refusal of the manifest.
@@ -55,12 +60,6 @@ func resolveSurely(ctx context.Context, site remote.Repository, tagOrDigest stri
 		return v1.Descriptor{}, err
 	}
 	return manifest.Descriptor(), nil
-}
-
-// isHeldByPolicy knows Harbor's answer for a manifest that it has, and that nobody may pull until it is signed or
-// scanned.
-func isHeldByPolicy(err error) bool {
-	return registry.StatusOf(err) == http.StatusPreconditionFailed
 }
 
 // confirmManifests looks for manifests that a tag or a list of referrers leads to. A registry's clean-up may have

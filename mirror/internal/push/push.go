@@ -1,11 +1,13 @@
-// Package push loads bundles into a registry. It surveys what the registry has, uploads the blobs that it lacks,
-// and only then sets the tags, so that a tag never leads to half an image. It asks for each manifest back.
+// Package push loads bundles into a registry. It surveys what the registry has, and uploads the blobs that it lacks.
+// It tags an image as soon as its blobs are in: no sooner, so that a tag never leads to half an image, and no later,
+// since registries collect the blobs that no manifest names. It asks for each manifest back.
 package push
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/opencontainers/go-digest"
@@ -23,7 +25,7 @@ import (
 type Options struct {
 	Force     bool  // move a tag even if it loses a platform
 	Deep      bool  // confirm each blob, even of an image whose tag is right
-	ChunkSize int64 // the most bytes in one request; 0 sends each blob whole where the registry takes that
+	ChunkSize int64 // the most bytes in one request; 0 leaves that to the client
 	DryRun    bool
 
 	// These may be nil, and may be called from any goroutine.
@@ -33,10 +35,11 @@ type Options struct {
 
 // Result is what a load has done, or in a dry run would do.
 type Result struct {
-	Outcomes      []Outcome // one for each item, in the bundles' order
-	UploadedBlobs int
-	UploadedBytes int64
-	Mounts        int
+	Outcomes        []Outcome // one for each item, in the bundles' order
+	UploadedBlobs   int
+	UploadedBytes   int64
+	Mounts          int
+	NeedsSparseMark bool // the bundles have a sparse index, which calls for one more repository
 }
 
 // Errors returns those of the items that were left out.
@@ -80,8 +83,10 @@ func Load(
 	}
 
 	p := &pusher{client: client, mapping: mapping, bundles: bundles, opts: opts}
+	p.copySlots = make(chan struct{}, maxCopies)
 	p.hasSparseMark = sync.OnceValues(func() (bool, error) { return p.findSparseMark(ctx) })
 	p.catalog = sync.OnceValues(func() ([]string, error) { return remote.Catalog(ctx, client, mapping) })
+	p.leaveSparseMark = sync.OnceFunc(func() { p.markAsSparse(ctx) })
 	for _, item := range items {
 		p.jobs = append(p.jobs, p.newJob(ctx, item))
 	}
@@ -94,6 +99,7 @@ func Load(
 		if opts.DryRun {
 			j.Changed = j.isPending()
 		}
+		p.result.NeedsSparseMark = p.result.NeedsSparseMark || j.isSparseByChoice()
 		p.result.Outcomes = append(p.result.Outcomes, j.Outcome)
 	}
 	return &p.result, err
@@ -106,12 +112,15 @@ type pusher struct {
 	bundles store.Set
 	opts    Options
 	jobs    []*job
+	uploads map[digest.Digest]*blobUpload
 
 	// These ask the registry at most once.
-	hasSparseMark func() (bool, error)
-	catalog       func() ([]string, error)
+	hasSparseMark   func() (bool, error)
+	catalog         func() ([]string, error)
+	leaveSparseMark func()
 
-	sessions sessions
+	sessions  sessions
+	copySlots chan struct{} // holds a value for each blob that is being copied within the registry
 
 	mu     sync.Mutex
 	result Result
@@ -128,6 +137,9 @@ type job struct {
 	mayHaveSitesOwn bool     // its tag has other signatures, which must stay
 	confirmBlobs    bool     // a right tag does not prove that its blobs are there
 	isListed        bool     // the registry has added it to the referrers of its subject
+
+	waitsFor    int    // the uploads, and for an attachment the image, that have not ended; pusher.mu guards it
+	attachments []*job // that wait for it
 }
 
 func (p *pusher) newJob(ctx context.Context, item *store.Item) *job {
@@ -145,12 +157,12 @@ func (p *pusher) run(ctx context.Context) error {
 	if err := p.survey(ctx); err != nil {
 		return err
 	}
-	uploads, err := p.locateBlobs(ctx)
-	if err != nil {
+	var err error
+	if p.uploads, err = p.locateBlobs(ctx); err != nil {
 		return err
 	}
 	if p.opts.DryRun {
-		p.estimate(uploads)
+		p.estimate()
 		return nil
 	}
 
@@ -158,15 +170,18 @@ func (p *pusher) run(ctx context.Context) error {
 	if err := p.tryRights(ctx); err != nil {
 		return err
 	}
-	if err := p.uploadBlobs(ctx, uploads); err != nil {
+	if err := p.uploadAndCommit(ctx); err != nil {
 		return err
 	}
-	return p.putManifests(ctx)
+	if slices.ContainsFunc(p.jobs, (*job).isStoredSparse) {
+		p.leaveSparseMark()
+	}
+	return p.listReferrers(ctx)
 }
 
 // estimate counts what a dry run would upload and mount.
-func (p *pusher) estimate(uploads map[digest.Digest]*blobUpload) {
-	for _, upload := range uploads {
+func (p *pusher) estimate() {
+	for _, upload := range p.uploads {
 		mounts := len(upload.to)
 		if upload.from == "" {
 			p.result.UploadedBlobs++

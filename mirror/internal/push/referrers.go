@@ -2,6 +2,7 @@ package push
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -70,7 +71,7 @@ func addToReferrersTag(ctx context.Context, site remote.Repository, subject dige
 // listedUnder returns the entries of the index with a tag, or none if there is no such tag.
 func listedUnder(ctx context.Context, site remote.Repository, tag string) ([]v1.Descriptor, error) {
 	index, err := site.Manifest(ctx, tag)
-	if registry.Refused(err) {
+	if registry.Refused(err) && !errors.Is(err, registry.ErrBlocked) {
 		return nil, nil
 	}
 	if err != nil {

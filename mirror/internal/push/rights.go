@@ -107,6 +107,8 @@ func fixForRefusal(host, path string, refusal *registry.Error) string {
 	saidMissing := said("not found") || said("not exist")
 
 	switch {
+	case errors.Is(refusal, registry.ErrQuota):
+		return refusal.Fix
 	case said("project") && saidMissing: // Harbor
 		return fmt.Sprintf("create the project %q, or load under one that exists with --registry %s/PROJECT", top, host)
 	case said("namespace"): // Quay

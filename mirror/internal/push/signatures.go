@@ -31,13 +31,13 @@ func (j *job) isAttachmentWithin(old *oci.Manifest) bool {
 
 // putBesideSitesOwn puts a shared tag that the site has already. It reads the tag again, since someone may have
 // signed while the blobs were on their way.
-func (j *job) putBesideSitesOwn(ctx context.Context) error {
+func (p *pusher) putBesideSitesOwn(ctx context.Context, j *job) error {
 	old, err := j.site.Manifest(ctx, j.Attachment.Tag)
 	if err != nil {
 		return err
 	}
 	if len(j.Root().MissingLayers(old)) == 0 {
-		return j.putAll(ctx, j.Manifests)
+		return p.putAll(ctx, j, j.Manifests)
 	}
 
 	layers := slices.Concat(old.Layers(), old.MissingLayers(j.Root()))
@@ -50,7 +50,7 @@ func (j *job) putBesideSitesOwn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return j.putInstead(ctx, []*oci.Manifest{merged})
+	return p.putInstead(ctx, j, []*oci.Manifest{merged})
 }
 
 // signaturesConfig returns the config that cosign's manifests have: an image's, which lists the layers.

@@ -5,7 +5,6 @@ package push
 import (
 	"bytes"
 	"context"
-	"slices"
 
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
@@ -41,7 +40,7 @@ func (p *pusher) putRefusedSparse(ctx context.Context, j *job) error {
 	if err := j.pushLeftOutManifests(ctx); err != nil {
 		return err
 	}
-	err := j.putAll(ctx, j.Manifests)
+	err := p.putAll(ctx, j, j.Manifests)
 	if !registry.Refused(err) {
 		return err
 	}
@@ -72,7 +71,7 @@ func (p *pusher) putTrimmed(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	if err := j.putInstead(ctx, manifests); err != nil {
+	if err := p.putInstead(ctx, j, manifests); err != nil {
 		return explainRefusedManifest(err)
 	}
 	p.warnf("%s refuses sparse indexes, so %s has a trimmed one, %s; pins and signatures of %s do not hold there",
@@ -117,11 +116,8 @@ func (p *pusher) findSparseMark(ctx context.Context) (bool, error) {
 	return stored != "", err
 }
 
-// leaveSparseMark tells later loads that a right tag in this registry may lack platforms.
-func (p *pusher) leaveSparseMark(ctx context.Context) {
-	if !slices.ContainsFunc(p.jobs, (*job).isStoredSparse) {
-		return
-	}
+// markAsSparse tells later loads that a right tag in this registry may lack platforms.
+func (p *pusher) markAsSparse(ctx context.Context) {
 	if err := p.putSparseMark(ctx); err != nil {
 		const format = "cannot write %s, which tells later loads that indexes here lack platforms: %w"
 		warning := hint.Errorf(format, p.mapping.SparseMark(), err).

@@ -102,6 +102,9 @@ func (s *surveyor) surveyTag(ctx context.Context, j *job, tag string) error {
 // isRight reports whether what the registry has under a tag or digest may stay as it is.
 func (s *surveyor) isRight(ctx context.Context, j *job, tagOrDigest string) (bool, error) {
 	old, err := j.lookUp(ctx, tagOrDigest)
+	if errors.Is(err, registry.ErrBlocked) {
+		return s.isRightThoughBlocked(ctx, j, tagOrDigest, err)
+	}
 	if registry.Refused(err) {
 		s.noteRefusal(err)
 		return false, nil

@@ -11,36 +11,11 @@ import (
 	"github.com/airgap-tools/airgap/mirror/internal/registry"
 )
 
-// putManifests sets the tags of the jobs whose blobs are all there: images and charts first, then what refers to them.
-func (p *pusher) putManifests(ctx context.Context) error {
-	if err := p.putEach(ctx, func(j *job) bool { return j.Attachment == nil }); err != nil {
-		return err
-	}
-	if err := p.putEach(ctx, func(j *job) bool { return j.Attachment != nil }); err != nil {
-		return err
-	}
-	p.leaveSparseMark(ctx)
-	return p.listReferrers(ctx)
-}
-
-// putEach puts the manifests of the pending jobs that are chosen. A job that fails keeps its error.
-func (p *pusher) putEach(ctx context.Context, chosen func(*job) bool) error {
-	return p.eachJob(ctx, func(ctx context.Context, j *job) error {
-		if !j.isPending() || !chosen(j) {
-			return nil
-		}
-		err := p.put(ctx, j)
-		j.Changed = err == nil
-		j.Err = failure.About(j.Name, err)
-		return fatal(ctx, err)
-	})
-}
-
 func (p *pusher) put(ctx context.Context, j *job) error {
 	if j.mayHaveSitesOwn {
-		return explainRefusedManifest(j.putBesideSitesOwn(ctx))
+		return explainRefusedManifest(p.putBesideSitesOwn(ctx, j))
 	}
-	err := j.putAll(ctx, j.Manifests)
+	err := p.putAll(ctx, j, j.Manifests)
 	if j.isSparse() && registry.Refused(err) {
 		return p.putRefusedSparse(ctx, j)
 	}
@@ -56,9 +31,9 @@ func explainRefusedManifest(err error) error {
 }
 
 // putAll puts manifests, children before their index, and gives the last the job's stale tags.
-func (j *job) putAll(ctx context.Context, manifests []*oci.Manifest) error {
+func (p *pusher) putAll(ctx context.Context, j *job, manifests []*oci.Manifest) error {
 	last := len(manifests) - 1
-	if err := j.putChildren(ctx, manifests[:last]); err != nil {
+	if err := p.putChildren(ctx, j, manifests[:last]); err != nil {
 		return err
 	}
 	root := manifests[last]
@@ -67,7 +42,7 @@ func (j *job) putAll(ctx context.Context, manifests []*oci.Manifest) error {
 		names = []string{root.Digest.String()}
 	}
 	for _, tagOrDigest := range names {
-		listed, err := putConfirmed(ctx, j.site, tagOrDigest, root)
+		listed, err := p.putWhole(ctx, j, tagOrDigest, root)
 		if err != nil {
 			return err
 		}
@@ -77,8 +52,8 @@ func (j *job) putAll(ctx context.Context, manifests []*oci.Manifest) error {
 }
 
 // putInstead is putAll for manifests that stand in for the job's own.
-func (j *job) putInstead(ctx context.Context, manifests []*oci.Manifest) error {
-	if err := j.putAll(ctx, manifests); err != nil {
+func (p *pusher) putInstead(ctx context.Context, j *job, manifests []*oci.Manifest) error {
+	if err := p.putAll(ctx, j, manifests); err != nil {
 		return err
 	}
 	j.Stored = manifests[len(manifests)-1].Digest
@@ -88,13 +63,13 @@ func (j *job) putInstead(ctx context.Context, manifests []*oci.Manifest) error {
 	return nil
 }
 
-func (j *job) putChildren(ctx context.Context, children []*oci.Manifest) error {
+func (p *pusher) putChildren(ctx context.Context, j *job, children []*oci.Manifest) error {
 	limit := parallel.PerImage
 	if slices.ContainsFunc(children, isIndex) {
 		limit = 1 // a nested index must wait for its own children
 	}
 	return parallel.Each(ctx, limit, children, func(ctx context.Context, child *oci.Manifest) error {
-		_, err := putConfirmed(ctx, j.site, child.Digest.String(), child)
+		_, err := p.putWhole(ctx, j, child.Digest.String(), child)
 		return err
 	})
 }

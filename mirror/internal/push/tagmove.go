@@ -2,6 +2,7 @@ package push
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/opencontainers/go-digest"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/mirror/internal/registry"
 	"github.com/airgap-tools/airgap/mirror/internal/remote"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
@@ -25,6 +27,9 @@ func (s *surveyor) checkTagMove(ctx context.Context, j *job, tag string, oldDige
 		return true, nil
 	}
 	old, err := j.site.Manifest(ctx, oldDigest.String())
+	if errors.Is(err, registry.ErrBlocked) {
+		return s.checkBlindMove(j, tag, oldDigest, err), nil
+	}
 	if remote.UnlessGone(err) != nil {
 		return false, err
 	}
@@ -96,6 +101,9 @@ func (j *job) lacksPlatform(platform record.Platform) bool {
 // isPullable reports whether the site has a child of an index. One of a sparse index was never there to lose.
 func isPullable(ctx context.Context, site remote.Repository, child v1.Descriptor) (bool, error) {
 	manifest, err := site.Manifest(ctx, child.Digest.String())
+	if errors.Is(err, registry.ErrBlocked) {
+		return true, nil
+	}
 	if err != nil {
 		return false, remote.UnlessGone(err)
 	}

@@ -5,7 +5,6 @@ package push
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/opencontainers/go-digest"
@@ -22,54 +21,80 @@ import (
 // maxCopies bounds the blobs that are copied within the registry at once, since each holds archive.Rewind bytes.
 const maxCopies = 2
 
-// uploadBlobs uploads each blob once, and mounts it wherever else it is needed. One that fails takes its jobs with it.
-func (p *pusher) uploadBlobs(ctx context.Context, uploads map[digest.Digest]*blobUpload) error {
-	all := slices.Collect(maps.Values(uploads))
+// uploadAndCommit uploads each blob once, and mounts it wherever else it is needed. One that fails takes its jobs
+// with it.
+func (p *pusher) uploadAndCommit(ctx context.Context) error {
+	ready := p.countWaits()
+	all := p.uploadOrder()
 	// Mounts go first: what the registry will not mount can then be taken from a pipe as it passes.
-	if err := p.mount(ctx, all); err != nil {
+	if err := p.mount(ctx, all...); err != nil {
 		return err
 	}
-	if err := p.uploadFromBundles(ctx, uploads); err != nil {
+	if err := parallel.Each(ctx, p.client.Jobs(), ready, p.commit); err != nil {
 		return err
 	}
-	if err := p.mount(ctx, all); err != nil {
-		return err
-	}
-	if err := p.uploadAgain(ctx, all); err != nil {
-		return err
-	}
-	for _, upload := range all {
-		upload.failJobs()
-	}
-	return nil
-}
 
-// isPending reports whether a repository still lacks the blob, and nothing has failed.
-func (u *blobUpload) isPending() bool { return len(u.to) > 0 && u.err == nil }
-
-// uploadFromBundles passes through the bundles once, and sends each blob to the first repository that lacks it.
-func (p *pusher) uploadFromBundles(ctx context.Context, uploads map[digest.Digest]*blobUpload) error {
-	wanted := map[digest.Digest]bool{}
 	var total int64
-	for blob, upload := range uploads {
-		if upload.isPending() {
-			wanted[blob] = true
+	var atHand []*blobUpload
+	piped := map[digest.Digest]bool{}
+	for _, upload := range all {
+		if upload.needsBundle() {
 			total += upload.blob.Size
+		}
+		if upload.needsBundle() && !upload.canBeReadAgain() {
+			piped[upload.blob.Digest] = true
+		} else {
+			atHand = append(atHand, upload)
 		}
 	}
 	meter := progress.NewMeter(total, p.opts.Progress)
 	meter.Add(0) // shows the total
 
-	send := func(ctx context.Context, blob digest.Digest, content *archive.Content, damage error) error {
-		if damage != nil {
-			uploads[blob].err = damage
-			return nil
+	visit := func(ctx context.Context, blob digest.Digest, content *archive.Content, damage error) error {
+		if damage == nil {
+			content.OnRead = meter.Add
 		}
-		content.OnRead = meter.Add
-		return p.send(ctx, uploads[blob], content)
+		return p.deliver(ctx, p.uploads[blob], content, damage)
 	}
-	isWanted := func(blob digest.Digest) bool { return wanted[blob] }
-	return p.bundles.EachBlob(ctx, p.client.Jobs(), isWanted, send)
+	err := parallel.Each(ctx, p.client.Jobs(), atHand, func(ctx context.Context, upload *blobUpload) error {
+		if !upload.needsBundle() {
+			return p.complete(ctx, upload)
+		}
+		content, damage := upload.bundle.Open(upload.blob.Digest)
+		return visit(ctx, upload.blob.Digest, content, damage)
+	})
+	if err != nil {
+		return err
+	}
+	return p.bundles.EachBlob(ctx, p.client.Jobs(), func(blob digest.Digest) bool { return piped[blob] }, visit)
+}
+
+// isPending reports whether a repository still lacks the blob, and nothing has failed.
+func (u *blobUpload) isPending() bool { return len(u.to) > 0 && u.err == nil }
+
+func (u *blobUpload) needsBundle() bool { return u.isPending() && u.bundle != nil }
+
+func (u *blobUpload) canBeReadAgain() bool { return u.bundle != nil && u.bundle.Seekable() }
+
+// deliver takes a blob as a bundle gives it.
+func (p *pusher) deliver(ctx context.Context, upload *blobUpload, content *archive.Content, damage error) error {
+	if damage != nil {
+		upload.err = damage
+	} else if err := p.send(ctx, upload, content); err != nil {
+		return err
+	}
+	return p.complete(ctx, upload)
+}
+
+// complete brings a blob to the repositories that still lack it, and commits the jobs that wait for nothing else.
+func (p *pusher) complete(ctx context.Context, upload *blobUpload) error {
+	if err := p.spread(ctx, upload); err != nil {
+		return err
+	}
+	p.mu.Lock()
+	upload.failJobs()
+	p.mu.Unlock()
+	return p.release(ctx, upload.jobs)
 }
 
 // send uploads a blob to the first repository that lacks it.
@@ -106,7 +131,7 @@ type mountRequest struct {
 }
 
 // mount asks the registry to share the blobs that it has with the repositories that lack them.
-func (p *pusher) mount(ctx context.Context, uploads []*blobUpload) error {
+func (p *pusher) mount(ctx context.Context, uploads ...*blobUpload) error {
 	var requests []mountRequest
 	for _, upload := range uploads {
 		if upload.from == "" || upload.err != nil {
@@ -134,25 +159,21 @@ func (p *pusher) mountOne(ctx context.Context, request mountRequest) error {
 	return ctx.Err()
 }
 
-// uploadAgain sends blobs to the repositories that the registry has not mounted them in.
-func (p *pusher) uploadAgain(ctx context.Context, uploads []*blobUpload) error {
-	copySlots := make(chan struct{}, maxCopies)
-	sendAgain := func(ctx context.Context, upload *blobUpload) error {
-		if upload.bundle != nil && upload.bundle.Seekable() {
-			return p.sendFromBundle(ctx, upload)
-		}
-		copySlots <- struct{}{}
-		defer func() { <-copySlots }()
-		return p.copyWithinRegistry(ctx, upload)
+// spread mounts a blob in the repositories that lack it, and sends it to those where the registry will not.
+func (p *pusher) spread(ctx context.Context, upload *blobUpload) error {
+	if err := p.mount(ctx, upload); err != nil {
+		return err
 	}
-	return parallel.Each(ctx, p.client.Jobs(), uploads, func(ctx context.Context, upload *blobUpload) error {
-		for upload.isPending() {
-			if err := sendAgain(ctx, upload); err != nil {
-				return err
-			}
+	sendAgain := p.copyWithinRegistry
+	if upload.canBeReadAgain() {
+		sendAgain = p.sendFromBundle
+	}
+	for upload.isPending() {
+		if err := sendAgain(ctx, upload); err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func (p *pusher) sendFromBundle(ctx context.Context, upload *blobUpload) error {
@@ -166,6 +187,8 @@ func (p *pusher) sendFromBundle(ctx context.Context, upload *blobUpload) error {
 
 // copyWithinRegistry is for a blob that a delta leaves out, or that has gone past in a pipe.
 func (p *pusher) copyWithinRegistry(ctx context.Context, upload *blobUpload) error {
+	p.copySlots <- struct{}{}
+	defer func() { <-p.copySlots }()
 	from := p.writable(upload.from)
 	body, err := from.Open(ctx, upload.blob, 0, upload.blob.Size)
 	if err != nil {

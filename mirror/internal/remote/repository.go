@@ -29,10 +29,13 @@ func (r Repository) Open(ctx context.Context, blob v1.Descriptor, from, to int64
 	return r.Blob(blob.Digest).Open(ctx, from, to, blob.Size)
 }
 
-// Current returns the digest that a tag or digest stands for, or "" if the registry lacks it. A refusal counts
-// as that, since registries differ in how they deny a repository that does not exist.
+// Current returns the digest that a tag or digest stands for, or "" if the registry lacks it or does not tell. A
+// refusal counts as that, since registries differ in how they deny a repository that does not exist.
 func (r Repository) Current(ctx context.Context, tagOrDigest string) (digest.Digest, error) {
 	descriptor, err := r.Head(ctx, tagOrDigest)
+	if errors.Is(err, registry.ErrBlocked) {
+		return r.BlockedDigest(ctx, tagOrDigest), nil
+	}
 	if registry.Refused(err) {
 		return "", nil
 	}
