@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/opencontainers/go-digest"
+
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/internal/pack"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -13,7 +15,8 @@ import (
 type Base struct {
 	content     pack.Base
 	inventories []*Inventory
-	files       []string // that it was read from, each volume included
+	files       []string                   // that it was read from, each volume included
+	manifests   []map[digest.Digest][]byte // of each bundle
 }
 
 // ReadBase reads bundles and inventories. A delta stands for all that it lists, the blobs that it leaves out included.
@@ -38,6 +41,7 @@ func (b *Base) add(path string) error {
 	}
 	defer bundle.Close()
 	b.files = append(b.files, bundle.archive.Volumes()...)
+	b.manifests = append(b.manifests, bundle.archive.RawManifests())
 	return b.content.AddBundle(context.Background(), bundle.archive)
 }
 

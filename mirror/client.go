@@ -7,6 +7,7 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
+	"github.com/airgap-tools/airgap/internal/cache"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/mirror/internal/failure"
@@ -33,6 +34,9 @@ type ClientOptions struct {
 	PlainHTTP         bool     // allow HTTP where HTTPS does not answer; on loopback it always is
 	// SourceMirrors are HOST=R, to fetch HOST's images from R/PATH, or *=R, to fetch any from R/HOST/PATH.
 	SourceMirrors []string
+	// CacheDir is a folder of airgap's own, for the manifests that have been pulled and the addresses of unfinished
+	// uploads. With "", a run keeps nothing for the next.
+	CacheDir string
 
 	Jobs     int           // requests in flight to one registry
 	Patience time.Duration // how long work that makes no progress is retried; by default 5 minutes
@@ -70,11 +74,14 @@ func NewClient(opts ClientOptions) (*Client, error) {
 		Stall:     opts.Stall,
 		FailFast:  opts.FailFast,
 		OnWait:    opts.OnWait,
+		Journals:  cache.Dir(opts.CacheDir).Sub("uploads"),
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Client{registry: client, mirrors: mirrors, source: remote.NewSource(client, mirrors)}, nil
+	source := remote.NewSource(client, mirrors)
+	source.KeepIn(cache.Dir(opts.CacheDir))
+	return &Client{registry: client, mirrors: mirrors, source: source}, nil
 }
 
 // Redirected reports whether a source mirror stands in for an image's registry.

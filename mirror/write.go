@@ -9,7 +9,9 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/withheld"
+	"github.com/airgap-tools/airgap/mirror/internal/archive"
 	"github.com/airgap-tools/airgap/mirror/internal/pack"
+	"github.com/airgap-tools/airgap/mirror/internal/remote"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -87,6 +89,7 @@ func Write(ctx context.Context, client *Client, opts WriteOptions) (*WriteReport
 	if opts.Locked != nil {
 		client.Pin(opts.Locked)
 	}
+	opts.offerManifests(client.source)
 	result, err := pack.Write(ctx, client.source, client.registry, opts.contents(), opts.packOptions())
 	if result == nil {
 		return nil, err
@@ -109,6 +112,19 @@ func Write(ctx context.Context, client *Client, opts WriteOptions) (*WriteReport
 	lockChanged, lockErr := report.Lock.Save(opts.LockFile, opts.DryRun)
 	report.Changed = report.Changed || lockChanged
 	return report, errors.Join(err, lockErr)
+}
+
+// offerManifests spares the pulls of what the bases have, and the bundle that is to be replaced.
+func (o WriteOptions) offerManifests(source *remote.Source) {
+	if o.Since != nil {
+		for i, manifests := range o.Since.manifests {
+			source.Offer(manifests, record.Set{o.Since.content.Records[i]}.Refs())
+		}
+	}
+	if previous, err := archive.Open(o.Output); err == nil {
+		defer previous.Close()
+		source.Offer(previous.RawManifests(), record.Set{previous.Record}.Refs())
+	}
 }
 
 func (o WriteOptions) contents() pack.Contents {

@@ -3,6 +3,7 @@ package command
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/airgap-tools/airgap/internal/cache"
 	"github.com/airgap-tools/airgap/mirror"
 )
 
@@ -41,6 +42,9 @@ func (f *registryFlags) client(t *terminal) (*mirror.Client, error) {
 		return nil, usagef("--client-key needs --client-cert")
 	}
 	f.OnWait = func(message string) { t.notef("%s", message) }
+	kept := cache.Default()
+	kept.Prune()
+	f.CacheDir = string(kept)
 	client, err := mirror.NewClient(f.ClientOptions)
 	return client, invalidOptionsAsUsage(err)
 }

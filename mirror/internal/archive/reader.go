@@ -92,6 +92,20 @@ func (r *Reader) Manifest(d digest.Digest) (*oci.Manifest, error) {
 	return manifest, nil
 }
 
+// RawManifests returns each manifest that can be read.
+func (r *Reader) RawManifests() map[digest.Digest][]byte {
+	all := map[digest.Digest][]byte{}
+	for _, entry := range r.Entries {
+		if entry.Kind != Manifest {
+			continue
+		}
+		if raw, err := r.RawManifest(entry.Digest); err == nil {
+			all[entry.Digest] = raw
+		}
+	}
+	return all
+}
+
 // RawManifest is Manifest without the parsing, and keeps nothing in memory.
 func (r *Reader) RawManifest(d digest.Digest) ([]byte, error) {
 	if r.stream != nil {

@@ -59,7 +59,23 @@ func (r *resolver) lookUpAttachments(ctx context.Context, subjects []digest.Dige
 		r.image.doubt = cmp.Or(r.image.doubt, l.doubt)
 	}
 	slices.SortFunc(attachments, compareAttachments)
-	return slices.Compact(attachments), nil
+	return r.withoutListedTags(ctx, slices.Compact(attachments)), nil
+}
+
+// withoutListedTags drops the referrers that are cosign's tags over again. Harbor lists those, though they have
+// no subject.
+func (r *resolver) withoutListedTags(ctx context.Context, attachments []record.Attachment) []record.Attachment {
+	tagged := map[string]bool{}
+	for _, attachment := range attachments {
+		tagged[attachment.Digest] = tagged[attachment.Digest] || attachment.Tag != ""
+	}
+	return slices.DeleteFunc(attachments, func(attachment record.Attachment) bool {
+		if attachment.Tag != "" || !tagged[attachment.Digest] {
+			return false
+		}
+		manifest, err := r.image.repository.Manifest(ctx, attachment.Digest)
+		return err == nil && manifest.Subject == "" // a failure comes again when it is carried
+	})
 }
 
 func (l *lookUp) ask(ctx context.Context, repository oci.Repository) error {
@@ -86,7 +102,7 @@ func (l *lookUp) askForReferrers(ctx context.Context, repository oci.Repository)
 	referrers, err := searcher.SearchReferrers(ctx, l.subject)
 	l.found = referrers
 	// Some registries answer 401 for a route that they lack. A login that has run out fails the tags as well.
-	if registry.StatusOf(err) == http.StatusUnauthorized {
+	if registry.StatusOf(err) == http.StatusUnauthorized || registry.DeniedElsewhere(err) {
 		l.doubt = err
 		return nil
 	}
@@ -108,7 +124,7 @@ func (r *resolver) explainDenials(ctx context.Context, lookUps []*lookUp) error 
 		if slices.Contains(tags, l.tag) {
 			return l.denial
 		}
-		if listErr != nil {
+		if listErr != nil || registry.DeniedElsewhere(l.denial) {
 			l.doubt = l.denial
 		}
 	}
@@ -128,7 +144,8 @@ func (p *packer) checkLookUps() error {
 	}
 	err := hint.Errorf("cannot list the referrers of these images, so signatures or SBOMs may be missing:").
 		WithDetails(failure.FirstFew(doubts)...).
-		WithFix("give a login that may list them; --no-signatures skips the look-up")
+		WithFix("give a login that may list them, and allow the hosts that the registry redirects to; " +
+			"--no-signatures skips the look-up")
 	if p.opts.Strict {
 		return err
 	}

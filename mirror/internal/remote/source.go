@@ -9,6 +9,7 @@ import (
 
 	"github.com/opencontainers/go-digest"
 
+	"github.com/airgap-tools/airgap/internal/cache"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/internal/registry"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -19,10 +20,14 @@ import (
 type Source struct {
 	client  *registry.Client
 	mirrors Mirrors
+	cache   cache.Dir
 
 	mu      sync.Mutex
 	tags    map[ref.Ref]digest.Digest
 	fetches map[ref.Ref]*manifestFetch // by tag or by digest, never by both
+
+	offered   map[digest.Digest][]byte // manifests from bundles
+	offeredIn map[string]bool          // the repositories of those bundles' images
 }
 
 // manifestFetch is one request for a manifest, whose answer all callers share.
@@ -41,6 +46,9 @@ func NewSource(client *registry.Client, mirrors Mirrors) *Source {
 		mirrors: mirrors,
 		tags:    map[ref.Ref]digest.Digest{},
 		fetches: map[ref.Ref]*manifestFetch{},
+
+		offered:   map[digest.Digest][]byte{},
+		offeredIn: map[string]bool{},
 	}
 }
 
@@ -104,7 +112,7 @@ func (s *Source) sharedFetch(ctx context.Context, name ref.Ref) *manifestFetch {
 		return fetch
 	}
 	defer close(fetch.done)
-	fetch.manifest, fetch.err = s.Uncached(name).Manifest(ctx, name.Version())
+	fetch.manifest, fetch.err = s.fetch(ctx, name)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
