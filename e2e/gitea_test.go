@@ -59,8 +59,8 @@ func TestGiteaAsTheSite(t *testing.T) {
 	inSite("check", "--chart", "corp/web", "--bundle", "site.tar", "--deep")
 	w.setenv("DOCKER_CONFIG=" + filepath.Dir(gitea.authFile))
 	w.run("crane", "validate", "--remote", registry+"/"+chart.Image)
-	rendered := w.run("helm", "template", "oci://"+registry+"/charts/web", "--plain-http", "--registry-config", gitea.authFile)
-	wantContains(t, rendered, chart.Image)
+	w.setenv("HELM_REGISTRY_CONFIG=" + gitea.authFile)
+	wantContains(t, w.run("helm", "template", "oci://"+registry+"/charts/web", "--plain-http"), chart.Image)
 
 	inSite("inventory", "-o", "have.json")
 	w.seed(upstream, "quay.io/acme/api:1", image)

@@ -55,8 +55,9 @@ func addToRepository(ts *testscript.TestScript, folder string, chart registrytes
 	if err != nil {
 		index = fmt.Appendf(nil, "apiVersion: v1\nentries:\n  %s:\n", chart.Name)
 	}
-	const entry = "  - {version: %s, digest: %s, urls: [%s]}\n"
-	writeFile(ts, path, string(index)+fmt.Sprintf(entry, chart.Version, digest.FromBytes(chart.Archive()).Encoded(), name))
+	sum := digest.FromBytes(chart.Archive()).Encoded()
+	index = fmt.Appendf(index, "  - {version: %s, digest: %s, urls: [%s]}\n", chart.Version, sum, name)
+	writeFile(ts, path, string(index))
 }
 
 // artifact NAME REPOSITORY TAG FILE... pushes files as 'flux push artifact' does. $DIGEST is the artifact's digest.

@@ -37,7 +37,8 @@ func (r *Registry) PushChart(parent string, chart Chart) (string, error) {
 	config := fmt.Appendf(nil, `{"name":%q,"version":%q}`, chart.Name, chart.Version)
 	layers := []v1.Descriptor{p.pushBlob("application/vnd.cncf.helm.chart.content.v1.tar+gzip", chart.Archive())}
 	if chart.Provenance != "" {
-		layers = append(layers, p.pushBlob("application/vnd.cncf.helm.chart.provenance.v1.prov", []byte(chart.Provenance)))
+		provenance := p.pushBlob("application/vnd.cncf.helm.chart.provenance.v1.prov", []byte(chart.Provenance))
+		layers = append(layers, provenance)
 	}
 	manifest := p.pushManifest(strings.ReplaceAll(chart.Version, "+", "_"), v1.MediaTypeImageManifest, map[string]any{
 		"config": p.pushBlob("application/vnd.cncf.helm.config.v1+json", config),

@@ -33,7 +33,8 @@ func checkChartRefs(charts []*packedChart) error {
 	for _, chart := range charts {
 		if other, taken := sources[chart.Ref]; taken && chart.Fetched() {
 			const format = "the charts %s and %s differ, and would both load as %s"
-			errs = append(errs, hint.Errorf(format, other, chart.Source, chart.Ref).WithFix("take both from one address"))
+			errs = append(errs, hint.Errorf(format, other, chart.Source, chart.Ref).
+				WithFix("take both from one address"))
 		}
 		sources[chart.Ref] = chart.Source
 	}

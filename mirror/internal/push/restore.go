@@ -78,8 +78,8 @@ func (p *pusher) restoreBlob(ctx context.Context, j *job, blob v1.Descriptor) er
 		again.from = first.from
 	}
 	if again.from == "" && !again.canBeReadAgain() {
-		return hint.Errorf("the registry has lost its blob %s, which cannot be read again in this run", oci.Short(blob.Digest)).
-			WithFix("run the same command again")
+		const format = "the registry has lost its blob %s, which cannot be read again in this run"
+		return hint.Errorf(format, oci.Short(blob.Digest)).WithFix("run the same command again")
 	}
 	if err := p.spread(ctx, again); err != nil {
 		return err

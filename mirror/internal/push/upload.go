@@ -33,40 +33,49 @@ func (p *pusher) uploadAndCommit(ctx context.Context) error {
 	if err := parallel.Each(ctx, p.client.Jobs(), ready, p.commit); err != nil {
 		return err
 	}
+	return p.uploadInOrder(ctx, all)
+}
 
-	var total int64
+// uploadInOrder takes the blobs of files in the order given, and then those of pipes as they come.
+func (p *pusher) uploadInOrder(ctx context.Context, uploads []*blobUpload) error {
+	meter := progress.NewMeter(bytesToRead(uploads), p.opts.Progress)
+	meter.Add(0) // shows the total
+	send := func(ctx context.Context, blob digest.Digest, content *archive.Content, damage error) error {
+		if damage == nil {
+			content.OnRead = meter.Add
+		}
+		return p.deliver(ctx, p.uploads[blob], content, damage)
+	}
+
 	var atHand []*blobUpload
 	piped := map[digest.Digest]bool{}
-	for _, upload := range all {
-		if upload.needsBundle() {
-			total += upload.blob.Size
-		}
+	for _, upload := range uploads {
 		if upload.needsBundle() && !upload.canBeReadAgain() {
 			piped[upload.blob.Digest] = true
 		} else {
 			atHand = append(atHand, upload)
 		}
 	}
-	meter := progress.NewMeter(total, p.opts.Progress)
-	meter.Add(0) // shows the total
-
-	visit := func(ctx context.Context, blob digest.Digest, content *archive.Content, damage error) error {
-		if damage == nil {
-			content.OnRead = meter.Add
-		}
-		return p.deliver(ctx, p.uploads[blob], content, damage)
-	}
 	err := parallel.Each(ctx, p.client.Jobs(), atHand, func(ctx context.Context, upload *blobUpload) error {
 		if !upload.needsBundle() {
 			return p.complete(ctx, upload)
 		}
 		content, damage := upload.bundle.Open(upload.blob.Digest)
-		return visit(ctx, upload.blob.Digest, content, damage)
+		return send(ctx, upload.blob.Digest, content, damage)
 	})
 	if err != nil {
 		return err
 	}
-	return p.bundles.EachBlob(ctx, p.client.Jobs(), func(blob digest.Digest) bool { return piped[blob] }, visit)
+	return p.bundles.EachBlob(ctx, p.client.Jobs(), func(blob digest.Digest) bool { return piped[blob] }, send)
+}
+
+func bytesToRead(uploads []*blobUpload) (total int64) {
+	for _, upload := range uploads {
+		if upload.needsBundle() {
+			total += upload.blob.Size
+		}
+	}
+	return total
 }
 
 // isPending reports whether a repository still lacks the blob, and nothing has failed.

@@ -125,7 +125,8 @@ func isUnknownRoute(err error) bool {
 func (r Repository) referrersFromTag(ctx context.Context, subject digest.Digest) ([]v1.Descriptor, error) {
 	index, err := r.Manifest(ctx, oci.ReferrersTag(subject))
 	// Artifactory answers 403 for a tag that it lacks.
-	if status := StatusOf(err); status == http.StatusNotFound || status == http.StatusForbidden && !DeniedElsewhere(err) {
+	isDenied := StatusOf(err) == http.StatusForbidden && !DeniedElsewhere(err)
+	if isDenied || StatusOf(err) == http.StatusNotFound {
 		return nil, nil
 	}
 	if err != nil {

@@ -139,7 +139,7 @@ func TestARefusalGivesItsCauseAndItsCure(t *testing.T) {
 
 func TestWhenTheQuotaReturns(t *testing.T) {
 	noon := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
-	for name, want := range map[string]string{"Other": "18:00:00", "RateLimit-Reset": "12:01:00", "Retry-After": "12:01:00"} {
+	for name, want := range map[string]string{"Other": "18:00", "RateLimit-Reset": "12:01", "Retry-After": "12:01"} {
 		header := http.Header{}
 		header.Set("RateLimit-Limit", "100;w=21600")
 		header.Set(name, "60")
