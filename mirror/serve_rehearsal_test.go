@@ -62,6 +62,8 @@ func TestRehearsalRecordsEachImageOnce(t *testing.T) {
 	tr.wantStatus(host, "/v2/ghcr.io/acme/nowhere/manifests/1", 404)
 	tr.wantStatus(host, "/v2/ghcr.io/acme/job/manifests/"+strings.Replace(pin, ":", "-", 1)+".sig", 404)
 	tr.wantStatus(host, "/v2/ghcr.io/acme/job/manifests/two%0Alines", 404)
+	tr.wantStatus(host, "/v2/airgap-sparse/manifests/loaded", 404)
+	tr.wantStatus(host, "/v2/ghcr.io/airgap/check/manifests/latest", 404)
 	tr.wantStatus(host, "/v2/ghcr.io/acme/job/tags/list", 200)
 	tr.wantStatus(host, "/v2/quay.io/acme/other/tags/list", 404)
 

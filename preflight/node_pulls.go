@@ -205,7 +205,7 @@ func (c *nodeChecker) checkSiteRegistry(ctx context.Context) {
 func (c *nodeChecker) siteTestImage() (name ref.Ref, isBundled bool, err error) {
 	images := c.Bundles.Refs()
 	if len(images) == 0 {
-		madeUp, err := ref.Parse(c.Mapping.Registry() + "/airgap/check")
+		madeUp, err := ref.Parse(c.Mapping.Registry() + "/" + ref.ProbePath)
 		return madeUp, false, err
 	}
 	target, err := c.Mapping.Target(images[0])

@@ -54,7 +54,7 @@ func (c *nodeChecker) checkMirrors(ctx context.Context) {
 
 // tryMirrorsOf asks for a made-up name, so a refusal is proof enough of contact.
 func (c *nodeChecker) tryMirrorsOf(ctx context.Context, host string) *Problem {
-	madeUp := ref.Ref{Host: host, Path: "airgap/check", Tag: "latest"}
+	madeUp := ref.Ref{Host: host, Path: ref.ProbePath, Tag: "latest"}
 	var first *Problem
 	for _, source := range c.rules.sources(madeUp) {
 		isMirror := source.File != ""

@@ -125,6 +125,6 @@ func (m *Mapping) Overrides() []string {
 // SparseMark returns the name of a small artifact that load leaves to say that a right tag may lack platforms.
 // Without it, every load and check would have to ask for the blobs of every index.
 func (m *Mapping) SparseMark() Ref {
-	mark, _ := Parse(m.registry + "/airgap-sparse:loaded") // a valid prefix gives a valid name
+	mark, _ := Parse(m.registry + "/" + sparseMarkPath + ":loaded") // a valid prefix gives a valid name
 	return mark
 }

@@ -46,7 +46,7 @@ func (r *repository) Manifest(ctx context.Context, tagOrDigest string) (*oci.Man
 		return manifest, lack
 	}
 	image := remote.WithVersion(r.name, tagOrDigest)
-	if !isValid(image) {
+	if !isValid(image) || image.IsProbe() {
 		return nil, lack
 	}
 	// An attachment comes with its image. Runtimes ask for one whether or not there is any.
