@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,6 +39,25 @@ func TestAnsible(t *testing.T) {
 	}
 
 	p.wantATrapToFailItsNode()
+}
+
+// dryPlaybook takes the role's folder.
+const dryPlaybook = `[{hosts: all, gather_facts: false, check_mode: true, roles: [%q]}]`
+
+// TestAnsibleInADryPlay also names the login from the home folder.
+func TestAnsibleInADryPlay(t *testing.T) {
+	t.Parallel()
+	p := newPlay(t)
+	site := p.startRegistry(registryOptions{tls: true, login: true})
+	p.playbook = p.write("dry.yml", fmt.Sprintf(dryPlaybook, filepath.Join(checkout, "ansible/roles/airgap")))
+	p.write("home/auth.json", p.read(site.authFile))
+	p.setenv("HOME=" + p.path("home"))
+	p.variables["airgap_registry"] = site.host
+	p.variables["airgap_ca_file"] = site.caFile
+	p.variables["airgap_authfile"] = "~/auth.json"
+
+	p.runChanging()
+	p.requireUntouched(site)
 }
 
 // requireUntouched ends the test if a dry run has written a file, pushed an image or restarted a runtime.

@@ -40,6 +40,7 @@ echo "$@" >>systemctl.log
 // play is examples/ansible/preinstall.yml on two nodes, each of which is a folder of this machine.
 type play struct {
 	*workspace
+	playbook  string
 	variables map[string]any
 }
 
@@ -48,6 +49,7 @@ func newPlay(t *testing.T, bundleFlags ...string) *play {
 	w.bundleSmallSiteWith(bundleFlags, "--runtime", "containerd@1.7")
 	p := &play{
 		workspace: w,
+		playbook:  "preinstall.yml",
 		variables: map[string]any{"airgap_binary": tool(t, "airgap"), "airgap_bundle": w.path("site.tar")},
 	}
 
@@ -77,7 +79,7 @@ func (p *play) tryPlaybook(flags ...string) outcome {
 	p.check(err)
 	args := []string{
 		"-C", filepath.Join(checkout, "examples/ansible"),
-		tool(p.t, "ansible-playbook"), "-i", p.path("inventory.yml"), "-e", string(variables), "preinstall.yml",
+		tool(p.t, "ansible-playbook"), "-i", p.path("inventory.yml"), "-e", string(variables), p.playbook,
 	}
 	return p.try("env", followedBy(args, flags...)...)
 }
