@@ -83,7 +83,7 @@ func (s *scan) checkNoStrays(after []*source.Finding, expected map[ref.Ref]bool,
 	var errs []error
 	for _, finding := range after {
 		// Images with a role, such as kubeadm's, share one setting and so move together.
-		if expected[finding.Ref] || len(finding.Roles) > 0 {
+		if expected[finding.Ref] || len(finding.Roles) > 0 || finding.Observed {
 			continue
 		}
 		if expected[finding.Source] {

@@ -156,6 +156,7 @@ func (w *walker) searchObject(n *yamldoc.Node) {
 	if !w.done[n] {
 		w.searchMap(n)
 	}
+	w.addRunningImages(n, w.out.Findings[firstFinding:])
 	w.reportProductGaps(matched, n, w.out.Findings[firstFinding:])
 	w.object = outer
 }

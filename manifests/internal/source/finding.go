@@ -22,6 +22,10 @@ type Finding struct {
 	Unconfirmed bool
 	// Default is set for a pause image that is a runtime's built-in one, rather than named in its config.
 	Default bool
+	// Observed is set for the digest that a pod was seen to run. Its repository follows that of the pod's spec.
+	Observed bool
+	// Archive is the path of the archive or layout that holds the image, if that is what calls for it.
+	Archive string
 
 	// Place is nil where there is nothing to edit. Findings that move together share one.
 	Place Place
