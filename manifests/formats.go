@@ -13,6 +13,7 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
 	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
 	"github.com/airgap-tools/airgap/manifests/internal/format/report"
+	"github.com/airgap-tools/airgap/manifests/internal/format/saved"
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kustomize"
@@ -40,5 +41,6 @@ func formats(env *source.Env, o Options) []source.Format {
 		pause.Format(env, o.Runtimes),
 		release.Format(env, o.Releases),
 		report.Format(),
+		saved.Format(),
 	}
 }

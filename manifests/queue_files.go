@@ -73,8 +73,8 @@ func (q *queue) readInput(in source.Input, out *source.Found) {
 	isDamaged := file.Binary && in.NamedAsDocument()
 	if in.Given || isDamaged {
 		out.Errorf("%s is not a kind of input that airgap knows", in.Label()).
-			WithFix("inputs are YAML or JSON, charts, image lists, and runtime configs or flag files; " +
-				"give a bundle with --bundle")
+			WithFix("inputs are YAML or JSON, charts, image lists, runtime configs or flag files, " +
+				"and archives of images that are files and no pipes; give a bundle with --bundle")
 		return
 	}
 	out.Notef(source.Detail, "skipped %s: not a kind of input", in.Label())

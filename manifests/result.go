@@ -25,6 +25,8 @@ type Result struct {
 	Pods     []*Pod
 	Charts   []Chart
 	Releases []record.Release
+	// Archives are the paths of the Docker archives and OCI layouts that hold some of the images.
+	Archives []string
 	// InstallConfigs are the paths of OpenShift's install-configs, which name no image and are rewritten all the same.
 	InstallConfigs []string
 
@@ -71,6 +73,9 @@ func newResult(s *scan) *Result {
 		finding := newFinding(inner)
 		finding.Own = s.isOwn(inner)
 		r.Findings = append(r.Findings, finding)
+		if inner.Archive != "" {
+			r.Archives = union(r.Archives, inner.Archive)
+		}
 		if pod := pods[inner.Pod]; pod != nil {
 			pod.Findings = append(pod.Findings, finding)
 		}
@@ -111,7 +116,7 @@ func (s *scan) isOwn(f *source.Finding) bool {
 // isWanted reports whether a finding belongs in the result. It notes those that do not.
 func (s *scan) isWanted(f *source.Finding, excluded glob.Set) bool {
 	inSite := s.Mapping != nil && s.Mapping.Contains(f.Ref)
-	if f.Source.Internal() && !inSite {
+	if f.Source.Internal() && !inSite && !s.isAtHand(f.Source) {
 		s.found.Notef(source.Info, "%s: %s exists only inside a cluster or node, so it is not listed", f.Origin, f.Ref)
 		return false
 	}
@@ -125,6 +130,13 @@ func (s *scan) isWanted(f *source.Finding, excluded glob.Set) bool {
 			WithFix("give the same --layout and --map as before, and the earlier bundle with --bundle; or --exclude it")
 	}
 	return true
+}
+
+// isAtHand reports whether an archive or a bundle holds an image, as it may one that Podman has built for localhost.
+func (s *scan) isAtHand(image ref.Ref) bool {
+	_, isBundled := s.Bundles.Find(image)
+	isSaved := func(f *source.Finding) bool { return f.Archive != "" && f.Source == image }
+	return isBundled || slices.ContainsFunc(s.found.Findings, isSaved)
 }
 
 // Needs returns each source image once, sorted, with all the reasons for it.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/airgap-tools/airgap/internal/local"
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/withheld"
 	"github.com/airgap-tools/airgap/mirror/internal/archive"
@@ -26,6 +27,8 @@ type WriteOptions struct {
 	Releases []record.Release
 	Charts   []Chart
 	Files    []File
+	// Archives are the paths of Docker archives and OCI layouts. A need that one of them has is taken from there.
+	Archives []string
 	// Gaps and Scanned are those of the scan, for the record. AcceptGaps are globs for any that Write adds.
 	Gaps       record.Gaps
 	Scanned    []string
@@ -90,7 +93,12 @@ func Write(ctx context.Context, client *Client, opts WriteOptions) (*WriteReport
 		client.Pin(opts.Locked)
 	}
 	opts.offerManifests(client.source)
-	result, err := pack.Write(ctx, client.source, client.registry, opts.contents(), opts.packOptions())
+	archives, err := local.OpenAll(ctx, opts.Archives)
+	if err != nil {
+		return nil, err
+	}
+	defer archives.Close()
+	result, err := pack.Write(ctx, client.source, client.registry, opts.contents(), opts.packOptions(archives))
 	if result == nil {
 		return nil, err
 	}
@@ -149,12 +157,13 @@ func (o WriteOptions) contents() pack.Contents {
 	return contents
 }
 
-func (o WriteOptions) packOptions() pack.Options {
+func (o WriteOptions) packOptions(archives local.Set) pack.Options {
 	opts := pack.Options{
 		Selection: pack.Selection{Platforms: o.Platforms, Sparse: o.Sparse, NoSignatures: o.NoSignatures},
 		Output:    o.Output,
 		Split:     o.Split,
 		Key:       o.Key,
+		Archives:  archives,
 		KeepGoing: o.KeepGoing,
 		Strict:    o.Strict,
 		DryRun:    o.DryRun,

@@ -194,6 +194,7 @@ func (f *writeFlags) scan(ctx context.Context, t *terminal, args []string) (*mir
 func (f *writeFlags) addScanned(result *manifests.Result) {
 	f.opts.Needs = result.Needs()
 	f.opts.Releases = result.Releases
+	f.opts.Archives = result.Archives
 	f.opts.Gaps = result.Gaps
 	f.opts.Scanned = result.Inputs
 	f.opts.AcceptGaps = f.from.inputs.gaps.accept

@@ -8,6 +8,9 @@ const (
 	DockerManifest = string(types.DockerManifestSchema2)
 )
 
+// ContainerdName is the annotation from which `ctr images import` takes an image's name.
+const ContainerdName = "io.containerd.image.name"
+
 // Accept asks for any manifest. Schema 1 is named so that it can be refused with the reason.
 const Accept = string(types.OCIImageIndex + ", " +
 	types.OCIManifestSchema1 + ", " +

@@ -81,8 +81,12 @@ func (d *downloader) round(ctx context.Context, transfers []*transfer) error {
 	hosts := slices.Collect(maps.Keys(byHost))
 	err := parallel.Each(ctx, len(hosts), hosts, func(ctx context.Context, host string) error {
 		jobs := d.client.Jobs()
-		if host == thisHost {
+		switch host {
+		case thisHost:
 			jobs = localJobs
+		case compressedArchives:
+			jobs = 1
+			sortByPosition(byHost[host])
 		}
 		return parallel.Each(ctx, jobs, cutIntoSpans(ctx, byHost[host]), d.attempt)
 	})

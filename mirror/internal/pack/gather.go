@@ -65,7 +65,11 @@ func (p *packer) resolveImages(ctx context.Context, needs []record.Need) error {
 	}
 	// Twice the limit keeps a registry's slots full while another is slow.
 	return parallel.Each(ctx, 2*p.client.Jobs(), p.images, func(ctx context.Context, image *resolution) error {
-		image.err = image.resolve(ctx, p.source, p.opts.Selection, p.opts.Lock)
+		source, err := p.opts.Archives.SourceOf(image.Ref, p.source)
+		if err == nil {
+			err = image.resolve(ctx, source, p.opts.Selection, p.opts.Lock)
+		}
+		image.err = err
 		return nil
 	})
 }

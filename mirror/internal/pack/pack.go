@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/local"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/units"
 	"github.com/airgap-tools/airgap/internal/withheld"
@@ -49,6 +50,8 @@ type Options struct {
 	Key    crypto.Signer // may be nil
 	Base   *Base         // makes a delta; may be nil
 	Lock   *Lock         // build what this records, and refuse anything else; may be nil
+	// Archives are asked for an image before the source is.
+	Archives local.Set
 	// Follows returns what a delta comes after, for its record. It may be nil.
 	Follows func(delta *record.Record) ([]string, error)
 

@@ -17,12 +17,8 @@ import (
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-const (
-	// containerdName is the annotation from which `ctr images import` takes an image's name.
-	containerdName = "io.containerd.image.name"
-	// maxSources is how many of the repositories that have a blob are tried for it, and how many of its URLs.
-	maxSources = 4
-)
+// maxSources is how many of the repositories that have a blob are tried for it, and how many of its URLs.
+const maxSources = 4
 
 // plan is a bundle that is known to the byte, and has still to be written.
 type plan struct {
@@ -167,7 +163,7 @@ func (r *resolution) roots() []v1.Descriptor {
 		name.Digest = r.Digest
 	}
 	root := r.manifests[digest.Digest(r.Digest)].Descriptor()
-	root.Annotations = map[string]string{v1.AnnotationRefName: name.String(), containerdName: name.String()}
+	root.Annotations = map[string]string{v1.AnnotationRefName: name.String(), oci.ContainerdName: name.String()}
 
 	roots := []v1.Descriptor{root}
 	for _, attachment := range r.Attachments {
@@ -181,7 +177,7 @@ func distinctRoots(roots []v1.Descriptor) []v1.Descriptor {
 	var distinct []v1.Descriptor
 	seen := map[string]bool{}
 	for _, root := range roots {
-		key := root.Digest.String() + root.Annotations[containerdName]
+		key := root.Digest.String() + root.Annotations[oci.ContainerdName]
 		if !seen[key] {
 			seen[key] = true
 			distinct = append(distinct, root)

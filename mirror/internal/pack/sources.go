@@ -35,19 +35,25 @@ func sourceIn(repository oci.Repository, blob digest.Digest) blobSource {
 	if inRegistry, ok := repository.(registryRepository); ok {
 		return inRegistry.Blob(blob)
 	}
-	return repositorySource{repository: repository, blob: blob}
+	source := repositorySource{repository: repository, blob: blob}
+	if inArchive, ok := repository.(archiveRepository); ok {
+		if position, isCompressed := inArchive.PositionOf(blob); isCompressed {
+			return compressedSource{repositorySource: source, position: position}
+		}
+	}
+	return source
 }
 
-// local has the methods that all sources on this host share.
-type local struct{}
+// onThisHost has the methods that all sources on this host share.
+type onThisHost struct{}
 
-func (local) Host() string { return thisHost }
+func (onThisHost) Host() string { return thisHost }
 
-func (local) Probe(context.Context) (int64, bool, error) { return unknownSize, true, nil }
+func (onThisHost) Probe(context.Context) (int64, bool, error) { return unknownSize, true, nil }
 
 // repositorySource is a blob in a repository on this host.
 type repositorySource struct {
-	local
+	onThisHost
 	repository oci.Repository
 	blob       digest.Digest
 }
@@ -58,7 +64,7 @@ func (s repositorySource) Open(ctx context.Context, from, to, size int64) (io.Re
 
 // fileSource is a file on this host.
 type fileSource struct {
-	local
+	onThisHost
 	path string
 }
 
@@ -76,7 +82,7 @@ func (s fileSource) Open(_ context.Context, from, _, _ int64) (io.ReadCloser, er
 
 // bundleSource is a blob in the bundle that is being replaced.
 type bundleSource struct {
-	local
+	onThisHost
 	content io.ReaderAt
 }
 

@@ -136,7 +136,7 @@ func (f *spanFetch) fill(ctx context.Context, piece *archive.Piece, hash io.Writ
 func (f *spanFetch) advance(bytes int64) {
 	f.position += bytes
 	f.downloader.meter.Add(bytes)
-	if f.source().Host() != thisHost {
+	if host := f.source().Host(); host != thisHost && host != compressedArchives {
 		f.downloader.fetched.Add(bytes)
 	}
 }

@@ -95,8 +95,8 @@ func (r *crioRules) set(prefix, location string) {
 
 // redirect adds a rule for a whole host, and narrower ones for the repositories that it does not get right.
 func (r *crioRules) redirect(host sourceHost) {
-	// The registry's other projects must stay as they are.
-	if host.name != r.registryHost {
+	// The registry's other projects must stay as they are. A rule for all of localhost would catch its ports too.
+	if host.name != r.registryHost && host.name != "localhost" {
 		location, _ := r.Mapping.Prefix(host.name)
 		r.set(host.name, location)
 	}

@@ -266,3 +266,16 @@ func TestNoRuleGoesIntoAFileThatContainerdDiscards(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestLocalBuildsLeaveARegistryOnLocalhostAlone(t *testing.T) {
+	site := newSite(t, ref.LayoutHost, ref.Ref{Host: "localhost", Path: "pause", Tag: "1"})
+	node := newNode(t, nil)
+	configure(t, runtimes.CRIO, node, site)
+	rules, err := node.Registries(nil)
+	must(t, err)
+	for name, want := range map[string]bool{"localhost/pause:1": true, "localhost:5000/pause:1": false} {
+		if _, _, matched := rules.Match(name); matched != want {
+			t.Errorf("%s has a rule: %t", name, matched)
+		}
+	}
+}
