@@ -53,6 +53,14 @@ grpc.address = %q
 // importWithCtr gives a bundle to a containerd of its own, and returns that one's list of images.
 func (w *workspace) importWithCtr(bundle string) string {
 	w.t.Helper()
+	ctr := w.startImporter()
+	ctr("import", "--all-platforms", "--snapshotter", "native", bundle)
+	return ctr("list")
+}
+
+// startImporter starts a containerd, and returns a function that runs "ctr images" on it.
+func (w *workspace) startImporter() func(args ...string) string {
+	w.t.Helper()
 	needRoot(w.t)
 	// A socket's path has at most 107 bytes, which a test's own temporary folder may pass.
 	dir, err := os.MkdirTemp("", "ctr")
@@ -66,6 +74,8 @@ func (w *workspace) importWithCtr(bundle string) string {
 		return w.try("ctr", "-a", socket, "version").code == 0
 	})
 
-	w.run("ctr", "-a", socket, "images", "import", "--all-platforms", "--snapshotter", "native", bundle)
-	return w.run("ctr", "-a", socket, "images", "list")
+	return func(args ...string) string {
+		w.t.Helper()
+		return w.run("ctr", followedBy([]string{"-a", socket, "images"}, args...)...)
+	}
 }

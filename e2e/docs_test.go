@@ -50,6 +50,13 @@ mv apps clusters checkout
 cd checkout
 sed -i 's,https://charts\.example,https://charts.example,' apps/shop.yaml
 `
+	// dockerSave stands in for a Docker that has built an image.
+	dockerSave = `docker() {
+  airgap bundle --image "$2" --platform linux/amd64 -o built.tar >&2
+  airgap extract built.tar --docker-archive saved.tar >&2
+  cat saved.tar
+}
+`
 	fromInternet       = `--source-mirror "*=$internet"`
 	loadAndWriteValues = `airgap load site.tar --registry reg.site:5000/k8s
 airgap rewrite shop --registry reg.site:5000/k8s >moved.yaml
@@ -88,6 +95,11 @@ var pages = map[string]staging{
 			"/var/lib/airgap/tls\n", serveUntilChecked,
 			"airgap serve", "command airgap serve",
 		},
+	},
+	"docs/archives.md": {
+		examples: siteExample,
+		before:   dockerSave,
+		replace:  []string{"/var/lib/rancher", "node"},
 	},
 	"docs/rehearsal.md": {
 		examples: siteExample,

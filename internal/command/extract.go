@@ -10,33 +10,49 @@ import (
 )
 
 type extractFlags struct {
-	opts  mirror.ExtractOptions
-	trust openFlags
+	opts    mirror.ExtractOptions
+	archive archiveFlags
+	trust   openFlags
 }
 
 func extractCommand(t *terminal) *cobra.Command {
 	var f extractFlags
 	cmd := &cobra.Command{
 		Use:   "extract FILE... -o DIR",
-		Short: "Write out the files and charts that a bundle carries",
+		Short: "Write out a bundle's files and charts, or its images",
 		Long: `Write out the files and charts that one or more bundles carry. The newest
 bundle decides, and a delta is newer than its base.
 
 Charts go to DIR/charts, Git bundles to DIR/git, and the files that inputs name
 by URL to DIR/downloads. Each file is checked against its digest before it gets
-its name, and nothing is written outside DIR.`,
+its name, and nothing is written outside DIR.
+
+With --docker-archive in place of -o, write images as one file that Docker,
+containerd, k3s and RKE2 import.`,
 		Example: `  airgap extract site.tar -o files/
-  airgap extract site.tar update.tar -o files/ --key sender.pub`,
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), t, args) },
+  airgap extract site.tar update.tar -o files/ --key sender.pub
+  airgap extract site.tar --docker-archive images.tar --platform linux/amd64`,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, t, args) },
 	}
 	cmd.Flags().StringVarP(&f.opts.Dir, "output", "o", "", "the folder `DIR` to write to")
 	cmd.Flags().BoolVar(&f.opts.DryRun, "dry-run", false, "list the files, and write nothing")
+	f.archive.add(cmd)
 	f.trust.add(cmd)
 	return cmd
 }
 
-func (f *extractFlags) run(ctx context.Context, t *terminal, args []string) error {
+func (f *extractFlags) run(cmd *cobra.Command, t *terminal, args []string) error {
+	if f.archive.opts.Output != "" {
+		return f.writeArchive(cmd.Context(), t, args)
+	}
 	t.result(mirror.ExtractReport{Files: []mirror.Extracted{}})
+	if err := f.archive.refuseStray(cmd); err != nil {
+		return err
+	}
+	return f.writeFiles(cmd.Context(), t, args)
+}
+
+func (f *extractFlags) writeFiles(ctx context.Context, t *terminal, args []string) error {
 	if f.opts.Dir == "" {
 		return usagef("-o is required").WithFix("name the folder to write to, as in -o files/")
 	}
@@ -53,7 +69,7 @@ func (f *extractFlags) run(ctx context.Context, t *terminal, args []string) erro
 
 	t.result(report)
 	for _, file := range report.Files {
-		t.printf("%s %s\n", f.outcome(file), filepath.Join(f.opts.Dir, file.Name))
+		t.printf("%s %s\n", f.outcome(file.Changed), filepath.Join(f.opts.Dir, file.Name))
 	}
 	if err == nil && len(report.Files) == 0 {
 		t.notef("note: no files or charts are carried; 'airgap load' is for images")
@@ -61,9 +77,9 @@ func (f *extractFlags) run(ctx context.Context, t *terminal, args []string) erro
 	return err
 }
 
-func (f *extractFlags) outcome(file mirror.Extracted) string {
+func (f *extractFlags) outcome(changed bool) string {
 	switch {
-	case !file.Changed:
+	case !changed:
 		return "unchanged"
 	case f.opts.DryRun:
 		return "would write"
