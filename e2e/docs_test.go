@@ -39,7 +39,9 @@ kill $!
 	// inKind stands in for a cluster in which an operator pulls an image.
 	inKind = `kind() { :; }
 docker() { echo default via 127.0.0.1; }
-kubectl() { until command airgap check --image ghcr.io/acme/database:16 --registry 127.0.0.1:5050; do kill -0 $!; done; }
+kubectl() {
+  until command airgap check --image ghcr.io/acme/database:16 --registry 127.0.0.1:5050; do kill -0 $!; done
+}
 `
 	// publishShop moves the example's chart to the repository on charts.example, and the rest to a checkout.
 	// The second address in the sed line is replaced, as those in a page are.
@@ -104,7 +106,10 @@ var pages = map[string]staging{
 	"docs/rehearsal.md": {
 		examples: siteExample,
 		before:   firstTrip + inKind,
-		replace:  []string{"airgap serve", "command airgap serve", "'ghcr.io/*' &", "'ghcr.io/*' " + fromInternet + " &"},
+		replace: []string{
+			"airgap serve", "command airgap serve",
+			"'ghcr.io/*' &", "'ghcr.io/*' " + fromInternet + " &",
+		},
 	},
 	// The page offers two openssl lines, of which the key decides one.
 	"docs/signing.md": {examples: siteExample, replace: []string{"openssl dgst", "# openssl dgst"}},

@@ -118,7 +118,7 @@ func (c *nodeChecker) diagnoseProbe(p nodePull, source runtimes.Source, outcome 
 		return diagnosis{
 			code:    NotARegistry,
 			message: source.Host + " answers with a page of its own, and not as a registry",
-			fix:     "correct the mirror's address and port, or let the proxy or ingress there pass /v2/ to the registry",
+			fix:     "correct the mirror's address and port, or let the proxy there pass /v2/ to the registry",
 		}
 	case probe.BadFile:
 		return diagnosis{

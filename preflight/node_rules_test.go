@@ -27,6 +27,7 @@ func TestNodeRules(t *testing.T) {
 		toServices = "eth0 00002B0A 00000000 0001 0 0 0 0000FFFF 0 0 0\n"
 		crio       = "etc/crio/crio.conf"
 		crioAtSite = "[crio.image]\npause_image = 'SITE/" + pause + "'\ninsecure_registries = ['SITE']\n"
+		hubRule    = "[[registry]]\nprefix = 'docker.io'\nlocation = 'SITE'\ninsecure = true"
 		rejectAll  = `{"default": [{"type": "reject"}]}`
 	)
 	type files = map[string]string
@@ -66,7 +67,7 @@ func TestNodeRules(t *testing.T) {
 		"signatures that the mirror is not asked for": {
 			files{
 				crio:                                   "[crio.image]\npause_image = 'docker.io/" + pause + "'\n",
-				"etc/containers/registries.conf":       "[[registry]]\nprefix = 'docker.io'\nlocation = 'SITE'\ninsecure = true",
+				"etc/containers/registries.conf":       hubRule,
 				"etc/containers/policy.json":           `{"default": [{"type": "sigstoreSigned"}]}`,
 				"etc/containers/registries.d/hub.yaml": "docker: {docker.io: {use-sigstore-attachments: true}}",
 			},

@@ -92,7 +92,7 @@ func (a *Archive) makeManifest(image dockerImage) (*oci.Manifest, error) {
 	}
 	diffIDs := parsed.RootFS.DiffIDs
 	if len(diffIDs) != len(image.Layers) {
-		return nil, fmt.Errorf("its config has %d layers, and %s has %d", len(diffIDs), dockerListFile, len(image.Layers))
+		return nil, fmt.Errorf("its config has %d layers, and the archive lists %d", len(diffIDs), len(image.Layers))
 	}
 	a.blobFiles[config.Digest] = image.Config
 

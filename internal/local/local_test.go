@@ -195,7 +195,8 @@ func TestLayoutKeepsDigestsAndSignatures(t *testing.T) {
 	if source := must(Set{archive}.SourceOf(pinned, nil)); source == nil {
 		t.Error("the image is not found by its digest")
 	}
-	if got := must(must(archive.Repository(appName)).Resolve(t.Context(), signatureTag)); got.Digest != signature.Digest {
+	got := must(must(archive.Repository(appName)).Resolve(t.Context(), signatureTag))
+	if got.Digest != signature.Digest {
 		t.Errorf("got the signature %s", got.Digest)
 	}
 	if !slices.Equal(archive.Unnamed, []string{"latest"}) || len(archive.Names()) != 1 {
@@ -206,7 +207,8 @@ func TestLayoutKeepsDigestsAndSignatures(t *testing.T) {
 func TestIndexLosesThePlatformsThatWereNotSaved(t *testing.T) {
 	repository := ocitest.New("")
 	neverPulled := repository.AddImage("s390x", "s390x")
-	index := repository.AddIndex(repository.AddImage("amd64", "amd64"), repository.AddImage("arm64", "arm64"), neverPulled)
+	withoutLayer := repository.AddImage("arm64", "arm64")
+	index := repository.AddIndex(repository.AddImage("amd64", "amd64"), withoutLayer, neverPulled)
 	delete(repository.Content, neverPulled.Digest)
 	delete(repository.Content, digest.FromString("arm64"))
 

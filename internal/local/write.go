@@ -44,7 +44,10 @@ func indexOf(images []Image) []byte {
 	for _, image := range images {
 		for _, name := range image.Names {
 			entry := image.Root.Descriptor()
-			entry.Annotations = map[string]string{v1.AnnotationRefName: name.String(), oci.ContainerdName: name.String()}
+			entry.Annotations = map[string]string{
+				v1.AnnotationRefName: name.String(),
+				oci.ContainerdName:   name.String(),
+			}
 			entries = append(entries, entry)
 		}
 	}

@@ -20,7 +20,8 @@ func (p *Plan) add(ctx context.Context, item *store.Item) error {
 	}
 	platforms := item.Image.Platforms
 	if len(platforms) > 1 && p.choice.Platform == (record.Platform{}) {
-		return hint.Errorf("%s is bundled for %s, and a Docker archive takes one", item.Name, record.JoinPlatforms(platforms)).
+		const format = "%s is bundled for %s, and a Docker archive takes one"
+		return hint.Errorf(format, item.Name, record.JoinPlatforms(platforms)).
 			WithFix("name that of the nodes, as in --platform %s", platforms[0])
 	}
 	runnable := p.runnableOf(item)

@@ -45,7 +45,8 @@ func (r request) responseResult(response answer) Result {
 	switch response.StatusCode {
 	case http.StatusOK:
 		if !response.isManifest {
-			return Result{NotARegistry, fmt.Sprintf("%s is of the type %q", r.url(), response.Header.Get("Content-Type"))}
+			kind := response.Header.Get("Content-Type")
+			return Result{NotARegistry, fmt.Sprintf("%s is of the type %q", r.url(), kind)}
 		}
 		return Result{Found, r.url()}
 	case http.StatusNotFound:

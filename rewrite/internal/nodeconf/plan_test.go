@@ -121,7 +121,8 @@ func TestPullsGoToTheSiteAndThenToLocalMirrors(t *testing.T) {
 		"containerd with a mirror of every registry": {
 			runtime: runtimes.Containerd,
 			files: map[string]string{
-				"/etc/containerd/certs.d/_default/hosts.toml": "[host.'https://cache.site']\n[host.'https://mirror.gcr.io']",
+				"/etc/containerd/certs.d/_default/hosts.toml": "[host.'https://cache.site']\n" +
+					"[host.'https://mirror.gcr.io']",
 			},
 			want: []string{site, cache, site},
 		},

@@ -48,7 +48,8 @@ func TestImageWithOnlyATagIsAGap(t *testing.T) {
 func TestArchiveThatIsCutShort(t *testing.T) {
 	scantest.Files(t, "-- README.md --\n")
 	var start bytes.Buffer
-	if err := tar.NewWriter(&start).WriteHeader(&tar.Header{Name: strings.Repeat("a", 64) + ".tar", Size: 9}); err != nil {
+	header := &tar.Header{Name: strings.Repeat("a", 64) + ".tar", Size: 9}
+	if err := tar.NewWriter(&start).WriteHeader(header); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile("app.tar", start.Bytes(), 0o600); err != nil {

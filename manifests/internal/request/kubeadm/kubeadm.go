@@ -67,7 +67,8 @@ func (r *reader) readUpgrade(file *source.File, object *yamldoc.Node, out *sourc
 	if v, isExact := parseVersion(target.Value); isExact {
 		out.Ask(&request{reader: r, upgrades: []upgrade{{version: v, file: file}}})
 	} else if r.versionFlag() == "" {
-		out.Gapf(record.GapUnknownVersion, origin, "the upgrade is to %s, which does not tell the image tags", target.Value).
+		out.Gapf(record.GapUnknownVersion, origin,
+			"the upgrade is to %s, which does not tell the image tags", target.Value).
 			WithFix("write an exact version such as v1.34.3, or give one with --kubernetes")
 	}
 }
