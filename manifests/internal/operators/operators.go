@@ -36,6 +36,8 @@ type Operator struct {
 	Chart string `yaml:"chart"`
 	// Groups are the API groups of its resources.
 	Groups List[string] `yaml:"groups"`
+	// Single is set where a cluster has only one resource of each kind, so that no later one needs the defaults.
+	Single bool `yaml:"single"`
 	// ConfigMap is one whose keys the operator takes as variables.
 	ConfigMap string `yaml:"configMap"`
 	// Blank is a value that leaves a setting at its default.

@@ -1,6 +1,6 @@
 title: the Argo CD operator
 source: argoproj-labs/argocd-operator
-read: [common/defaults.go, common/keys.go]
+read: [common/defaults.go, common/keys.go, controllers/argocd/image_updater.go, "controllers/argocdagent/*deployment.go"]
 runs: argocd-operator
 groups: argoproj.io
 images:
@@ -38,6 +38,21 @@ images:
     kinds: ArgoCD
     when: {spec.server.enableRolloutsUI: "true"}
     set: {image: $ARGOCD_EXTENSION_IMAGE}
+  - name: image-updater
+    pinned: ${DefaultImageUpdaterImage}:${DefaultImageUpdaterTag}
+    kinds: ArgoCD
+    when: {spec.imageUpdater.enabled: "true"}
+    set: {image: $ARGOCD_IMAGE_UPDATER_IMAGE}
+  - name: principal
+    pinned: ${ArgoCDAgentPrincipalDefaultImageName}
+    kinds: ArgoCD
+    when: {spec.argoCDAgent.principal.enabled: "true"}
+    set: {image: [spec.argoCDAgent.principal.image, $ARGOCD_PRINCIPAL_IMAGE]}
+  - name: agent
+    pinned: ${ArgoCDAgentAgentDefaultImageName}
+    kinds: ArgoCD
+    when: {spec.argoCDAgent.agent.enabled: "true"}
+    set: {image: [spec.argoCDAgent.agent.image, $ARGOCD_AGENT_IMAGE]}
   - name: export
     pinned: ${ArgoCDDefaultExportJobImage}:${ArgoCDDefaultExportJobVersion}
     kinds: ArgoCDExport

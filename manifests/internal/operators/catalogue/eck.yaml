@@ -60,6 +60,10 @@ rules:
   - name: eck-older-maps
     match: {apiVersion: maps.k8s.elastic.co/*, spec.image: "", spec.version: [7.*, "8.?.*", 8.10.*, 8.11.*, 8.12.*, 8.13.*, 8.14.*, 8.15.*]}
     warn: "Elastic's operator pulls a UBI build of elastic-maps-server {spec.version} hint: set spec.image"
+  - name: eck-autoops
+    match: {apiVersion: autoops.k8s.elastic.co/*, kind: AutoOpsAgentPolicy, spec.image: ""}
+    warn: "Elastic's operator pulls a build of elastic-otel-collector {spec.version} hint: set spec.image"
+    unless: ["*/elastic-otel-collector*:{spec.version}"]
   - name: eck-package-registry
     match: {apiVersion: packageregistry.k8s.elastic.co/*, spec.image: ""}
     warn: "Elastic's operator pulls docker.elastic.co/package-registry/distribution hint: set spec.image"

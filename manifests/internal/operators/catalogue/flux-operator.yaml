@@ -3,6 +3,7 @@ source: controlplaneio-fluxcd/flux-operator
 read: config/data/flux-images
 runs: flux-operator
 groups: fluxcd.controlplane.io
+single: true
 unfollowed: ["spec.distribution.variant=enterprise*", "spec.distribution.registry=*controlplane*"]
 product:
   read: config/data/flux-images/*/upstream-alpine.yaml

@@ -5,8 +5,9 @@ read:
   - pkg/sdk/logging/api/v1beta1/fluentd_types.go
   - pkg/sdk/logging/api/v1beta1/syslogng_types.go
   - pkg/resources/syslogng/syslogng.go
+  - "pkg/sdk/extensions/extensionsconfig/*.go"
 runs: kube-logging/logging-operator
-groups: logging.banzaicloud.io
+groups: [logging.banzaicloud.io, logging-extensions.banzaicloud.io]
 # FluentbitAgent, FluentdConfig and SyslogNGConfig have in their spec what a Logging has one level down.
 images:
   - &fluent-bit
@@ -95,3 +96,11 @@ images:
     kinds: Logging
     has: spec.syslogNG.metrics
     set: {repository: spec.syslogNG.metricsExporterImage.repository, tag: spec.syslogNG.metricsExporterImage.tag}
+  - name: event-tailer
+    pinned: ${ImageWithTag}
+    kinds: EventTailer
+    set: {image: spec.containerOverrides.image, repository: spec.image.repository, tag: spec.image.tag}
+  - name: host-tailer
+    pinned: ${FluentBitImage}
+    kinds: HostTailer
+    set: {repository: spec.image.repository, tag: spec.image.tag}

@@ -3,6 +3,7 @@ source: tigera/operator
 read: [pkg/components/calico.go, pkg/components/images.go]
 runs: [tigera/operator, calico/operator]
 groups: operator.tigera.io
+single: true
 blank: UseDefault
 registryEnding: /
 unfollowed:
@@ -23,6 +24,8 @@ images:
     when: {spec.calicoNetwork.windowsDataplane: HNS}
   - {<<: *calico, names: [key-cert-provisioner], has: spec.certificateManagement}
   - {<<: *calico, names: [apiserver], kinds: APIServer}
+  - {<<: *calico, names: [webhooks], kinds: APIServer}
+  - {<<: *calico, names: [istio-pilot, istio-install-cni, istio-ztunnel, istio-proxyv2], kinds: Istio}
   - {<<: *calico, names: [goldmane], kinds: Goldmane}
   - {<<: *calico, names: [whisker, whisker-backend], kinds: Whisker}
   - {<<: *calico, names: [envoy-gateway, envoy-proxy, envoy-ratelimit], kinds: GatewayAPI}

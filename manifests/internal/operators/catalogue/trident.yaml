@@ -3,6 +3,7 @@ source: NetApp/trident
 read: [config/config.go, operator/config/config.go, cli/k8s_client/yaml_factory.go]
 runs: trident-operator
 groups: trident.netapp.io
+single: true
 images:
   - name: trident
     default: netapp/trident:{version}

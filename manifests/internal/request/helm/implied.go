@@ -25,31 +25,42 @@ func impliedMoves(moves []*source.Move) []*source.Move {
 }
 
 // solveImplied adds to the settings that the solver has kept. Call it last, since s.current does not follow it.
-func (s *solver) solveImplied(ctx context.Context, moves []*source.Move) (pulls, error) {
-	if len(moves) == 0 {
+func (s *solver) solveImplied(ctx context.Context) (pulls, error) {
+	if len(s.implied) == 0 {
 		return pulls{}, nil
 	}
 	now, err := s.pullsWith(ctx, s.overrides)
 	if err != nil {
 		return pulls{}, err
 	}
-	for _, move := range moves {
+	for _, move := range s.implied {
 		if now.leftOf(move) != nil {
-			now = s.moveImplied(ctx, move, moves, now)
+			now = s.moveImplied(ctx, move, now)
 		}
 	}
 	return now, nil
 }
 
+// misleadsOperator reports whether values that are meant for other images give one of an operator's a wrong name, as
+// a registry for all of them may.
+func (s *solver) misleadsOperator(ctx context.Context, overrides map[string]any) bool {
+	if len(s.implied) == 0 {
+		return false
+	}
+	after, err := s.pullsWith(ctx, overrides)
+	isLost := func(move *source.Move) bool { return !after.has(move.Ref) && !after.has(move.To) }
+	return err != nil || slices.ContainsFunc(s.implied, isLost)
+}
+
 // moveImplied keeps the first setting that makes a move, and returns what is pulled from then on.
-func (s *solver) moveImplied(ctx context.Context, move *source.Move, all []*source.Move, now pulls) pulls {
+func (s *solver) moveImplied(ctx context.Context, move *source.Move, now pulls) pulls {
 	for _, proposal := range s.impliedProposals(move) {
 		if !s.canSet(proposal.path) {
 			continue
 		}
 		overrides := s.overridesWith([]setting{proposal})
 		after, err := s.pullsWith(ctx, overrides)
-		if err != nil || after.leftOf(move) != nil || !after.has(move.To) || !after.differsOnlyBy(all, now) {
+		if err != nil || after.leftOf(move) != nil || !after.has(move.To) || !after.differsOnlyBy(s.implied, now) {
 			continue
 		}
 		s.overrides = overrides

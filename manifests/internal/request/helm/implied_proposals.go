@@ -66,7 +66,7 @@ func (s *solver) fieldProposals(change source.Change, move *source.Move) []setti
 	for _, at := range keyPaths(s.merged) {
 		key := at.lastKey()
 		i := slices.IndexFunc(change.Field, func(step string) bool { return strings.EqualFold(step, key) })
-		if key == kind || key == kind+"spec" {
+		if i < 0 && resembles(strings.TrimSuffix(key, "spec"), kind) {
 			i = 0
 		}
 		switch {

@@ -36,9 +36,9 @@ func (r *release) Repoint(ctx context.Context, moves []*source.Move, edits *sour
 			return can
 		}
 	}
-	s.solve(ctx)
 	s.implied = impliedMoves(moves)
-	s.pulls, err = s.solveImplied(ctx, s.implied)
+	s.solve(ctx)
+	s.pulls, err = s.solveImplied(ctx)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -119,7 +119,7 @@ func (s *solver) try(ctx context.Context, proposal setting, focus *rendering) bo
 		settings = append(settings, repairs...)
 		result, ok = s.renderWith(ctx, settings, focus)
 	}
-	if !ok || s.score(result.current) <= s.score(s.current) {
+	if !ok || s.score(result.current) <= s.score(s.current) || s.misleadsOperator(ctx, result.overrides) {
 		return false
 	}
 	s.outcome = result

@@ -87,7 +87,8 @@ spec:
 	} {
 		t.Run(want, func(t *testing.T) {
 			scantest.Files(t, chartWith("{image: "+certManager+", extraArgs: []}", deployment(fromValues, args))+release)
-			rewritten := scantest.Scan(t, manifests.Options{}).Rewrite()
+			result := scantest.Scan(t, manifests.Options{})
+			rewritten := result.RewriteWith(manifests.Plan{Targets: result.Plan().Targets})
 			rewritten.WantText("clusters/site/release.yaml", want)
 			rewritten.WantText("clusters/site/release.yaml", "--acme-http01-solver-image=reg.site/m/quay.io/jetstack")
 			if len(rewritten.Gaps) > 0 {
@@ -95,4 +96,14 @@ spec:
 			}
 		})
 	}
+}
+
+func TestRewriteOfChartKeepsARegistryFromMisleadingTheOperator(t *testing.T) {
+	const trident = `{{ .Values.imageRegistry | default "docker.io/netapp" }}/trident-operator:26.06.0`
+	template := deployment(trident) + "---\n" +
+		resource("trident.netapp.io/v1", "TridentOrchestrator", "{imageRegistry: '{{ .Values.imageRegistry }}'}")
+	scantest.Files(t, chartWith("imageRegistry: ''", template))
+	rewritten := scantest.Scan(t, manifests.Options{Paths: []string{"chart"}}).Rewrite()
+	rewritten.WantText("chart/airgap-values.yaml", "{}")
+	rewritten.WantGap(record.GapNotRepointed, "no value of the chart moves docker.io/netapp/trident-operator")
 }

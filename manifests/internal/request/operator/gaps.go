@@ -75,6 +75,9 @@ func (s *survey) reportNoResource(in *install, defaults []use) {
 		"%s pulls %s for its resources, and the inputs have none", s.operator.Title, namesOf(defaults))
 	gap.WithFix("%s", fix)
 	s.closeWith(gap, defaults)
+	// --optional would not help with these.
+	isListable := func(u use) bool { return u.needsTag() || u.name().isComplete() }
+	s.reportUnlisted(in, in.workload, slices.DeleteFunc(defaults, isListable))
 }
 
 // closeWith lets the images close a gap: by their whole names where those are known, or else by their last parts.
@@ -110,6 +113,12 @@ func (s *survey) reportUnfollowed(in *install, resource *source.Object) {
 			setting.Name(), found.object.Kind, s.operator.Title).
 			WithFix("add the images that it leads to with --image, and accept this gap")
 	}
+}
+
+func (s *survey) reportMovingTag(in *install) {
+	s.out.Gapf(record.GapUnknownVersion, originOf(in.workload, "", ""),
+		"the tag of %s moves from release to release, and the images of %s are listed", in.image, in.release).
+		WithFix("run the operator by the tag of a release")
 }
 
 func (s *survey) reportUnseen(variable *slot) {

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -16,17 +17,13 @@ type inputs struct {
 	// named holds the images that each object names, and lastParts the ends of all their repositories.
 	named     map[*source.Object][]*source.Finding
 	lastParts map[string]bool
-	// running are the images of containers, and workloads the objects of the kinds that usually run an operator.
-	running   []running
+	// running holds the images of containers, by the repository that they came from. upstream has its keys in order.
+	running  map[string][]*source.Finding
+	upstream []string
+	// workloads are the objects of the kinds that usually run an operator.
 	workloads []*source.Object
 	charts    []source.Chart
 	bindings  func() map[string][]*source.Object
-}
-
-// running is a container's image, and the repository that it came from.
-type running struct {
-	*source.Finding
-	upstream string
 }
 
 func newInputs(env *source.Env, found *source.Found) *inputs {
@@ -34,6 +31,7 @@ func newInputs(env *source.Env, found *source.Found) *inputs {
 		byKind:    map[string][]*source.Object{},
 		named:     map[*source.Object][]*source.Finding{},
 		lastParts: map[string]bool{},
+		running:   map[string][]*source.Finding{},
 		charts:    found.Charts,
 	}
 	all.bindings = sync.OnceValue(all.bindingsByAccount)
@@ -51,9 +49,11 @@ func newInputs(env *source.Env, found *source.Found) *inputs {
 		all.lastParts[path.Base(finding.Ref.Path)] = true
 		// A job with an operator's image is only a hook of its chart.
 		if finding.Pod != nil && !strings.HasSuffix(finding.Object.Kind, "Job") {
-			all.running = append(all.running, running{finding, env.Source(finding.Ref).Repository()})
+			upstream := env.Source(finding.Ref).Repository()
+			all.running[upstream] = append(all.running[upstream], finding)
 		}
 	}
+	all.upstream = slices.Sorted(maps.Keys(all.running))
 	return all
 }
 

@@ -38,11 +38,14 @@ type install struct {
 
 // installs returns the containers among the inputs that run the operator.
 func (s *survey) installs() []*install {
-	var installs []*install
-	for _, running := range s.inputs.running {
-		if !s.operator.IsOwnImage(running.upstream) {
-			continue
+	var own []*source.Finding
+	for _, repository := range s.inputs.upstream {
+		if s.operator.IsOwnImage(repository) {
+			own = append(own, s.inputs.running[repository]...)
 		}
+	}
+	var installs []*install
+	for _, running := range own {
 		for _, container := range running.Pod.Spec.Get("containers").Items() {
 			if container.Text("image") != running.Node.Value || !hasWord(container, s.operator.Command) {
 				continue
@@ -51,10 +54,22 @@ func (s *survey) installs() []*install {
 			in.workload = running.Object
 			in.container = container
 			in.image = running.Ref
+			s.settleMovingTag(in)
 			installs = append(installs, in)
 		}
 	}
 	return installs
+}
+
+// settleMovingTag takes a tag such as 1.21 for the newest patch in the table. A later one may be out, so that is a gap.
+func (s *survey) settleMovingTag(in *install) {
+	for _, release := range slices.Backward(in.table.Releases) {
+		if strings.Count(in.release, ".") == 1 && strings.HasPrefix(release, in.release+".") {
+			in.release = release
+			s.reportMovingTag(in)
+			return
+		}
+	}
 }
 
 func (s *survey) newInstall(release string) *install {
@@ -102,7 +117,9 @@ func releaseOf(image ref.Ref, workload *source.Object) string {
 }
 
 // versionTag matches a version, without what only tells one build of it from another.
-var versionTag = regexp.MustCompile(`^v?((?:edge-)?\d+\.\d+.*?)(?:-(?:ubi|fips|debian|distroless|amd64|arm64).*)?$`)
+var versionTag = regexp.MustCompile(`^(?:(?:alpine|ubuntu|ubi-fips)[\d.]*-)?v?` +
+	`((?:edge-)?\d+\.\d+.*?)` +
+	`(?:-(?:ubi|fips|debian|distroless|amd64|arm64).*)?$`)
 
 func versionIn(tag string) string {
 	if match := versionTag.FindStringSubmatch(tag); match != nil {
@@ -111,10 +128,18 @@ func versionIn(tag string) string {
 	return ""
 }
 
-// knows reports whether the operator reads a variable or a flag. Without a table, all releases are taken to.
+// knows reports whether the operator reads a variable or a flag. A release that is not in the table is taken to, if
+// the oldest and the newest there do.
 func (in *install) knows(setting operators.Setting) bool {
-	if len(in.table.Releases) == 0 {
-		return true
+	readsIt := func(release string) bool {
+		return slices.Contains(in.table.Facts(release), operators.Fact{Name: string(setting)})
 	}
-	return slices.Contains(in.table.Facts(in.release), operators.Fact{Name: string(setting)})
+	switch {
+	case len(in.table.Releases) == 0:
+		return true
+	case in.table.Has(in.release):
+		return readsIt(in.release)
+	default:
+		return readsIt(in.table.Releases[0]) && readsIt(in.table.Newest())
+	}
 }

@@ -42,19 +42,22 @@ func (s *survey) listNamed(u use, whole *slot) {
 		return
 	}
 	image, err := ref.Parse(whole.value)
-	if err != nil || !source.HasVersion(whole.value) {
-		return // the search has reported it
+	isSearched := !slices.Contains(u.Set.Parts(), whole.setting)
+	isImage := func(finding *source.Finding) bool { return finding.Ref.Repository() == image.Repository() }
+	// The search has reported what is no name, and has added any tag that stands beside the value.
+	if isSearched && (err != nil || slices.ContainsFunc(s.inputs.named[whole.object], isImage)) {
+		return
 	}
-	isImage := func(finding *source.Finding) bool { return finding.Ref == image }
-	if !slices.ContainsFunc(s.inputs.named[whole.object], isImage) {
-		n := newName(whole.value)
-		n.start = &choice{whole, wholeImage}
-		s.add(u, n)
-	}
+	n := newName(whole.value)
+	n.start = &choice{whole, wholeImage}
+	s.add(u, n)
 }
 
 func (s *survey) add(u use, n name) {
-	object := cmp.Or(u.resource, u.in.workload)
+	object := u.resource
+	if u.optional || object == nil {
+		object = u.in.workload
+	}
 	origin := originOf(object, s.operator.Name, u.detail())
 	image, err := ref.Parse(n.String())
 	if err != nil {

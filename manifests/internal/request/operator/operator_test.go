@@ -120,6 +120,10 @@ func TestListedImages(t *testing.T) {
 			documents: []string{resource("grafana.integreatly.org/v1beta1", "Grafana", "{version: 11.0.0}")},
 			want:      []string{"docker.io/grafana/grafana:11.0.0"},
 		},
+		"a version is an image with no tag": {
+			documents: []string{resource("grafana.integreatly.org/v1beta1", "Grafana", "{version: acme.io/grafana}")},
+			want:      []string{"acme.io/grafana:latest"},
+		},
 		"a version is an image": {
 			documents: []string{
 				resource("grafana.integreatly.org/v1beta1", "Grafana", "{version: 'acme.io/grafana:1'}"),
@@ -167,6 +171,11 @@ func TestGaps(t *testing.T) {
 			documents: []string{deployment("ghcr.io/cloudnative-pg/cloudnative-pg:9.0.0"), cluster},
 			code:      record.GapUnknownVersion,
 			text:      "which version of postgresql is built into CloudNativePG 9.0.0",
+		},
+		"unknown release, and no resource": {
+			documents: []string{deployment("ghcr.io/cloudnative-pg/cloudnative-pg:9.0.0")},
+			code:      record.GapUnknownVersion,
+			text:      "built into CloudNativePG 9.0.0",
 		},
 		"no release": {
 			documents: []string{deployment("quay.io/jetstack/cert-manager-controller:canary")},
@@ -233,4 +242,11 @@ func TestUsersRulesGoFirst(t *testing.T) {
 			result.WantNoGap()
 		})
 	}
+}
+
+func TestMovingTag(t *testing.T) {
+	const moving = "ghcr.io/cloudnative-pg/cloudnative-pg:1.24"
+	result := scan(t, manifests.Options{}, deployment(moving), cluster)
+	result.WantImages(moving, "ghcr.io/cloudnative-pg/postgresql:17.5")
+	result.WantGap(record.GapUnknownVersion, "the images of 1.24.4 are listed")
 }

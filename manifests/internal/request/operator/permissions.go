@@ -22,7 +22,9 @@ func (p permission) createsWorkloads() bool {
 
 func (p permission) createsPods() bool { return p.creates("", "pods") }
 
-// creates leaves out the right to create anything at all, which those have who apply the user's manifests.
+func (p permission) createsAnything() bool { return p.creates("*", "*") }
+
+// creates counts a * for every group only where the rule names its resources.
 func (p permission) creates(group string, resources ...string) bool {
 	isOne := func(name string) bool { return slices.Contains(resources, name) }
 	mayCreate := slices.Contains(p.Verbs, "create") || slices.Contains(p.Verbs, "*")

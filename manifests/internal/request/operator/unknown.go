@@ -14,7 +14,7 @@ import (
 // which need not name an image. And nothing around it names an image for it to start.
 func (f *Finder) reportUnknown(all *inputs, out *source.Found) {
 	for _, workload := range all.workloads {
-		if !all.hasDefinitions(workload) || all.isGivenImages(workload) {
+		if !all.mayBeOperator(workload) || all.isGivenImages(workload) {
 			continue
 		}
 		isKnown := func(finding *source.Finding) bool {
@@ -36,9 +36,9 @@ func (f *Finder) reportUnknown(all *inputs, out *source.Found) {
 
 const definitionKind = "CustomResourceDefinition"
 
-// hasDefinitions saves a look into the workloads of inputs that define no resource.
-func (all *inputs) hasDefinitions(workload *source.Object) bool {
-	return len(all.byKind[definitionKind]) > 0 || workload.Kind == clusterServiceVersion
+// mayBeOperator saves a look into the workloads of inputs that define no resource, or bind no role.
+func (all *inputs) mayBeOperator(workload *source.Object) bool {
+	return len(all.byKind[definitionKind]) > 0 && len(all.bindings()) > 0 || workload.Kind == clusterServiceVersion
 }
 
 // isGivenImages reports whether a workload, or a ConfigMap that goes with it, names more than its own containers.
@@ -60,7 +60,9 @@ func (all *inputs) isGivenImages(workload *source.Object) bool {
 // kindsWithHiddenImages returns the kinds of a workload's resources, if it starts images of its own choosing for them.
 func (all *inputs) kindsWithHiddenImages(workload *source.Object) []string {
 	allowed := all.permissionsOf(workload)
-	createsWorkloads := slices.ContainsFunc(allowed, permission.createsWorkloads)
+	// Outside OLM, the right to do anything is that of programs which apply the user's own manifests.
+	mayDoAnything := workload.Kind == clusterServiceVersion && slices.ContainsFunc(allowed, permission.createsAnything)
+	createsWorkloads := mayDoAnything || slices.ContainsFunc(allowed, permission.createsWorkloads)
 	if !createsWorkloads && !slices.ContainsFunc(allowed, permission.createsPods) {
 		return nil
 	}

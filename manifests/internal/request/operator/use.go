@@ -44,7 +44,8 @@ func (in *install) usesOfItsOwn() []use {
 func (in *install) optionalUses(resources []*source.Object) []use {
 	var uses []use
 	for _, image := range in.operator.Images {
-		if image.Always {
+		starts := func(resource *source.Object) bool { return image.IsStartedBy(resource.Node) }
+		if image.Always || in.operator.Single && slices.ContainsFunc(resources, starts) {
 			continue
 		}
 		before := len(uses)
