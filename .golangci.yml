@@ -111,6 +111,7 @@ linters:
             - "${base-path}/manifests/internal/ansible/**"
             - "${base-path}/manifests/internal/fields/**"
             - "${base-path}/manifests/internal/operators/**"
+            - "${base-path}/manifests/internal/shell/**"
             - "${base-path}/manifests/internal/source/**"
             - "!$test"
           deny:

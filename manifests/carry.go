@@ -33,6 +33,13 @@ type Carried struct {
 	Path string
 }
 
+// Attachment is a file that a list names.
+type Attachment struct {
+	Source string // a URL, or a path on this host
+	Name   string // in the bundle
+	SHA256 string // in hexadecimal, or ""
+}
+
 func newChart(found source.Chart) Chart {
 	chart := Chart{Name: found.Name, Version: found.Version, Source: found.Source, Archive: found.Archive}
 	if fetched := found.Fetched; fetched != nil {
@@ -84,6 +91,11 @@ func (r *Result) Unbundled() []string {
 	for _, file := range r.scan.found.Downloads {
 		if r.scan.env.Fetcher.LacksFile(file) {
 			names = append(names, "the file "+file.URL)
+		}
+	}
+	for _, attachment := range r.Attachments {
+		if r.scan.InSite && len(r.scan.Bundles) > 0 && !r.scan.Bundles.MentionsFile(attachment.Name) {
+			names = append(names, "the file "+attachment.Name)
 		}
 	}
 	slices.Sort(names)

@@ -5,6 +5,7 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/format/argocd"
 	"github.com/airgap-tools/airgap/manifests/internal/format/chartobjects"
 	"github.com/airgap-tools/airgap/manifests/internal/format/compose"
+	"github.com/airgap-tools/airgap/manifests/internal/format/dockerfile"
 	"github.com/airgap-tools/airgap/manifests/internal/format/fleet"
 	"github.com/airgap-tools/airgap/manifests/internal/format/flux"
 	"github.com/airgap-tools/airgap/manifests/internal/format/helmfile"
@@ -12,6 +13,7 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
 	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
 	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
+	"github.com/airgap-tools/airgap/manifests/internal/format/quadlet"
 	"github.com/airgap-tools/airgap/manifests/internal/format/report"
 	"github.com/airgap-tools/airgap/manifests/internal/format/saved"
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
@@ -22,7 +24,7 @@ import (
 )
 
 // formats lists the kinds of input. Their order does not matter: each takes only what is its own. What none
-// of them takes is read as a list of images, or else searched as YAML, JSON or settings.
+// of them takes is read as a script or a list of images, or else searched as YAML, JSON or settings.
 func formats(env *source.Env, o Options) []source.Format {
 	return []source.Format{
 		ansiblehelm.Format(),
@@ -30,6 +32,7 @@ func formats(env *source.Env, o Options) []source.Format {
 		chartobjects.Format(),
 		compose.Format(env),
 		fleet.Format(env),
+		dockerfile.Format(),
 		flux.Format(env),
 		helm.Format(env, o.Charts),
 		helmfile.Format(),
@@ -39,6 +42,7 @@ func formats(env *source.Env, o Options) []source.Format {
 		kustomize.Format(),
 		openshift3.Format(env, o.OpenShiftAnsible),
 		pause.Format(env, o.Runtimes),
+		quadlet.Format(),
 		release.Format(env, o.Releases),
 		report.Format(),
 		saved.Format(),

@@ -29,6 +29,9 @@ func (q *queue) readFiles(ctx context.Context) {
 	}
 	_ = readers.Wait() // faults are among the results
 	for _, w := range files {
+		if w.derived != nil && w.derived.IsOnlyListed() {
+			w.found.LeaveAlone()
+		}
 		if w.derived != nil && w.derived.Rendered() {
 			handToOwner(&w.found, w.derived)
 		}
@@ -51,8 +54,11 @@ func (q *queue) read(w *work) {
 		q.readInput(w.input, &w.found)
 	case w.derived.Rendered():
 		q.env.Search(w.derived, &w.found)
-	default:
-		q.offerFile(w.derived, &w.found)
+	case !q.offerFile(w.derived, &w.found):
+		q.env.SearchText(w.derived, &w.found)
+		if !w.derived.Editable() {
+			q.giveUpPlaces(&w.found)
+		}
 	}
 }
 

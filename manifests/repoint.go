@@ -72,7 +72,11 @@ type File struct {
 func (r *Result) Repoint(ctx context.Context, plan Plan) (*Repointed, error) {
 	moves := r.moves(plan.Targets)
 	edits := &source.Edits{}
-	err := errors.Join(source.Repoint(ctx, moves, edits), r.setSite(plan.Site, edits), r.setLinks(plan.Sources, edits))
+	err := errors.Join(
+		source.Repoint(ctx, moves, edits, r.scan.found.Settings...),
+		r.setSite(plan.Site, edits),
+		r.setLinks(plan.Sources, edits),
+	)
 	if err != nil {
 		return nil, err
 	}

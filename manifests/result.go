@@ -29,6 +29,10 @@ type Result struct {
 	Archives []string
 	// InstallConfigs are the paths of OpenShift's install-configs, which name no image and are rewritten all the same.
 	InstallConfigs []string
+	// HasSettings is set if an input has a default registry or its like, which is rewritten even if it names no image.
+	HasSettings bool
+	// Attachments are the files that other tools' lists name. A bundle is to carry them.
+	Attachments []Attachment
 
 	scan *scan
 }
@@ -60,6 +64,10 @@ func newResult(s *scan) *Result {
 	r := &Result{Releases: s.found.Releases, Inputs: s.recordedInputs(), scan: s}
 	for _, chart := range s.found.Charts {
 		r.Charts = append(r.Charts, newChart(chart))
+	}
+	r.HasSettings = len(s.found.Settings) > 0
+	for _, attachment := range s.found.Attachments {
+		r.Attachments = append(r.Attachments, Attachment(attachment))
 	}
 	for _, site := range s.found.Sites {
 		r.InstallConfigs = append(r.InstallConfigs, site.Label())

@@ -12,6 +12,7 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/fields"
 	"github.com/airgap-tools/airgap/manifests/internal/format/documents"
 	"github.com/airgap-tools/airgap/manifests/internal/format/list"
+	"github.com/airgap-tools/airgap/manifests/internal/format/script"
 	"github.com/airgap-tools/airgap/manifests/internal/format/unread"
 	"github.com/airgap-tools/airgap/manifests/internal/operators"
 	"github.com/airgap-tools/airgap/manifests/internal/request/operator"
@@ -117,7 +118,7 @@ func (s *scan) prepareFormats() error {
 	s.env.Search = searcher.Search
 	s.env.SearchText = searcher.SearchText
 	s.formats = append(s.listFormats(s.env, s.Options), implied.Format())
-	s.formats = append(s.formats, unread.Format(), list.Format(s.Images), searcher.Format())
+	s.formats = append(s.formats, unread.Format(), script.Format(), list.Format(s.Images), searcher.Format())
 	return nil
 }
 

@@ -30,7 +30,7 @@ var (
 		.md .markdown .mdx .rst .adoc .html .htm .svg .patch .diff .log
 		.go .py .rb .js .mjs .cjs .jsx .ts .tsx .vue .java .kt .scala .groovy .rs .c .h .cc .cpp .hpp .cs .swift
 		.php .pl .lua .ex .exs .r .nix .proto .rego .ipynb .map
-		.sh .bash .zsh .fish .ps1 .bat .cmd .bats .mk
+		.zsh .fish .ps1 .bat .cmd .bats .mk
 		.css .scss .sass .less
 		.sql .dump .ndjson .jsonl .tfstate`)
 )

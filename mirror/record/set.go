@@ -44,7 +44,7 @@ func (s Set) AbsentFiles() []AbsentFile {
 	for i, rec := range s {
 		later := s[i+1:]
 		for _, file := range rec.AbsentFiles {
-			if !later.mentionsFile(file.Name) {
+			if !later.MentionsFile(file.Name) {
 				absent = append(absent, file)
 			}
 		}
@@ -52,8 +52,8 @@ func (s Set) AbsentFiles() []AbsentFile {
 	return absent
 }
 
-// mentionsFile reports whether any bundle carries a file, or has tried to.
-func (s Set) mentionsFile(name string) bool {
+// MentionsFile reports whether any bundle carries a file, or has tried to.
+func (s Set) MentionsFile(name string) bool {
 	for _, rec := range s {
 		for _, file := range rec.Files {
 			if file.Name == name {

@@ -34,8 +34,12 @@ func repositoryOf(name string) []string {
 }
 
 func (w *walker) gapPlaceholder(at piece, text string) {
-	w.gap(record.GapPlaceholder, at, "the image %q is a placeholder, so it is not listed", text).
+	gap := w.gap(record.GapPlaceholder, at, "the image %q is a placeholder, so it is not listed", text).
 		WithFix("scan the file with its values filled in; or add the image with --image, and accept this gap")
+	// zarf's own registry has the images that its package lists, without their hosts.
+	if path, isZarfs := strings.CutPrefix(text, "###ZARF_REGISTRY###/"); isZarfs {
+		gap.Unless("*/" + path)
+	}
 }
 
 func (w *walker) gapInvalid(at piece, cause error) {

@@ -76,6 +76,9 @@ func (w *walker) searchBase64(object *yamldoc.Node) {
 	}
 	var entries []entry
 	for name, value := range data.Entries() {
+		if w.done[value] {
+			continue
+		}
 		w.done[value] = true
 		plain, err := base64.StdEncoding.DecodeString(strings.TrimSpace(value.Value))
 		if err != nil || !utf8.Valid(plain) {

@@ -82,7 +82,7 @@ func (w *walker) searchDocument(root *yamldoc.Node) {
 		w.searchObject(root)
 	case w.nesting == 0 && isListOfImages(root):
 		w.searchBelow(step{name: "images"}, root)
-	case w.finder.Object == nil || !w.finder.Object(w.file, root, w.out):
+	case !w.offer(root):
 		w.search(root)
 	}
 }
@@ -113,19 +113,11 @@ func (w *walker) search(n *yamldoc.Node) {
 	switch {
 	case n.Kind == yamldoc.List:
 		w.searchList(n)
-	case isObject(n) || w.isItemOfTypedList(n):
+	case source.IsObject(n) || w.isItemOfTypedList(n):
 		w.searchObject(n)
 	case n.Kind == yamldoc.Map:
 		w.searchMap(n)
 	}
-}
-
-// isObject tells a Kubernetes object from a reference to one, which has a kind and an apiVersion too.
-func isObject(n *yamldoc.Node) bool {
-	if n.Text("kind") == "" || n.Text("apiVersion") == "" {
-		return false
-	}
-	return hasAnyField(n, "metadata", "spec", "items")
 }
 
 // isItemOfTypedList recognises the objects in a PodList and the like, which the API server gives no kind.
@@ -142,9 +134,19 @@ func hasAnyField(m *yamldoc.Node, names ...string) bool {
 	return false
 }
 
+// offer shows a node to the formats, and reports whether one has taken all of it.
+func (w *walker) offer(n *yamldoc.Node) bool {
+	isTaken := w.finder.Object != nil && w.finder.Object(w.file, n, w.out)
+	for _, part := range w.out.Taken {
+		w.done[part] = true
+	}
+	w.out.Taken = nil
+	return isTaken
+}
+
 // searchObject searches a Kubernetes object, or a document's root, which may be one.
 func (w *walker) searchObject(n *yamldoc.Node) {
-	if w.finder.Object != nil && w.finder.Object(w.file, n, w.out) {
+	if w.offer(n) {
 		return
 	}
 	outer := w.object

@@ -2,6 +2,7 @@
 package scantest
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -40,6 +41,12 @@ func Scan(t *testing.T, o manifests.Options) Result {
 		t.Fatal(hint.Text(err))
 	}
 	return Result{result, t}
+}
+
+// ForSite returns the options of a rewrite's scan, which knows the site's registry.
+func ForSite(t *testing.T) manifests.Options {
+	t.Helper()
+	return manifests.Options{Mapping: siteMapping(t)}
 }
 
 // WantError checks that a scan fails with an error that has a text, in its cause or its fix.
@@ -181,4 +188,32 @@ func (r Rewritten) WantNote(text string) {
 func (r Rewritten) WantGap(code record.GapCode, text string) {
 	r.t.Helper()
 	wantGap(r.t, r.Gaps, code, text)
+}
+
+// WantNoChange checks that the rewrite leaves every file as it is.
+func (r Rewritten) WantNoChange() {
+	r.t.Helper()
+	for _, file := range r.Files {
+		if diff := cmp.Diff(string(file.Old), string(file.New)); diff != "" {
+			r.t.Errorf("%s has changed:\n%s", file.Path, diff)
+		}
+	}
+}
+
+// Apply writes the files.
+func (r Rewritten) Apply() {
+	r.t.Helper()
+	for _, file := range r.Files {
+		if err := os.WriteFile(file.Path, file.New, 0o600); err != nil {
+			r.t.Fatal(err)
+		}
+	}
+}
+
+// WantAttachments checks the whole list of the files that are to be carried.
+func (r Result) WantAttachments(want ...manifests.Attachment) {
+	r.t.Helper()
+	if diff := cmp.Diff(want, r.Attachments); diff != "" {
+		r.t.Errorf("attachments (-want +got):\n%s", diff)
+	}
 }

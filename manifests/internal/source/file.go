@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -117,6 +118,8 @@ type File struct {
 	Template string
 	// DecodedFrom is set if the file was decoded from another.
 	DecodedFrom *File
+	// OuterLine, if set, returns the line of DecodedFrom that holds one of this file's.
+	OuterLine func(line int) int
 	// Encode takes an edited text back to the files that it was decoded or rendered from. A chart's output has none.
 	Encode func(text string, edits *Edits) error
 }
@@ -131,12 +134,27 @@ func (f *File) Rendered() bool { return f.Owner != nil }
 func (f *File) Editable() bool {
 	switch {
 	case f.DecodedFrom != nil:
-		return f.DecodedFrom.Editable()
+		return f.Encode != nil && f.DecodedFrom.Editable()
 	case f.Rendered():
 		return f.Encode != nil
 	default:
 		return !f.Outside && !f.Encrypted()
 	}
+}
+
+// Outermost returns the file that f was decoded from in any number of steps, or f itself.
+func (f *File) Outermost() *File {
+	if f.DecodedFrom == nil {
+		return f
+	}
+	return f.DecodedFrom.Outermost()
+}
+
+// Within names a file that stands on a line of f. It goes by its path on the machine, below a folder that no disk has.
+func (f *File) Within(line int, name string) Input {
+	folder := fmt.Sprintf("%s:%d", f.Label(), line)
+	below := filepath.FromSlash(path.Clean("/" + name))
+	return Input{Path: filepath.Join(folder, below), Name: f.Name, Prefix: f.Prefix}
 }
 
 // Encrypted reports whether SOPS has sealed the file. Any edit would break its checksum, also one of a plain value.
@@ -147,6 +165,9 @@ func HasCiphertext(text string) bool { return strings.Contains(text, "ENC[AES256
 
 // Origin returns a place in the file.
 func (f *File) Origin(line int, rule, detail string) record.Origin {
+	if f.OuterLine != nil {
+		return f.DecodedFrom.Origin(f.OuterLine(line), rule, detail)
+	}
 	if f.Rendered() {
 		line = f.Line // the user has no file with the rendered lines
 	}

@@ -80,6 +80,13 @@ type Chart struct {
 	Fetched *fetch.Chart
 }
 
+// Attachment is a file that a list names.
+type Attachment struct {
+	Source string // a URL, or a path on this host
+	Name   string // in a bundle
+	SHA256 string // in hexadecimal, or ""
+}
+
 // Cluster says that the inputs install a version of Kubernetes with kubeadm.
 type Cluster struct {
 	Version string // such as 1.30.3

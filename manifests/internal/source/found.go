@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
@@ -29,6 +30,11 @@ type Found struct {
 	Built []*File
 	Used  []*yamldoc.Node
 
+	// Taken are the values that a format has dealt with, in an object whose other fields it leaves to the search.
+	Taken []*yamldoc.Node
+	// Settings are the places that a rewrite must visit even if they have no finding, such as a default registry.
+	Settings []Place
+
 	// Read lists the files that are inputs, whether or not they name an image.
 	Read []*File
 	// Sensitive lists those of a kind that holds passwords.
@@ -48,6 +54,8 @@ type Found struct {
 	// Commits and Downloads are what the install reads from other hosts, and are carried. They may hold repeats.
 	Commits   []*fetch.Commit
 	Downloads []*fetch.File
+	// Attachments are the files that lists name, which are carried and not read.
+	Attachments []Attachment
 
 	// objectsByName indexes the first of Objects, as many as indexed says.
 	objectsByName map[string][]*Object
@@ -59,6 +67,17 @@ type Filter func(finding *Finding, out *Found) (keep bool)
 
 // Add records a finding.
 func (f *Found) Add(finding *Finding) { f.Findings = append(f.Findings, finding) }
+
+// LeaveAlone drops all that a rewrite would act on or report.
+func (f *Found) LeaveAlone() {
+	for _, finding := range f.Findings {
+		finding.Place = nil
+	}
+	f.Gaps = slices.DeleteFunc(f.Gaps, func(gap *Gap) bool { return gap.Code == record.GapNotRepointed })
+	f.Settings = nil
+	f.Links = nil
+	f.Addresses = nil
+}
 
 // Build records files as Built. Those that a rewrite may change are inputs too.
 func (f *Found) Build(files ...*File) {
@@ -113,6 +132,7 @@ func (f *Found) Merge(other *Found) {
 	f.Requests = append(f.Requests, other.Requests...)
 	f.Built = append(f.Built, other.Built...)
 	f.Used = append(f.Used, other.Used...)
+	f.Settings = append(f.Settings, other.Settings...)
 	f.Read = append(f.Read, other.Read...)
 	f.Sensitive = append(f.Sensitive, other.Sensitive...)
 	f.Objects = append(f.Objects, other.Objects...)
@@ -127,6 +147,7 @@ func (f *Found) Merge(other *Found) {
 	f.Filters = append(f.Filters, other.Filters...)
 	f.Commits = append(f.Commits, other.Commits...)
 	f.Downloads = append(f.Downloads, other.Downloads...)
+	f.Attachments = append(f.Attachments, other.Attachments...)
 }
 
 // Level says how much a note matters.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/yamldoc"
@@ -16,6 +17,8 @@ type Installer struct {
 	Node                  *yamldoc.Node
 	// Origin is kept beside Node, which only one goroutine may look into.
 	Origin record.Origin
+	// OnlyLists is set for an entry in another mirroring tool's list. A rewrite changes nothing for its sake.
+	OnlyLists bool
 }
 
 // NewInstaller returns the installer that a Kubernetes object is.
@@ -28,6 +31,13 @@ func NewInstaller(file *File, object *yamldoc.Node) *Installer {
 // NewEntry returns an installer that is no Kubernetes object, such as a "release" in a helmfile.
 func NewEntry(file *File, node *yamldoc.Node, kind, name string) *Installer {
 	return &Installer{Kind: kind, Name: name, File: file, Node: node, Origin: file.Origin(node.Line(), "", "")}
+}
+
+// NewListing is NewEntry for an installer that OnlyLists.
+func NewListing(file *File, node *yamldoc.Node, kind, name string) *Installer {
+	installer := NewEntry(file, node, kind, name)
+	installer.OnlyLists = true
+	return installer
 }
 
 // String returns the installer as messages name it.
@@ -64,4 +74,9 @@ func (f *File) Installers() []*Installer {
 	default:
 		return nil
 	}
+}
+
+// IsOnlyListed reports whether a file has come from an installer that OnlyLists.
+func (f *File) IsOnlyListed() bool {
+	return slices.ContainsFunc(f.Installers(), func(i *Installer) bool { return i.OnlyLists })
 }

@@ -26,8 +26,9 @@ func (m *Move) Unpinned(edits *Edits) {
 	m.To.Digest = m.Ref.Digest
 }
 
-// Repoint has each place and each owner make its moves, and returns the faults of all.
-func Repoint(ctx context.Context, moves []*Move, edits *Edits) error {
+// Repoint has each place and each owner make its moves, and returns the faults of all. The settings are visited
+// even if they have no move.
+func Repoint(ctx context.Context, moves []*Move, edits *Edits, settings ...Place) error {
 	var places groups[Place]
 	var owners groups[Owner]
 	for _, move := range moves {
@@ -38,6 +39,11 @@ func Repoint(ctx context.Context, moves []*Move, edits *Edits) error {
 		}
 	}
 	var errs []error
+	for _, setting := range settings {
+		if places.moves[setting] == nil {
+			errs = append(errs, setting.Repoint(nil, edits))
+		}
+	}
 	for _, place := range places.keys {
 		errs = append(errs, place.Repoint(places.moves[place], edits))
 	}

@@ -60,8 +60,12 @@ func mustBeDocument(file *source.File) bool {
 	if file.NamedAsDocument() && !isEditorSettings(file) {
 		return true
 	}
-	isScript := strings.HasPrefix(file.Text, "#!") && !file.Given
-	return !isScript && objectLine.MatchString(file.Text)
+	return (file.Given || !isProgram(file)) && objectLine.MatchString(file.Text)
+}
+
+// isProgram is for a script or a Makefile, whose targets "kind" and "image" look like keys.
+func isProgram(file *source.File) bool {
+	return strings.HasPrefix(file.Text, "#!") || buildFiles.Match(strings.ToLower(file.Base()))
 }
 
 // isEditorSettings recognises the JSON with comments that editors and compilers keep.
@@ -71,9 +75,7 @@ func isEditorSettings(file *source.File) bool {
 
 // isBrokenDocument reports whether a file that does not parse names an image as YAML would.
 func isBrokenDocument(file *source.File) bool {
-	// A script, and a rule for the target "image", can look the same.
-	isProgram := strings.HasPrefix(file.Text, "#!") || buildFiles.Match(strings.ToLower(file.Base()))
-	return !isProgram && !isNamedAsSettings(file) && imageLine.MatchString(file.Text)
+	return !isProgram(file) && !isNamedAsSettings(file) && imageLine.MatchString(file.Text)
 }
 
 func isNamedAsSettings(file *source.File) bool { return slices.Contains(settingsEndings, file.Ext()) }

@@ -9,6 +9,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/fields"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // Searcher parses files for a fields.Finder.
@@ -33,6 +34,8 @@ func (s Searcher) searchPromised(file *source.File, out *source.Found) bool {
 		return true
 	case file.Given || fault.Limit:
 		reportInvalid(file, fault, out)
+	case file.DecodedFrom != nil:
+		s.searchUnparsed(file, fault, out)
 	case isTemplate(file):
 		return reportTemplate(file, out)
 	case file.Ext() == ".json" && !mayCallForImage(file):
@@ -41,6 +44,16 @@ func (s Searcher) searchPromised(file *source.File, out *source.Found) bool {
 		reportInvalid(file, fault, out)
 	}
 	return true
+}
+
+// searchUnparsed is for a file within another, which is often filled in on the machine before anything parses it.
+func (s Searcher) searchUnparsed(file *source.File, fault *yamldoc.Error, out *source.Found) {
+	s.SearchText(file, out)
+	if manifestLine.MatchString(file.Text) && mayCallForImage(file) {
+		out.Gapf(record.GapUnreadFile, file.Origin(fault.Line, "", ""),
+			"the manifest here is a template or is not valid YAML, so its images may not all be listed").
+			WithFix("name what it renders to as an input, and accept this gap")
+	}
 }
 
 func reportInvalid(file *source.File, fault *yamldoc.Error, out *source.Found) {

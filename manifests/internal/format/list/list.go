@@ -34,7 +34,8 @@ func read(file *source.File, out *source.Found) bool {
 			WithFix("save it again as UTF-8; PowerShell's >> adds UTF-16 to any file")
 		return true
 	}
-	if file.Binary {
+	// A file within another may be a token or a key, which no message must quote.
+	if file.Binary || file.DecodedFrom != nil && !file.NamedAsImageList() {
 		return false
 	}
 	if !isList(file) {
@@ -45,7 +46,15 @@ func read(file *source.File, out *source.Found) bool {
 	for i := range lines {
 		r.readLine(i)
 	}
+	if isKubesprays(file) {
+		out.LeaveAlone()
+	}
 	return true
+}
+
+// isKubesprays recognises the list of sources that kubespray generates, by the other one beside it.
+func isKubesprays(file *source.File) bool {
+	return file.Base() == "images.list" && source.Exists(file.Parent().Child("files.list").Path)
 }
 
 func isGarbled(file *source.File) bool {

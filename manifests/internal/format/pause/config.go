@@ -1,8 +1,6 @@
 package pause
 
 import (
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,14 +49,14 @@ type config struct {
 }
 
 // load reads the configuration that a file is part of. release is the runtime's version, if known.
-func (c configFile) load(files *source.Files, release version.Version) (*config, error) {
-	inputs := scanFiles{files: files, from: c.file.Input}
+func (c configFile) load(inputs scanFiles, release version.Version) (*config, error) {
+	files := loaderFiles{inputs}
 	if c.runtime == runtimes.CRIO {
 		main, dropIns := runtimes.CRIOPaths(c.file.Path)
-		loaded, err := runtimes.LoadCRIO(inputs, main, dropIns, release)
+		loaded, err := runtimes.LoadCRIO(files, main, dropIns, release)
 		return &config{loaded, inputs}, err
 	}
-	loaded, err := runtimes.LoadContainerd(inputs, c.file.Path, runtimes.ContainerdOptions{Release: release})
+	loaded, err := runtimes.LoadContainerd(files, c.file.Path, runtimes.ContainerdOptions{Release: release})
 	return &config{loaded, inputs}, err
 }
 
@@ -99,23 +97,3 @@ func (c *config) Repoint(moves []*source.Move, edits *source.Edits) error {
 	}
 	return nil
 }
-
-// scanFiles gives the runtimes' loader the scan's own copies, named from the file that led to them.
-type scanFiles struct {
-	files *source.Files
-	from  source.Input
-}
-
-func (s scanFiles) read(path string) (*source.File, error) {
-	return s.files.Read(s.from.Relative(path))
-}
-
-func (s scanFiles) ReadText(path string) (string, error) {
-	file, err := s.read(path)
-	if err != nil {
-		return "", err
-	}
-	return file.Text, nil
-}
-
-func (scanFiles) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }

@@ -8,6 +8,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -19,7 +20,9 @@ func (n *nodes) readConfigs(files []configFile) {
 			n.out.Notef(source.Warning, "%s: %s", warning.Place(), warning.Message).WithFix("%s", warning.Hint)
 		}
 		for _, file := range c.Files {
-			n.out.Read = append(n.out.Read, c.file(file.Path))
+			if input := c.file(file.Path); input.DecodedFrom == nil {
+				n.out.Read = append(n.out.Read, input)
+			}
 		}
 		if n.choosesPause(c, configs) {
 			n.listConfig(c)
@@ -35,7 +38,7 @@ func (n *nodes) loadConfigs(files []configFile) []*config {
 		if slices.ContainsFunc(configs, func(c *config) bool { return c.includes(file.file.Path) }) {
 			continue
 		}
-		loaded, err := file.load(n.env.Files, n.onlyVersion(file.runtime))
+		loaded, err := file.load(filesAround(file.file, files, n.env.Files), n.onlyVersion(file.runtime))
 		if err != nil {
 			n.out.Fail(err)
 			continue
@@ -134,7 +137,7 @@ func (n *nodes) listConfig(c *config) {
 		return
 	}
 	if newest := n.addDefaults(c.Runtime, wholeFile, c.Version); newest != nil {
-		newest.Place = c
+		n.setPlace(newest, c.file(c.path()), c)
 	}
 }
 
@@ -148,6 +151,17 @@ func (n *nodes) addSetting(c *config, setting *runtimes.Setting) {
 	key := setting.Path[len(setting.Path)-1]
 	finding := newFinding(c.Runtime, image, file.Origin(setting.Line, configRule, key))
 	finding.Spelling = setting.Value
-	finding.Place = c
+	n.setPlace(finding, file, c)
 	n.out.Add(finding)
+}
+
+// setPlace gives a finding its place in a file, or reports that no rewrite can change that.
+func (n *nodes) setPlace(finding *source.Finding, file *source.File, place source.Place) {
+	if file.Editable() {
+		finding.Place = place
+	} else if !n.env.IsInSite(finding.Ref) {
+		n.out.Gapf(record.GapNotRepointed, finding.Origin,
+			"the pause image is set in a file that rewrite cannot change").
+			WithFix("set it where that file comes from")
+	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/internal/text"
+	"github.com/airgap-tools/airgap/manifests/internal/shell"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -56,7 +57,7 @@ func readFlagFile(env *source.Env, file *source.File, out *source.Found) bool {
 }
 
 func mayHoldFlags(file *source.File) bool {
-	if file.Binary || file.NamedAsDocument() {
+	if file.Binary || file.NamedAsDocument() || shell.IsScript(file.Base(), file.Text) {
 		return false
 	}
 	// Most files stop here, before any regular expression runs.

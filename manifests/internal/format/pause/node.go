@@ -7,8 +7,8 @@ import (
 	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/request/distro"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
-	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // readNode takes the runtime from a Node object, as 'kubectl get nodes -o yaml' prints it. It leaves the
@@ -26,10 +26,11 @@ func readNode(file *source.File, node *yamldoc.Node, out *source.Found) bool {
 		out.Notef(source.Info,
 			"%s: OpenShift nodes take their pause image from the release; --release adds it", file.At(0))
 	case strings.Contains(number, "k3s"):
-		out.Gapf(record.GapUnknownVersion, file.Whole(),
-			"k3s and RKE2 nodes pull images of their own, such as pause").
-			WithFix("add the image list of their release, such as k3s-images.txt").
-			Unless("*/rancher/*pause")
+		use, isRelease := distro.Parse(info.Text("kubeletVersion"), file.Whole())
+		if !isRelease {
+			use = distro.Use{Distribution: distro.K3s, At: file.Whole()}
+		}
+		out.Ask(use.Request())
 	case name == "":
 		out.Notef(source.Warning, "%s: the pause image of the runtime %s is not known", origin, reported.Value).
 			WithFix("add it with --image")

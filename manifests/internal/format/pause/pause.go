@@ -52,7 +52,7 @@ func Format(env *source.Env, specs []string) source.Format {
 		flags.runtimes = append(flags.runtimes, runtime)
 	}
 	readFile := func(file *source.File, out *source.Found) bool {
-		return readConfigFile(file, out) || readFlagFile(env, file, out)
+		return readTemplate(file, out) || readConfigFile(file, out) || readFlagFile(env, file, out)
 	}
 	return source.Format{File: readFile, Object: readNode, Requests: []source.Request{flags}}
 }

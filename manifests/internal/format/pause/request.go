@@ -12,8 +12,9 @@ import (
 
 // request settles the pause images. It is a batch, since a runtime's files and version come from many inputs.
 type request struct {
-	files    []configFile
-	runtimes []nodeRuntime
+	files     []configFile
+	templates []template
+	runtimes  []nodeRuntime
 }
 
 func (r *request) Key() string { return "pause" }
@@ -23,6 +24,7 @@ func (r *request) Stage() source.Stage { return source.Implied }
 func (r *request) Join(later source.Request) {
 	other := later.(*request)
 	r.files = append(r.files, other.files...)
+	r.templates = append(r.templates, other.templates...)
 	r.runtimes = append(r.runtimes, other.runtimes...)
 }
 
@@ -30,6 +32,7 @@ func (r *request) Resolve(_ context.Context, env *source.Env, out *source.Found)
 	n := &nodes{env: env, out: out, runtimes: r.runtimes, settled: map[string]bool{}}
 	n.addSockets()
 	n.readConfigs(r.files)
+	n.readTemplates(r.templates)
 	for _, finding := range n.findings() {
 		if finding.Editable() {
 			n.settled[runtimeOf(finding)] = true

@@ -54,4 +54,4 @@ func (c config) disables(addon string) bool {
 	return source.IsTrue(c.node.Text(addon, "disabled")) && !c.api().ignoresDisabled
 }
 
-func (c config) editable() bool { return c.node != nil && !c.file.Rendered() }
+func (c config) editable() bool { return c.node != nil && !c.file.Rendered() && c.file.Editable() }

@@ -91,9 +91,12 @@ func (r *reader) versionFlag() string {
 
 // list adds the images of one config, for each version that it may install.
 func (r *request) list(ctx context.Context, env *source.Env, c config, out *source.Found) {
+	if c.reportPlaceholder(out) {
+		return
+	}
 	versions, err := r.versionsOf(ctx, c)
 	if err != nil {
-		out.Fail(err)
+		c.failForVersion(err, out)
 		return
 	}
 	p := &place{config: c, mapping: env.Mapping}
@@ -106,15 +109,11 @@ func (r *request) list(ctx context.Context, env *source.Env, c config, out *sour
 		p.pin = "v" + versions[0].String()
 		out.Notef(source.Info, "%s: kubernetesVersion is %s; taking it for %s", c.origin(""), c.versionLabel(), p.pin)
 	}
-	if c.file.Rendered() {
-		out.Gapf(record.GapNotRepointed, c.origin(""),
-			"this config is rendered, so kubeadm still pulls from the internet").
-			WithFix("set its imageRepository where it is rendered from")
-	}
+	c.reportIfFixed(env, out)
 	for _, v := range versions {
 		built, err := r.releaseOf(ctx, v)
 		if err != nil {
-			out.Errorf("%s: %w", c.origin(""), err).WithFix(giveBinary)
+			c.failForVersion(hint.Errorf("%s: %w", c.origin(""), err).WithFix(giveBinary), out)
 			continue
 		}
 		if built.doubt != "" && !isSettled(v, built.doubt, env.Bundles) {

@@ -1,0 +1,91 @@
+package script
+
+// This file has the manifests and configs read that a script holds as here-documents.
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/airgap-tools/airgap/internal/runtimes"
+	"github.com/airgap-tools/airgap/manifests/internal/shell"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+var (
+	manifestLine = regexp.MustCompile(`(?m)^[ \t]*(?:apiVersion: *\S|#cloud-config)`)
+	// knownPath matches where the files go that their content does not give away.
+	knownPath = regexp.MustCompile(`/rancher/\w+/config\.yaml|\.(?:container|image)$`)
+)
+
+func (r *reader) readDocuments() {
+	byLine := map[int][]*source.File{}
+	for i, command := range r.Commands {
+		if command.Input == nil {
+			continue
+		}
+		r.images.Fix(command.Input.Text())
+		file := r.newDocument(command.Input, destination(r.Commands[i:]))
+		earlier := byLine[command.Input.Line]
+		if file == nil || slices.ContainsFunc(earlier, func(f *source.File) bool { return f.Text == file.Text }) {
+			continue
+		}
+		// In a loop or a function, one document has several texts, and no edit suits them all.
+		if len(earlier) > 0 {
+			earlier[0].Encode = nil
+			file.Encode = nil
+		}
+		byLine[command.Input.Line] = append(earlier, file)
+		r.out.Files = append(r.out.Files, file)
+	}
+}
+
+// destination returns the file to which the first of some commands writes its input, or "".
+func destination(commands []shell.Command) string {
+	writer := commands[0]
+	if writer.Captured && len(commands) > 1 {
+		writer = commands[1]
+	}
+	path := writer.Output
+	if writer.Program() == "tee" {
+		path = writer.Args[len(writer.Args)-1].String()
+		_, writer.Appends = after(writer.Args, "-a")
+	}
+	if writer.Appends && strings.HasSuffix(path, ".toml") {
+		return path + ".part" // it is not the whole config that its path promises
+	}
+	return path
+}
+
+// newDocument returns nil for a text that is no kind of input, such as a message.
+func (r *reader) newDocument(document *shell.Document, path string) *source.File {
+	content := document.Text().String()
+	isKnown := manifestLine.MatchString(content) || pauseFlag.MatchString(content) || knownPath.MatchString(path)
+	if !isKnown && !isRuntimeConfig(path, content) {
+		return nil
+	}
+	file := &source.File{
+		Input:       r.file.Within(document.Line, cmp.Or(path, "stdin.yaml")),
+		Text:        content,
+		DecodedFrom: r.file,
+		OuterLine:   func(line int) int { return document.Line + max(line-1, 0) },
+	}
+	if document.Editable {
+		file.Encode = func(edited string, edits *source.Edits) error {
+			edits.Splice(r.file, document.Edits(edited)...)
+			return nil
+		}
+	}
+	return file
+}
+
+var (
+	pauseSetting = regexp.MustCompile(`\b(?:sandbox_image|sandbox|pause_image) *=`)
+	mainConfig   = regexp.MustCompile(`/etc/(?:containerd/config\.toml|crio/crio\.conf)$`)
+)
+
+// isRuntimeConfig leaves out a fragment, which read alone would call for the runtime's built-in pause image.
+func isRuntimeConfig(path, content string) bool {
+	return runtimes.Recognise(content) != "" && (pauseSetting.MatchString(content) || mainConfig.MatchString(path))
+}
