@@ -6,6 +6,7 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/format/chartobjects"
 	"github.com/airgap-tools/airgap/manifests/internal/format/compose"
 	"github.com/airgap-tools/airgap/manifests/internal/format/dockerfile"
+	"github.com/airgap-tools/airgap/manifests/internal/format/embedded"
 	"github.com/airgap-tools/airgap/manifests/internal/format/fleet"
 	"github.com/airgap-tools/airgap/manifests/internal/format/flux"
 	"github.com/airgap-tools/airgap/manifests/internal/format/helmfile"
@@ -33,6 +34,7 @@ func formats(env *source.Env, o Options) []source.Format {
 		compose.Format(env),
 		fleet.Format(env),
 		dockerfile.Format(),
+		embedded.Format(env),
 		flux.Format(env),
 		helm.Format(env, o.Charts),
 		helmfile.Format(),
