@@ -12,11 +12,17 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/format/helmfile"
 	"github.com/airgap-tools/airgap/manifests/internal/format/imageset"
 	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
+	"github.com/airgap-tools/airgap/manifests/internal/format/k0s"
+	"github.com/airgap-tools/airgap/manifests/internal/format/kind"
+	"github.com/airgap-tools/airgap/manifests/internal/format/kubespray"
 	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
 	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
 	"github.com/airgap-tools/airgap/manifests/internal/format/quadlet"
+	"github.com/airgap-tools/airgap/manifests/internal/format/rancher"
 	"github.com/airgap-tools/airgap/manifests/internal/format/report"
 	"github.com/airgap-tools/airgap/manifests/internal/format/saved"
+	"github.com/airgap-tools/airgap/manifests/internal/format/talos"
+	"github.com/airgap-tools/airgap/manifests/internal/request/distro"
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kustomize"
@@ -33,6 +39,7 @@ func formats(env *source.Env, o Options) []source.Format {
 		chartobjects.Format(),
 		compose.Format(env),
 		fleet.Format(env),
+		distro.Format(o.Kubernetes),
 		dockerfile.Format(),
 		embedded.Format(env),
 		flux.Format(env),
@@ -40,13 +47,18 @@ func formats(env *source.Env, o Options) []source.Format {
 		helmfile.Format(),
 		imageset.Format(env),
 		installconfig.Format(env),
-		kubeadm.Format(o.Kubernetes, o.Kubeadm),
+		k0s.Format(env),
+		kind.Format(env),
+		kubeadm.Format(distro.Plain(o.Kubernetes), o.Kubeadm),
+		kubespray.Format(env),
 		kustomize.Format(),
 		openshift3.Format(env, o.OpenShiftAnsible),
 		pause.Format(env, o.Runtimes),
 		quadlet.Format(),
+		rancher.Format(env),
 		release.Format(env, o.Releases),
 		report.Format(),
 		saved.Format(),
+		talos.Format(env),
 	}
 }

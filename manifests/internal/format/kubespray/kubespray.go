@@ -1,0 +1,236 @@
+// Package kubespray reads an inventory for kubespray. That decides a few images, and the registries of all. The
+// others are in the roles of a release that it does not name.
+package kubespray
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/airgap-tools/airgap/internal/text"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/ansible"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
+
+// kubespray puts every node in clusterGroup. Releases before 2.16 spell its groups with dashes.
+const (
+	clusterGroup    = "k8s_cluster"
+	oldClusterGroup = "k8s-cluster"
+)
+
+var (
+	controlPlaneGroup = groupLine(`kube[_-](?:control[_-]plane|master)`)
+	nodeGroup         = groupLine(`kube[_-]node`)
+	iniHeading        = regexp.MustCompile(`(?m)^[ \t]*\[kube[_-]node\b`)
+	ownVariable       = regexp.MustCompile(`(?m)^(?:kube_network_plugin|kube_image_repo|container_manager):`)
+)
+
+// groupLine matches the start of a group, in INI or YAML.
+func groupLine(name string) *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^[ \t]*\[` + name + `(?::children)?\]|(?:^|[{,])[ \t]*"?` + name + `"?:`)
+}
+
+// Format leaves the YAML files to be searched too, but for the variables that it reads.
+func Format(env *source.Env) source.Format {
+	r := &reader{env: env}
+	return source.Format{File: r.readFile, Object: r.readObject}
+}
+
+type reader struct {
+	env *source.Env
+	// parts holds the files that belong to an inventory, and folders a func() bool that looks once at each folder.
+	parts, folders sync.Map
+}
+
+// form is the kind of file that a part of an inventory is.
+type form int
+
+const (
+	notInventory form = iota
+	iniInventory
+	yamlInventory
+	extraVariables  // a file for ansible-playbook -e
+	folderVariables // a file under group_vars or host_vars
+)
+
+type part struct {
+	file *source.File
+	form form
+	// base is the folder of the inventory.
+	base string
+}
+
+func (r *reader) readFile(file *source.File, out *source.Found) bool {
+	p := r.classify(file)
+	if p.form == notInventory {
+		return false
+	}
+	r.parts.Store(file, true)
+	out.Ask(&request{parts: []part{p}})
+	return p.form == iniInventory
+}
+
+func (r *reader) readObject(file *source.File, root *yamldoc.Node, out *source.Found) bool {
+	if _, isPart := r.parts.Load(file); !isPart {
+		return false
+	}
+	source.WalkFields(root, func(key string, value *yamldoc.Node) {
+		if strings.HasSuffix(key, repoSuffix) || strings.HasSuffix(key, tagSuffix) {
+			out.Taken = append(out.Taken, value)
+		}
+	})
+	return false
+}
+
+func (r *reader) classify(file *source.File) part {
+	if file.Binary || file.DecodedFrom != nil {
+		return part{}
+	}
+	if base, inVarsFolder := ansible.Base(file.Path); inVarsFolder {
+		look, _ := r.folders.LoadOrStore(base, sync.OnceValue(func() bool { return isKubesprays(base) }))
+		if look.(func() bool)() {
+			return part{file: file, form: folderVariables, base: base}
+		}
+	}
+	p := part{file: file, form: inventoryForm(file), base: filepath.Dir(file.Path)}
+	if p.form == notInventory && isExtraVariables(file) {
+		p.form = extraVariables
+	}
+	return p
+}
+
+var (
+	registryVariable = regexp.MustCompile(`(?m)^` + kubeRepo + `:`)
+	roleFolder       = regexp.MustCompile(`(?:^|/)(?:defaults|vars)/`)
+)
+
+func isExtraVariables(file *source.File) bool {
+	if file.Given {
+		return ownVariable.MatchString(file.Text)
+	}
+	isRoles := roleFolder.MatchString(filepath.ToSlash(file.Path))
+	return file.NamedAsDocument() && !isRoles && strings.Contains(file.Text, kubeRepo) &&
+		registryVariable.MatchString(file.Text)
+}
+
+func inventoryForm(file *source.File) form {
+	mentionsGroup := strings.Contains(file.Text, "kube_node") || strings.Contains(file.Text, "kube-node")
+	if !mentionsGroup || !nodeGroup.MatchString(file.Text) || !controlPlaneGroup.MatchString(file.Text) {
+		return notInventory
+	}
+	roots, _ := file.Documents()
+	if len(roots) == 1 && hasOnlyGroups(roots[0]) {
+		return yamlInventory
+	}
+	isTemplate := strings.Contains(file.Text, "{%") || slices.Contains(templateEndings, file.Ext())
+	if iniHeading.MatchString(file.Text) && !file.NamedAsDocument() && !isTemplate {
+		return iniInventory
+	}
+	return notInventory
+}
+
+var templateEndings = []string{".j2", ".tpl", ".tmpl", ".tftpl", ".tf"}
+
+func hasOnlyGroups(root *yamldoc.Node) bool {
+	for _, group := range root.Entries() {
+		if !group.Empty() && group.Get("hosts") == nil && group.Get("children") == nil && group.Get("vars") == nil {
+			return false
+		}
+	}
+	return root.Is(yamldoc.Map)
+}
+
+// isKubesprays reports whether a folder's group_vars and host_vars are for kubespray.
+func isKubesprays(base string) bool {
+	for _, group := range []string{clusterGroup, oldClusterGroup, ansible.All} {
+		for _, path := range ansible.GroupFiles(base, group) {
+			// Other playbooks have a network plugin too, but not under this group.
+			content := peek(path).Text
+			if ownVariable.MatchString(content) && (group != ansible.All || strings.Contains(content, kubeRepo)) {
+				return true
+			}
+		}
+	}
+	entries, _ := os.ReadDir(base) // what cannot be listed shows no inventory
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return inventoryForm(peek(filepath.Join(base, entry.Name()))) != notInventory
+	})
+}
+
+// maxSibling is far above the largest inventories, and keeps a look around a folder quick.
+const maxSibling = 4 << 20
+
+// peek returns a file that need not be an input. If it is one, reading it as that reports any error.
+func peek(path string) *source.File {
+	file := &source.File{Input: source.Alone(path)}
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxSibling {
+		data, _ := os.ReadFile(path)
+		file.Text, _, _ = text.Decode(data)
+	}
+	return file
+}
+
+// request is a batch, since one inventory is spread over many files.
+type request struct{ parts []part }
+
+func (r *request) Key() string { return "kubespray" }
+
+func (r *request) Stage() source.Stage { return source.Clusters }
+
+func (r *request) Join(later source.Request) { r.parts = append(r.parts, later.(*request).parts...) }
+
+func (r *request) Resolve(_ context.Context, env *source.Env, out *source.Found) error {
+	parser := ansible.Parser{}
+	for _, parts := range r.inventories() {
+		readInventory(env, parts, parser, out)
+	}
+	return nil
+}
+
+// inventories returns the parts of each, with a file of hosts first. Extra variables go with every one.
+func (r *request) inventories() [][]part {
+	slices.SortStableFunc(r.parts, func(a, b part) int { return int(a.form - b.form) })
+	var inventories [][]part
+	var extra []part
+	for _, p := range r.parts {
+		i := slices.IndexFunc(inventories, func(parts []part) bool { return parts[0].base == p.base })
+		switch {
+		case p.form == extraVariables:
+			extra = append(extra, p)
+		case i < 0:
+			inventories = append(inventories, []part{p})
+		default:
+			inventories[i] = append(inventories[i], p)
+		}
+	}
+	if len(inventories) == 0 {
+		return [][]part{extra}
+	}
+	for i := range inventories {
+		inventories[i] = append(inventories[i], extra...)
+	}
+	return inventories
+}
+
+func (p part) addTo(inventory *ansible.Inventory, parser ansible.Parser) error {
+	switch p.form {
+	case folderVariables:
+		return nil // ReadFolders adds it
+	case iniInventory:
+		return inventory.ReadINI(p.file)
+	}
+	root, err := parser.Parse(p.file)
+	if err != nil {
+		return err
+	}
+	if p.form == extraVariables {
+		inventory.AddExtra(p.file, root)
+		return nil
+	}
+	return inventory.ReadYAML(p.file, root)
+}
