@@ -90,6 +90,11 @@ var pages = map[string]staging{
 		before:   publishShop,
 		replace:  []string{"scan helmfile", "scan ../helmfile"},
 	},
+	"docs/k3s-rke2.md":    {},
+	"docs/talos.md":       {},
+	"docs/kubespray.md":   {},
+	"docs/scripts.md":     {},
+	"docs/other-tools.md": {},
 	"docs/serve.md": {
 		examples: siteExample,
 		before:   firstTrip + "airgap bundle --image alpine:3 --since site.tar -o update.tar\n",

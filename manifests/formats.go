@@ -6,9 +6,11 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/format/chartobjects"
 	"github.com/airgap-tools/airgap/manifests/internal/format/compose"
 	"github.com/airgap-tools/airgap/manifests/internal/format/dockerfile"
+	"github.com/airgap-tools/airgap/manifests/internal/format/downloads"
 	"github.com/airgap-tools/airgap/manifests/internal/format/embedded"
 	"github.com/airgap-tools/airgap/manifests/internal/format/fleet"
 	"github.com/airgap-tools/airgap/manifests/internal/format/flux"
+	"github.com/airgap-tools/airgap/manifests/internal/format/hauler"
 	"github.com/airgap-tools/airgap/manifests/internal/format/helmfile"
 	"github.com/airgap-tools/airgap/manifests/internal/format/imageset"
 	"github.com/airgap-tools/airgap/manifests/internal/format/installconfig"
@@ -19,9 +21,12 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
 	"github.com/airgap-tools/airgap/manifests/internal/format/quadlet"
 	"github.com/airgap-tools/airgap/manifests/internal/format/rancher"
+	"github.com/airgap-tools/airgap/manifests/internal/format/regsync"
 	"github.com/airgap-tools/airgap/manifests/internal/format/report"
 	"github.com/airgap-tools/airgap/manifests/internal/format/saved"
+	"github.com/airgap-tools/airgap/manifests/internal/format/skopeo"
 	"github.com/airgap-tools/airgap/manifests/internal/format/talos"
+	"github.com/airgap-tools/airgap/manifests/internal/format/zarf"
 	"github.com/airgap-tools/airgap/manifests/internal/request/distro"
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
@@ -41,8 +46,10 @@ func formats(env *source.Env, o Options) []source.Format {
 		fleet.Format(env),
 		distro.Format(o.Kubernetes),
 		dockerfile.Format(),
+		downloads.Format(),
 		embedded.Format(env),
 		flux.Format(env),
+		hauler.Format(env),
 		helm.Format(env, o.Charts),
 		helmfile.Format(),
 		imageset.Format(env),
@@ -56,9 +63,12 @@ func formats(env *source.Env, o Options) []source.Format {
 		pause.Format(env, o.Runtimes),
 		quadlet.Format(),
 		rancher.Format(env),
+		regsync.Format(env),
 		release.Format(env, o.Releases),
 		report.Format(),
 		saved.Format(),
+		skopeo.Format(env),
 		talos.Format(env),
+		zarf.Format(env),
 	}
 }

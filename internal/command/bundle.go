@@ -221,6 +221,9 @@ func (f *writeFlags) addFetched(ctx context.Context, result *manifests.Result) e
 			Provenance: chart.Provenance,
 		})
 	}
+	for _, file := range result.Attachments {
+		f.opts.Files = append(f.opts.Files, mirror.File{Source: file.Source, Name: file.Name, SHA256: file.SHA256})
+	}
 	carried, err := result.Carried(ctx)
 	for _, file := range carried {
 		f.opts.Files = append(f.opts.Files, mirror.File{Source: file.Path, Name: file.Name, CopyOf: file.URL})

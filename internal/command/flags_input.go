@@ -125,10 +125,10 @@ func (f *inputFlags) scan(
 
 // lacksWork reports whether a scan has left the command with nothing to do.
 func (f *inputFlags) lacksWork(result *manifests.Result) bool {
-	if len(result.Findings) > 0 || len(result.Gaps) > 0 || f.mayBeEmpty {
+	if len(result.Findings) > 0 || len(result.Gaps) > 0 || len(result.Attachments) > 0 || f.mayBeEmpty {
 		return false
 	}
-	return !f.rewriting || len(result.InstallConfigs) == 0
+	return !f.rewriting || len(result.InstallConfigs) == 0 && !result.HasSettings
 }
 
 func noImagesIn(args []string) error {

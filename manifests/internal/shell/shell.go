@@ -47,7 +47,7 @@ type Assignment struct {
 
 // Parse reads a script in the language of Bash, which includes that of sh.
 func Parse(script string) (*Script, error) {
-	r := &reader{Variables: NewVariables(), script: &Script{}, text: script}
+	r := &reader{Variables: NewVariables(), script: &Script{}}
 	if err := r.readText(Literal(script, 0)); err != nil {
 		return nil, err
 	}

@@ -17,7 +17,6 @@ const maxSteps = 20_000
 type reader struct {
 	*Variables
 	script *Script
-	text   string
 
 	functions []*function
 	// shadowed holds the values that the local variables of the current function hide.

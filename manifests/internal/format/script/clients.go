@@ -101,21 +101,27 @@ func (r *reader) readClient(client string, args []shell.Word, line int) (others 
 		operands = append(operands, shell.Piped()) // as after xargs
 	}
 	for i, operand := range operands[1:] {
-		role := roles[min(i, len(roles)-1)]
-		name, isImage := withoutTransport(operand, client)
-		switch {
-		case isImage && (role == pulls || role == runs):
-			r.pulls = append(r.pulls, pull{name: name, line: line, by: client + " " + verb, isCertain: role == pulls})
-		case isImage && role == mentions:
-			r.images.Mention(name)
-		default:
+		name, inRegistry := withoutTransport(operand, client)
+		use := pull{name: name, line: line, by: client + " " + verb}
+		if !inRegistry || !r.readOperand(use, roles[min(i, len(roles)-1)]) {
 			others = append(others, operand)
-		}
-		if role == makes {
-			r.made = append(r.made, withoutLatest(name))
 		}
 	}
 	return others
+}
+
+// readOperand reports whether the word names an image that comes from a registry.
+func (r *reader) readOperand(use pull, as role) bool {
+	switch as {
+	case pulls, runs:
+		use.isCertain = as == pulls
+		r.pulls = append(r.pulls, use)
+	case mentions:
+		r.images.Mention(use.name)
+	case makes:
+		r.made = append(r.made, withoutLatest(use.name))
+	}
+	return as != makes && as != other
 }
 
 func rolesOf(client, verb string) []role {

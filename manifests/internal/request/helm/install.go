@@ -69,6 +69,9 @@ func (i *Install) Resolve(ctx context.Context, env *source.Env, out *source.Foun
 		install.Missing(i.Installer, err, out)
 		return nil
 	}
+	if i.Installer.OnlyLists {
+		out.LeaveAlone()
+	}
 	out.Ask(r)
 	return nil
 }

@@ -51,6 +51,9 @@ func (i *Install) Resolve(ctx context.Context, env *source.Env, out *source.Foun
 	out.Files = k.built.outputs()
 	out.Build(k.built.files...)
 	out.Merge(&k.built.remote)
+	if i.Installer.OnlyLists {
+		out.LeaveAlone()
+	}
 	out.Used = append(out.Used, i.Overrides.nodes()...)
 	if i.Review != nil {
 		i.Review(out)
