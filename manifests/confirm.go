@@ -86,6 +86,10 @@ func (s *scan) checkNoStrays(after []*source.Finding, expected map[ref.Ref]bool,
 		if expected[finding.Ref] || len(finding.Roles) > 0 || finding.Observed {
 			continue
 		}
+		// A chart reports the features that its new values would give a wrong name.
+		if finding.Optional && !expected[finding.Source] {
+			continue
+		}
 		if expected[finding.Source] {
 			s.reportMovedAlong(finding, edits)
 			continue

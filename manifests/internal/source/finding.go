@@ -20,6 +20,8 @@ type Finding struct {
 	Tags     []string
 	// Unconfirmed is set for a likely image that only its shape speaks for: no key, host or command.
 	Unconfirmed bool
+	// Optional is set for an image that a chart renders only with other values.
+	Optional bool
 	// Default is set for a pause image that is a runtime's built-in one, rather than named in its config.
 	Default bool
 	// Observed is set for the digest that a pod was seen to run. Its repository follows that of the pod's spec.

@@ -127,11 +127,13 @@ func (r *release) repointInstaller(ctx context.Context, s *solver, edits *source
 	for i, move := range s.wanted {
 		switch {
 		case move == nil:
-		case r.adopted.optional[move.Finding] && !isContainer(move.Finding):
-			// A patch would be for an object as it is not yet.
+		case move.Optional && isWrong(s.current[i].Ref, move):
 			r.settle(move, s.current[i].Ref, edits)
 		case canPostRender && r.adopted.repeats[move.Finding] != nil && !isContainer(move.Finding):
 			// It is dealt with where it first came.
+		case move.Optional && !isContainer(move.Finding):
+			// A patch would be for an object as it is not yet.
+			r.settle(move, s.current[i].Ref, edits)
 		case canPostRender && s.current[i].Ref != move.To:
 			left = append(left, &source.Move{Finding: s.current[i], To: move.To})
 		default:

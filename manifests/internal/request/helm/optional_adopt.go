@@ -34,16 +34,13 @@ type adopted struct {
 	// repeats gives, for a finding that was left out, the one at its place that was not. A rewrite moves both, since
 	// they may come from different values.
 	repeats map[*source.Finding]*source.Finding
-	// optional holds the findings that only a feature has.
-	optional map[*source.Finding]bool
 }
 
 func newAdopted() *adopted {
 	return &adopted{
-		objects:  map[objectKey]bool{},
-		places:   map[placeKey]*source.Finding{},
-		repeats:  map[*source.Finding]*source.Finding{},
-		optional: map[*source.Finding]bool{},
+		objects: map[objectKey]bool{},
+		places:  map[placeKey]*source.Finding{},
+		repeats: map[*source.Finding]*source.Finding{},
 	}
 }
 
@@ -75,8 +72,8 @@ func (a *adopted) nameSwitches(how *rendering, file *source.File, findings []*so
 		return
 	}
 	for _, finding := range findings {
-		a.optional[finding] = true
-		switches := how.plan.SwitchesFor(file.Template, finding.Spelling, finding.Origin.Detail)
+		finding.Optional = true
+		switches := how.plan.SwitchesFor(file.Template, finding.Ref.String(), finding.Origin.Detail)
 		finding.Origin.Detail = strings.TrimSpace(finding.Origin.Detail + " with " + switches)
 	}
 }

@@ -45,5 +45,5 @@ func (how *rendering) dropStandIns(found *source.Found) {
 }
 
 func hasStandIn(finding *source.Finding) bool {
-	return strings.Contains(finding.Spelling, features.StandIn)
+	return strings.Contains(finding.Ref.String(), features.StandIn)
 }

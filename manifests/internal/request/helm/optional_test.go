@@ -119,7 +119,7 @@ var featureTests = []struct {
   - {name: agent, image: "{{ .part.image }}"}
 {{- end }}{{ end }}`,
 		[]string{"agent:1 with agent.enabled=true", "raft:1 with ha.enabled=true"}},
-	{"an item of a list", "jobs: [{on: x, active: false, image: 'quay.io/acme/job:1'}]", `
+	{"an item of a list", "jobs: [{active: false, image: 'quay.io/acme/job:1'}]", `
   {{- range .Values.jobs }}{{ if .active }}
   - {name: job, image: "{{ .image }}"}
   {{- end }}{{ end }}`,
@@ -133,8 +133,22 @@ extra: '{{ if .Values.sync }}- {name: sync, image: "quay.io/acme/sync:1"}{{ end 
   - {name: migrate, image: "quay.io/acme/migrate:1"}
   {{- end }}`,
 		[]string{"migrate:1 with an upgrade, migrate=true"}},
+	{"a helper that the reading does not see included", "windows: false", `
+  {{- include (b64dec "QWdlbnQ=") . }}
+-- shop/templates/_helpers.tpl --
+{{ define "Agent" }}{{ if .Values.windows }}
+  - {name: agent, image: "quay.io/acme/agent:1"}
+{{- end }}{{ end }}`,
+		[]string{"agent:1 with windows=true"}},
+	{"arguments in a list", "tool: false", `
+  {{- include "pick" (append (list .Values.tool) "quay.io/acme/tool:1") }}
+-- shop/templates/_helpers.tpl --
+{{ define "pick" }}{{ if first . }}
+  - {name: tool, image: "{{ index . 1 }}"}
+{{- end }}{{ end }}`,
+		[]string{"tool:1 with tool=true"}},
 	{"values that the reading loses", "parts: {cache: {enabled: false, image: 'quay.io/acme/cache:1'}}", `
-  {{- range values .Values.parts | sortAlpha | len | until }}{{ with get $.Values.parts (first (keys $.Values.parts)) }}
+  {{- range keys .Values.parts }}{{ with get $.Values.parts . }}
   {{- if .enabled }}
   - {name: cache, image: "{{ .image }}"}
   {{- end }}{{ end }}{{ end }}`,
@@ -299,4 +313,38 @@ annotations:
 	result.WantImages("quay.io/acme/app:1", "quay.io/acme/worker:1")
 	result.WantNoGap()
 	result.Rewrite().WantGap(record.GapNotRepointed, "no template names quay.io/acme/worker:1")
+}
+
+func TestRewriteLetsOneRegistryServeForAllOfAPublishers(t *testing.T) {
+	scantest.Files(t, chartWith("registry: ''\nsite: us", `
+  - name: agent
+    image: {{ .Values.registry | default (ternary "eu.gcr.io" "gcr.io" (eq .Values.site "eu")) }}/acme/agent:1`))
+	result := scantest.Scan(t, optional)
+	result.WantImages("eu.gcr.io/acme/agent:1", "gcr.io/acme/agent:1", "quay.io/acme/app:1")
+	rewritten := result.Rewrite()
+	rewritten.WantText("shop/airgap-values.yaml", "registry: reg.site/m/gcr.io\n")
+	if len(rewritten.Gaps) > 0 {
+		t.Errorf("got the gaps %q", rewritten.Gaps)
+	}
+}
+
+func TestFeatureDoesNotKeepWhatIsInstalledFromMoving(t *testing.T) {
+	chart := chartWith("paid: false\nrepository: quay.io/acme/free", `
+  - name: edition
+    {{- if and .Values.paid (eq .Values.repository "quay.io/acme/free") }}
+    image: quay.io/acme/paid:2
+    {{- else }}
+    image: {{ .Values.repository }}:{{ ternary "2" "1" .Values.paid }}
+    {{- end }}`)
+	for file, installer := range map[string]string{
+		"shop/airgap-values.yaml": "",
+		"helmfile.yaml":           "-- helmfile.yaml --\nreleases:\n- name: shop\n  chart: ./shop\n  values:\n  - a: b\n",
+	} {
+		t.Run(file, func(t *testing.T) {
+			scantest.Files(t, chart+installer)
+			rewritten := scantest.Scan(t, optional).Rewrite()
+			rewritten.WantText(file, "repository: reg.site/m/quay.io/acme/free")
+			rewritten.WantGap(record.GapNotRepointed, "turn quay.io/acme/paid:2 into reg.site/m/quay.io/acme/free:2")
+		})
+	}
 }

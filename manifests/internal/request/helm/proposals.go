@@ -125,8 +125,11 @@ func (p *proposals) forPrefix(l leaf, rest string) setting {
 func (s *solver) repairs(findings []*source.Finding) []setting {
 	var repairs []setting
 	for i, finding := range findings {
-		move := s.wanted[i]
-		if move == nil || !isWrong(finding.Ref, move) {
+		if !s.counts(i) {
+			continue
+		}
+		move := s.moveFor(i, finding.Ref)
+		if !isWrong(finding.Ref, move) {
 			continue
 		}
 		if repair, ok := s.repair(finding.Ref.Repository(), move.To.Repository()); ok {

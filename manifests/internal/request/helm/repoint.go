@@ -76,6 +76,11 @@ func (r *release) writeValuesFile(s *solver, edits *source.Edits) error {
 // settle corrects a move to the name that the values really give, and says where that falls short.
 func (r *release) settle(move *source.Move, rendered ref.Ref, edits *source.Edits) {
 	switch {
+	case move.Optional && isWrong(rendered, move):
+		edits.Gapf(record.GapNotRepointed, move.Origin, "the values that move the other images turn %s into %s",
+			move.Ref, rendered).
+			WithFix("if you switch that feature on, write the values again with it on; then accept this gap")
+		move.To = move.Ref
 	case rendered.Repository() != move.To.Repository() && r.install != nil:
 		edits.Gapf(record.GapNotRepointed, move.Origin, "no value that rewrite can set for %s moves %s",
 			r.install.Installer, move.Ref).

@@ -2,6 +2,7 @@ package helm
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"helm.sh/helm/v4/pkg/chart/common/util"
@@ -25,6 +26,8 @@ type solver struct {
 	// implied are the moves of what its operators start, and pulls is what the settings make of them.
 	implied []*source.Move
 	pulls   pulls
+	// passesOverFeatures is set while the names of optional images do not matter.
+	passesOverFeatures bool
 	// canSet reports whether a rewrite has a way to change a value.
 	canSet func(valuePath) bool
 
@@ -33,6 +36,8 @@ type solver struct {
 	leaves  []leaf         // of merged
 	// idle holds the settings that have changed no image of a rendering, so that no other image tries them again.
 	idle map[attempt]bool
+	// refused holds those that have done harm since one was last kept.
+	refused map[string]bool
 }
 
 type attempt struct {
@@ -68,6 +73,7 @@ func (r *release) wantedBy(moves []*source.Move) []*source.Move {
 	for i, finding := range r.findings {
 		wanted[i] = byFinding[finding]
 		if first := byFinding[r.adopted.repeats[finding]]; first != nil {
+			finding.Optional = true
 			finding.Origin = first.Origin // so that a gap is reported once
 			wanted[i] = &source.Move{Finding: finding, To: first.To}
 		}
@@ -88,12 +94,19 @@ func newSolver(r *release, moves []*source.Move) (*solver, error) {
 		merged:  merged,
 		leaves:  leavesOf(merged),
 		idle:    map[attempt]bool{},
+		refused: map[string]bool{},
 	}, nil
 }
 
 // solve moves the repositories first, since a pin is proposed only for an image that has moved.
 func (s *solver) solve(ctx context.Context) {
 	s.tryForEach(ctx, s.repositoryProposals)
+	// What is installed goes before what might be. A feature may make something else of the value that moves it.
+	if s.release.env.Optional {
+		s.passesOverFeatures = true
+		s.tryForEach(ctx, s.repositoryProposals)
+		s.passesOverFeatures = false
+	}
 	s.tryForEach(ctx, s.digestProposals)
 }
 
@@ -101,62 +114,52 @@ func (s *solver) solve(ctx context.Context) {
 type proposer func(finding *source.Finding, target ref.Ref) []setting
 
 func (s *solver) tryForEach(ctx context.Context, propose proposer) {
+	clear(s.refused)
+	// A place that no value moves would cost as many tries again in each rendering that repeats it.
+	isStuck := map[*source.Finding]bool{}
 	for i, move := range s.wanted {
+		if !s.counts(i) || isStuck[s.release.adopted.repeats[move.Finding]] {
+			continue
+		}
+		try := func(proposal setting) bool { return s.try(ctx, proposal, s.release.renderingWith(i)) }
 		// A setting that is kept may have moved only other images, which changes what is left to propose.
-		for hasKept := move != nil; hasKept && s.current[i].Ref != move.To; {
-			try := func(proposal setting) bool { return s.try(ctx, proposal, s.release.renderingWith(i)) }
-			hasKept = slices.ContainsFunc(propose(s.current[i], move.To), try)
+		for s.current[i].Ref != move.To && !isStuck[move.Finding] {
+			isStuck[move.Finding] = !slices.ContainsFunc(propose(s.current[i], move.To), try)
 		}
 	}
 }
 
 // try keeps a setting if it brings images nearer to their targets and gives none a wrong name. focus is the rendering
-// that it is meant for.
+// that it is meant for. That goes first and alone, since most settings do nothing there, or harm.
 func (s *solver) try(ctx context.Context, proposal setting, focus *rendering) bool {
-	settings := []setting{proposal}
-	result, ok := s.renderWith(ctx, settings, focus)
-	if repairs := s.repairs(result.current); len(repairs) > 0 {
-		settings = append(settings, repairs...)
-		result, ok = s.renderWith(ctx, settings, focus)
-	}
-	if !ok || s.score(result.current) <= s.score(s.current) || s.misleadsOperator(ctx, result.overrides) {
+	this := attempt{focus, fmt.Sprint(proposal)}
+	if s.idle[this] || s.refused[this.setting] {
 		return false
 	}
-	s.outcome = result
-	for _, kept := range settings {
-		s.merged = with(s.merged, kept)
+	result, err := s.renderRepaired(ctx, []setting{proposal}, []*rendering{focus})
+	if err == nil && slices.EqualFunc(result.current, s.current, haveOneName) {
+		s.idle[this] = true
+		return false
 	}
-	s.leaves = leavesOf(s.merged)
+	if all := s.release.renderings; err == nil && len(all) > 1 && s.score(result.current) >= 0 {
+		result, err = s.renderRepaired(ctx, result.kept[len(s.kept):], all)
+	}
+	if err != nil || s.score(result.current) <= s.score(s.current) {
+		s.refused[this.setting] = true
+		return false
+	}
+	s.keep(result)
 	return true
 }
 
-// score counts the repositories and digests that are as wanted. It is negative if any name is wrong.
-func (s *solver) score(findings []*source.Finding) int {
-	score := 0
-	for i, move := range s.wanted {
-		if move == nil {
-			continue
-		}
-		name := findings[i].Ref
-		if isWrong(name, move) {
-			return -1
-		}
-		if name.Repository() != move.To.Repository() {
-			continue
-		}
-		score++
-		if name.Digest == move.To.Digest {
-			score++
-		}
-	}
-	return score
-}
+func haveOneName(a, b *source.Finding) bool { return a.Ref == b.Ref }
 
-// isWrong reports whether some part of a name is neither as it was nor as it is to be.
-func isWrong(name ref.Ref, move *source.Move) bool {
-	rightRepository := name.Repository() == move.Ref.Repository() || name.Repository() == move.To.Repository()
-	rightDigest := name.Digest == move.Ref.Digest || name.Digest == move.To.Digest
-	pinnedOnly := name.Tag == "" && name.Digest == move.To.Digest // a chart may drop the tag once it has a digest
-	rightTag := name.Tag == move.Ref.Tag || pinnedOnly
-	return !rightRepository || !rightTag || !rightDigest
+func (s *solver) keep(result outcome) {
+	for _, set := range result.kept[len(s.kept):] {
+		s.merged = with(s.merged, set)
+	}
+	s.leaves = leavesOf(s.merged)
+	s.outcome = result
+	s.retarget()
+	clear(s.refused)
 }

@@ -5,7 +5,6 @@ package helm
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,54 +16,54 @@ import (
 // insecureImages is what Bitnami's charts demand before they take an image from another registry.
 var insecureImages = setting{valuePath{"global", "security", "allowInsecureImages"}, true}
 
-// renderWith reports false if the settings break the chart, change which places name an image, or do nothing in focus.
-func (s *solver) renderWith(ctx context.Context, settings []setting, focus *rendering) (outcome, bool) {
-	this := attempt{focus, fmt.Sprint(settings)}
-	if s.idle[this] || slices.ContainsFunc(settings, func(set setting) bool { return !s.canSet(set.path) }) {
-		return outcome{}, false
-	}
-	overrides := s.overridesWith(settings)
-	findings, err := s.findingsWith(ctx, loader.MergeMaps(s.release.values.all, overrides), focus)
-	if demandsInsecureImages(err) && valueAt(overrides, insecureImages.path) == nil {
-		return s.renderWith(ctx, append(slices.Clone(settings), insecureImages), focus)
-	}
-	if err != nil {
-		s.idle[this] = errors.Is(err, errNoEffect)
-		return outcome{}, false
-	}
-	return outcome{overrides: overrides, kept: slices.Concat(s.kept, settings), current: findings}, true
-}
-
 var (
-	errNoEffect    = errors.New("the values change no image")
+	errCannotSet   = errors.New("no edit can set the value")
 	errOtherPlaces = errors.New("the values change which places name an image")
 )
 
-// findingsWith returns what s.current would be under other values. It starts with focus, since most values that are
-// tried change nothing there.
-func (s *solver) findingsWith(ctx context.Context, values map[string]any, focus *rendering) ([]*source.Finding, error) {
-	r := s.release
-	others := slices.DeleteFunc(slices.Clone(r.renderings), func(how *rendering) bool {
-		return how == focus || how.plan != nil && how.findings == 0
-	})
+// renderRepaired is renderWith, with further settings for the names that the first have made wrong.
+func (s *solver) renderRepaired(ctx context.Context, settings []setting, renderings []*rendering) (outcome, error) {
+	result, err := s.renderWith(ctx, settings, renderings)
+	if repairs := s.repairs(result.current); len(repairs) > 0 {
+		return s.renderWith(ctx, slices.Concat(settings, repairs), renderings)
+	}
+	return result, err
+}
+
+// renderWith takes the findings of the other renderings to stay as they are.
+func (s *solver) renderWith(ctx context.Context, settings []setting, renderings []*rendering) (outcome, error) {
+	if slices.ContainsFunc(settings, func(set setting) bool { return !s.canSet(set.path) }) {
+		return outcome{}, errCannotSet
+	}
+	overrides := s.overridesWith(settings)
+	findings, err := s.findingsWith(ctx, loader.MergeMaps(s.release.values.all, overrides), renderings)
+	if demandsInsecureImages(err) && valueAt(overrides, insecureImages.path) == nil {
+		return s.renderWith(ctx, append(slices.Clone(settings), insecureImages), renderings)
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+	return outcome{overrides: overrides, kept: slices.Concat(s.kept, settings), current: findings}, nil
+}
+
+// findingsWith returns what s.current would be under other values.
+func (s *solver) findingsWith(
+	ctx context.Context, values map[string]any, renderings []*rendering,
+) ([]*source.Finding, error) {
 	all := slices.Clone(s.current)
-	for _, how := range append([]*rendering{focus}, others...) {
-		findings, err := r.findingsWith(ctx, how, values)
-		part := r.partOf(all, how)
-		switch {
-		case err != nil:
+	for _, how := range renderings {
+		findings, err := s.release.findingsWith(ctx, how, values)
+		if err != nil {
 			return nil, err
-		case len(findings) != len(part):
+		}
+		part := s.release.partOf(all, how)
+		if len(findings) != len(part) {
 			return nil, errOtherPlaces
-		case how == focus && slices.EqualFunc(findings, part, haveOneName):
-			return nil, errNoEffect
 		}
 		copy(part, findings)
 	}
 	return all, nil
 }
-
-func haveOneName(a, b *source.Finding) bool { return a.Ref == b.Ref }
 
 // demandsInsecureImages goes by the text, which is all that a template's "fail" gives.
 func demandsInsecureImages(err error) bool {

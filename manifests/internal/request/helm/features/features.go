@@ -9,7 +9,9 @@
 package features
 
 import (
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
@@ -20,7 +22,8 @@ import (
 type Survey struct {
 	// Goals lead to the sites that the present values do not reach.
 	Goals []*Goal
-	// Spares are for where the reading has lost track. Each sets every "enabled" above an image among the values.
+	// Spares are for where the reading has lost track. They lead to the sites of templates that nothing was
+	// seen to include, or set every "enabled" above an image among the values.
 	Spares []*Goal
 	// Incomplete is set if the templates were too intricate to read to their end.
 	Incomplete bool
@@ -33,7 +36,8 @@ func Read(c *chart.Chart, values map[string]any, cluster *common.Capabilities) *
 	root := &value{current: values}
 	// All the templates are read first, since any may tell what else a value can be.
 	outputs := r.readChart(c, root, nil)
-	return &Survey{Goals: goalsIn(outputs), Spares: spareGoals(root), Incomplete: r.steps > maxSteps}
+	spares := slices.Concat(goalsIn(r.readTheRest(c, root, nil)), spareGoals(root))
+	return &Survey{Goals: goalsIn(outputs), Spares: spares, Incomplete: r.steps > maxSteps}
 }
 
 // output is what a template comes to, and the guard under which Helm includes its chart.
@@ -56,6 +60,23 @@ func (r *reader) readChart(c *chart.Chart, values *value, included *guard) []out
 	for _, subchart := range c.Dependencies() {
 		condition := conditionOf(c, subchart.Name(), values)
 		outputs = append(outputs, r.readChart(subchart, values.at(subchart.Name()), included.and(condition, true))...)
+	}
+	return outputs
+}
+
+// readTheRest reads the definitions that have not been read, as if each were included with the top as its dot.
+func (r *reader) readTheRest(c *chart.Chart, values *value, included *guard) []output {
+	var outputs []output
+	for _, name := range slices.Sorted(maps.Keys(r.templates)) {
+		tree := r.templates[name]
+		isUnreadDefinition := tree != nil && !r.wasRead[tree] && name != tree.ParseName
+		if isUnreadDefinition && strings.HasPrefix(tree.ParseName, c.ChartFullPath()+"/templates/") {
+			outputs = append(outputs, output{"", r.include(name, r.topOf(c, values)), included})
+		}
+	}
+	for _, subchart := range c.Dependencies() {
+		condition := conditionOf(c, subchart.Name(), values)
+		outputs = append(outputs, r.readTheRest(subchart, values.at(subchart.Name()), included.and(condition, true))...)
 	}
 	return outputs
 }

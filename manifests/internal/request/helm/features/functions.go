@@ -47,6 +47,8 @@ var functions = map[string]function{
 	"dict":               {0, newDict},
 	"list":               {0, newList},
 	"tuple":              {0, newList},
+	"append":             {2, appendItem},
+	"first":              {1, func(args []term) term { return itemAt(args[0], 0) }},
 	"omit":               {1, func(args []term) term { return args[0] }},
 	"pick":               {1, func(args []term) term { return args[0] }},
 	"merge":              {1, or},
@@ -115,6 +117,20 @@ func lastThatIsSet(args []term) term {
 }
 
 func newList(args []term) term { return &sequence{parts: args, isList: true} }
+
+func appendItem(args []term) term {
+	if list, isList := args[0].(*sequence); isList && list.isList {
+		return newList(append(slices.Clone(list.parts), args[1]))
+	}
+	return join(args)
+}
+
+func itemAt(list term, index int) term {
+	if turns := turnsOver(list); 0 <= index && index < len(turns) {
+		return turns[index].item
+	}
+	return nil
+}
 
 func newDict(args []term) term {
 	entries := map[string]term{}

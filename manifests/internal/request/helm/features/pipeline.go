@@ -116,6 +116,9 @@ func (r *reader) index(t term, keys []term) term {
 
 // entry takes a key that is a value, as in "index .Values.images .Values.flavor", for a choice among all the entries.
 func (r *reader) entry(collection, key term) term {
+	if index, isIndex := presentValue(key).(float64); isIndex {
+		return itemAt(collection, int(index))
+	}
 	name, isKnown := textOf(key)
 	var present term
 	if isKnown {

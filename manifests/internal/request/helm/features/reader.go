@@ -19,9 +19,10 @@ type reader struct {
 	cluster   *common.Capabilities
 	templates map[string]*parse.Tree
 	// open holds the templates that are being read. One that includes itself is not followed.
-	open   []*parse.Tree
-	steps  int
-	fields map[fieldOfBranch]term
+	open    []*parse.Tree
+	wasRead map[*parse.Tree]bool
+	steps   int
+	fields  map[fieldOfBranch]term
 
 	// dot and variables are those of the place in hand, and reached is the condition for getting there.
 	dot       term
@@ -35,7 +36,13 @@ type variable struct {
 }
 
 func newReader(c *chart.Chart, cluster *common.Capabilities) *reader {
-	r := &reader{cluster: cluster, templates: map[string]*parse.Tree{}, fields: map[fieldOfBranch]term{}, reached: yes}
+	r := &reader{
+		cluster:   cluster,
+		templates: map[string]*parse.Tree{},
+		wasRead:   map[*parse.Tree]bool{},
+		fields:    map[fieldOfBranch]term{},
+		reached:   yes,
+	}
 	r.parseChart(c)
 	return r
 }
@@ -65,6 +72,7 @@ func (r *reader) include(name string, dot term) term {
 		return nil
 	}
 	outerDot, outerVariables := r.dot, r.variables
+	r.wasRead[tree] = true
 	r.open = append(r.open, tree)
 	r.dot, r.variables = dot, []variable{{"$", dot}}
 	result := r.list(tree.Root)

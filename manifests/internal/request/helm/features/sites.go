@@ -10,7 +10,8 @@ import (
 
 // Site is a place in a template that may name an image.
 type Site struct {
-	// Template is named as Helm names it. For a whole subchart it is the start of such names.
+	// Template is named as Helm names it. For a whole subchart it is the start of such names, and it is ""
+	// if it is not known.
 	Template string
 	// words are the texts that the image's name may be made of. owner is the last "name" before the site.
 	words []string
