@@ -75,3 +75,17 @@ objects: [{image: {repository: "quay.io/${ORG}", name: shop, tag: "1.2"}}]`))
 		t.Errorf("got %q, want %s", got, want)
 	}
 }
+
+func TestAProgramsCallsAreNoImages(t *testing.T) {
+	const program = `config.py: |
+  image = get_config("singleuser.image.name")
+  if image:
+      tag = get_config("singleuser.image.tag")
+      image = f"{image}:{tag}"
+  helper_image = f"quay.io/acme/helper:1.2"
+`
+	findings := search(t, program).Findings
+	if len(findings) != 1 || findings[0].Spelling != "quay.io/acme/helper:1.2" {
+		t.Errorf("got %q", summarize(search(t, program)).images)
+	}
+}

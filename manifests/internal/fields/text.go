@@ -145,9 +145,20 @@ func (t *textSearch) readWordsOf(line piece) {
 			continue
 		}
 		previous = word.text
-		name = t.readWord(word, name)
+		switch code := line.text[at[1]-len(word.text):]; {
+		case functionCall.MatchString(code):
+			name = ""
+		case !stringPrefix.MatchString(code):
+			name = t.readWord(word, name)
+		}
 	}
 }
+
+// A program's text has words that are no values, as in image = lookup("key") and image = f"{name}:{tag}".
+var (
+	functionCall = regexp.MustCompile(`^(?:\w+=)?[A-Za-z_][\w.]*\(`)
+	stringPrefix = regexp.MustCompile(`^[fr]["']`)
+)
 
 // readWord reads a word that stands after a name, and returns the name for the word after it.
 func (t *textSearch) readWord(word piece, name string) (nextName string) {
