@@ -55,7 +55,8 @@ func parseDeclared(list string, origin record.Origin, out *source.Found) []ref.R
 		name := cmp.Or(item.Text("image"), item.Text())
 		image, err := ref.Parse(name)
 		if err != nil {
-			out.Gapf(record.GapPlaceholder, origin, "the image %q is no valid name, so it is not listed", name).WithFix(fix)
+			out.Gapf(record.GapPlaceholder, origin, "the image %q is no valid name, so it is not listed", name).
+				WithFix(fix)
 			continue
 		}
 		images = append(images, image)
@@ -69,7 +70,8 @@ func (r *release) rendersInPlaceOf(c *chart.Chart, image ref.Ref, declared []ref
 	for place := range r.adopted.places {
 		rendered := r.env.Source(place.image)
 		isOwn := strings.HasPrefix(place.template, c.ChartFullPath()+"/templates/")
-		isAlike := rendered.Repository() == image.Repository() || isOwn && path.Base(rendered.Path) == path.Base(image.Path)
+		endsAlike := path.Base(rendered.Path) == path.Base(image.Path)
+		isAlike := rendered.Repository() == image.Repository() || isOwn && endsAlike
 		if rendered == image || isAlike && !slices.Contains(declared, rendered) {
 			return true
 		}

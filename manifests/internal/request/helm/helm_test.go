@@ -135,7 +135,11 @@ image: {{ .Values.never }}
 }
 
 func TestTemplateOfAReadmeIsNoGap(t *testing.T) {
-	scantest.Files(t, shop+"-- shop/README.md.gotmpl --\n{{ template \"chart.header\" . }}\napiVersion: v1\nimage: {{ .X }}\n")
+	scantest.Files(t, shop+`-- shop/README.md.gotmpl --
+{{ template "chart.header" . }}
+apiVersion: v1
+image: {{ .Example }}
+`)
 	scantest.Scan(t, manifests.Options{}).WantNoGap()
 }
 

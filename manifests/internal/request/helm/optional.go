@@ -103,7 +103,8 @@ func (e *explorer) try(ctx context.Context, plan *features.Plan) []*features.Goa
 		return plan.Goals
 	}
 	isInvalid := e.take(how, files)
-	return slices.DeleteFunc(slices.Clone(plan.Goals), func(goal *features.Goal) bool { return !isInvalid[goal.Template] })
+	hasRendered := func(goal *features.Goal) bool { return !isInvalid[goal.Template] }
+	return slices.DeleteFunc(slices.Clone(plan.Goals), hasRendered)
 }
 
 func (r *release) renderingFor(plan *features.Plan) (*rendering, error) {

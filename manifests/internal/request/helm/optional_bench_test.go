@@ -133,11 +133,11 @@ func writeLargeChart(b *testing.B) string {
 }
 
 func valuesOfComponent(isOn bool) string {
+	const comment = "  ## What this option is for, and where to read more of it, at some length.\n"
 	var values strings.Builder
 	fmt.Fprintf(&values, componentValues, isOn)
 	for i := range switchesInEach {
-		values.WriteString(strings.Repeat("  ## What this option is for, and where to read more of it, at some length.\n",
-			commentsOnEach))
+		values.WriteString(strings.Repeat(comment, commentsOnEach))
 		fmt.Fprintf(&values, "  option%d: {enabled: %t, limits: {cpu: 1, memory: 1Gi}, labels: {}}\n", i, i%2 == 0)
 	}
 	return values.String()

@@ -49,7 +49,8 @@ func (e *explorer) lacks(name string) bool {
 // reportUnreached reports the images that a template plainly holds, and that no rendering has brought out.
 func (e *explorer) reportUnreached(goals []*features.Goal, out *source.Found) {
 	if e.stopped != nil {
-		out.Gapf(record.GapChartValues, e.origin(), "not all the features of the chart %s were tried: %s", e.Name(), e.stopped).
+		out.Gapf(record.GapChartValues, e.origin(), "not all the features of the chart %s were tried: %s",
+			e.Name(), e.stopped).
 			WithFix("scan it with the values of each feature that you may use; then accept this gap")
 		return
 	}
@@ -57,11 +58,15 @@ func (e *explorer) reportUnreached(goals []*features.Goal, out *source.Found) {
 	for _, goal := range goals {
 		for _, name := range goal.Names {
 			if !seen[name] && e.lacks(name) {
-				out.Gapf(record.GapChartValues, e.origin(), "%s may name %s with %s, but needs more values to render it",
-					goal.Template, name, goal.Switches).
-					WithFix("if you may use that feature, scan the chart with the values for it too; then accept this gap")
+				e.reportLacking(name, goal, out)
 			}
 			seen[name] = true
 		}
 	}
+}
+
+func (e *explorer) reportLacking(name string, goal *features.Goal, out *source.Found) {
+	out.Gapf(record.GapChartValues, e.origin(), "%s may name %s with %s, but needs more values to render it",
+		goal.Template, name, goal.Switches).
+		WithFix("if you may use that feature, scan the chart with the values for it too; then accept this gap")
 }

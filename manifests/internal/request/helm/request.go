@@ -156,7 +156,8 @@ func (r *release) reportFailure(err error, out *source.Found) error {
 }
 
 func (r *release) hideSecrets(err error) error {
-	merged, _ := util.MergeValues(cmp.Or(r.settled, r.Chart), r.values.all) // with the subcharts' own, as far as they merge
+	// These have the subcharts' own too, as far as they merge.
+	merged, _ := util.MergeValues(cmp.Or(r.settled, r.Chart), r.values.all)
 	return withoutSecrets(err, r.values.all, merged)
 }
 

@@ -34,15 +34,23 @@ type solver struct {
 	outcome                // of the settings kept so far
 	merged  map[string]any // the chart's and the user's values, with those settings
 	leaves  []leaf         // of merged
-	// idle holds the settings that have changed no image of a rendering, so that no other image tries them again.
+	// idle holds the values that have changed no image of a rendering, so that no other image tries them again.
 	idle map[attempt]bool
-	// refused holds those that have done harm since one was last kept.
+	// refused holds the settings that have done harm since one was last kept.
 	refused map[string]bool
 }
 
 type attempt struct {
-	rendering *rendering
-	setting   string
+	rendering   *rendering
+	path, value string
+}
+
+// attemptOf takes a blank that does nothing with one value to do nothing with any.
+func (s *solver) attemptOf(proposal setting, focus *rendering) attempt {
+	if old, _ := lookUp(s.merged, proposal.path); old == nil || old == "" {
+		return attempt{rendering: focus, path: proposal.path.String()}
+	}
+	return attempt{focus, proposal.path.String(), fmt.Sprint(proposal.value)}
 }
 
 // outcome is a file of values, and the findings that the chart renders with it.
@@ -100,40 +108,57 @@ func newSolver(r *release, moves []*source.Move) (*solver, error) {
 
 // solve moves the repositories first, since a pin is proposed only for an image that has moved.
 func (s *solver) solve(ctx context.Context) {
-	s.tryForEach(ctx, s.repositoryProposals)
-	// What is installed goes before what might be. A feature may make something else of the value that moves it.
+	s.tryForEach(ctx, s.repositoryProposals, isInstalled)
 	if s.release.env.Optional {
+		// What is installed goes before what might be. A feature may make something else of the value that moves it.
 		s.passesOverFeatures = true
-		s.tryForEach(ctx, s.repositoryProposals)
+		s.tryForEach(ctx, s.repositoryProposals, isInstalled)
 		s.passesOverFeatures = false
+		s.tryForEach(ctx, s.repositoryProposals, isOptional)
 	}
-	s.tryForEach(ctx, s.digestProposals)
+	s.tryForEach(ctx, s.digestProposals, isInstalled)
+	s.tryForEach(ctx, s.digestProposals, isOptional)
 }
+
+func isInstalled(move *source.Move) bool { return !move.Optional }
+func isOptional(move *source.Move) bool  { return move.Optional }
 
 // proposer returns the settings that may take a finding to its target, likeliest first.
 type proposer func(finding *source.Finding, target ref.Ref) []setting
 
-func (s *solver) tryForEach(ctx context.Context, propose proposer) {
+func (s *solver) tryForEach(ctx context.Context, propose proposer, isMeant func(*source.Move) bool) {
+	clear(s.idle)
 	clear(s.refused)
-	// A place that no value moves would cost as many tries again in each rendering that repeats it.
-	isStuck := map[*source.Finding]bool{}
+	// An image that no value moves would cost as many tries again in each feature that has it.
+	isStuck := map[ref.Ref]bool{}
 	for i, move := range s.wanted {
-		if !s.counts(i) || isStuck[s.release.adopted.repeats[move.Finding]] {
+		if !s.counts(i) || !isMeant(move) || move.Optional && isStuck[move.Ref] {
 			continue
 		}
-		try := func(proposal setting) bool { return s.try(ctx, proposal, s.release.renderingWith(i)) }
-		// A setting that is kept may have moved only other images, which changes what is left to propose.
-		for s.current[i].Ref != move.To && !isStuck[move.Finding] {
-			isStuck[move.Finding] = !slices.ContainsFunc(propose(s.current[i], move.To), try)
+		if !s.tryFor(ctx, i, propose) {
+			isStuck[move.Ref] = true
 		}
 	}
+}
+
+// tryFor reports whether the finding with an index has come as far as the proposals are meant to take it.
+func (s *solver) tryFor(ctx context.Context, i int, propose proposer) bool {
+	try := func(proposal setting) bool { return s.try(ctx, proposal, s.release.renderingWith(i)) }
+	// A setting that is kept may have moved only other images, which changes what is left to propose.
+	for s.current[i].Ref != s.wanted[i].To {
+		proposals := propose(s.current[i], s.wanted[i].To)
+		if !slices.ContainsFunc(proposals, try) {
+			return len(proposals) == 0
+		}
+	}
+	return true
 }
 
 // try keeps a setting if it brings images nearer to their targets and gives none a wrong name. focus is the rendering
 // that it is meant for. That goes first and alone, since most settings do nothing there, or harm.
 func (s *solver) try(ctx context.Context, proposal setting, focus *rendering) bool {
-	this := attempt{focus, fmt.Sprint(proposal)}
-	if s.idle[this] || s.refused[this.setting] {
+	this := s.attemptOf(proposal, focus)
+	if s.idle[this] || s.refused[fmt.Sprint(proposal)] {
 		return false
 	}
 	result, err := s.renderRepaired(ctx, []setting{proposal}, []*rendering{focus})
@@ -144,8 +169,8 @@ func (s *solver) try(ctx context.Context, proposal setting, focus *rendering) bo
 	if all := s.release.renderings; err == nil && len(all) > 1 && s.score(result.current) >= 0 {
 		result, err = s.renderRepaired(ctx, result.kept[len(s.kept):], all)
 	}
-	if err != nil || s.score(result.current) <= s.score(s.current) {
-		s.refused[this.setting] = true
+	if err != nil || s.score(result.current) <= s.score(s.current) || s.misleadsOperator(ctx, result.overrides) {
+		s.refused[fmt.Sprint(proposal)] = true
 		return false
 	}
 	s.keep(result)

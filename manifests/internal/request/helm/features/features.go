@@ -112,7 +112,7 @@ func (r *reader) topOf(c *chart.Chart, values *value) *dict {
 // isUpgrade is no value of the chart, and is chosen like one.
 var isUpgrade = &value{path: []any{".Release.IsUpgrade"}, name: ".Release.IsUpgrade", current: false}
 
-// conditionOf returns what switches a subchart on. For Helm, the first condition that is set decides, and else the tags.
+// conditionOf returns what switches a subchart on: the first of its conditions that is set, or else its tags.
 func conditionOf(parent *chart.Chart, subchart string, values *value) term {
 	for _, dependency := range parent.Metadata.Dependencies {
 		if dependency.Name != subchart {

@@ -24,8 +24,14 @@ func newGoal(site *Site, all needs, names []string) *Goal {
 	if len(settings) == 0 {
 		return nil
 	}
-	hasStandIn := slices.ContainsFunc(settings, func(s Setting) bool { return isMadeUp(s.Value) })
-	return &Goal{Site: site, needs: all, settings: settings, Names: names, Switches: describe(settings), HasStandIn: hasStandIn}
+	return &Goal{
+		Site:       site,
+		needs:      all,
+		settings:   settings,
+		Names:      names,
+		Switches:   describe(settings),
+		HasStandIn: slices.ContainsFunc(settings, func(s Setting) bool { return isMadeUp(s.Value) }),
+	}
 }
 
 // Includes reports whether the goal takes all the switches of another.

@@ -54,7 +54,8 @@ func (all needs) include(others needs) bool {
 
 // about returns the needs of the values that others are about too.
 func (all needs) about(others needs) needs {
-	return slices.DeleteFunc(slices.Clone(all), func(n need) bool { return !slices.ContainsFunc(others, n.sharesValue) })
+	isApart := func(n need) bool { return !slices.ContainsFunc(others, n.sharesValue) }
+	return slices.DeleteFunc(slices.Clone(all), isApart)
 }
 
 // sharesValue goes by the name, since each subchart has its own view of a global.

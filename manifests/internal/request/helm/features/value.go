@@ -103,8 +103,9 @@ func (v *value) isBool() bool {
 }
 
 var (
-	namePartKey = regexp.MustCompile(`(?:image|imagename|repository|repo|registry|^hub|tag|version|override|digest|sha\d*)$`)
-	switchKey   = regexp.MustCompile(`^(?:enable|use|create|install|deploy$)|enabled?$`)
+	namePartKey = regexp.MustCompile(
+		`(?:image(?:name)?|repo(?:sitory)?|registry|^hub|tag|version|override|digest|sha\d*)$`)
+	switchKey = regexp.MustCompile(`^(?:enable|use|create|install|deploy$)|enabled?$`)
 )
 
 // alternatives returns what the value may be changed to, the least daring first. proposed are what its tests look for.
