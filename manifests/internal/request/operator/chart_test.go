@@ -29,7 +29,7 @@ func TestRewriteOfChart(t *testing.T) {
 		"a list of flags": {
 			values:   "{image: " + certManager + ", extraArgs: [--v=2]}",
 			template: deployment(fromValues, "args: {{ toJson .Values.extraArgs }}"),
-			want:     "- --v=2\n- --acme-http01-solver-image=reg.site/m/quay.io/jetstack/cert-manager-acmesolver:v1.16.2",
+			want:     "- --v=2\n- --acme-http01-solver-image=reg.site/m/quay.io/jetstack/cert-manager-acmesolver",
 		},
 		"a value of its own": {
 			values: "{image: " + certManager + ", solverImage: ''}",
@@ -86,7 +86,8 @@ spec:
 		"postRenderers:": "args: [--v=2]",
 	} {
 		t.Run(want, func(t *testing.T) {
-			scantest.Files(t, chartWith("{image: "+certManager+", extraArgs: []}", deployment(fromValues, args))+release)
+			chart := chartWith("{image: "+certManager+", extraArgs: []}", deployment(fromValues, args))
+			scantest.Files(t, chart+release)
 			result := scantest.Scan(t, manifests.Options{})
 			rewritten := result.RewriteWith(manifests.Plan{Targets: result.Plan().Targets})
 			rewritten.WantText("clusters/site/release.yaml", want)

@@ -50,15 +50,26 @@ func (all *inputs) permissionsOf(workload *source.Object) []permission {
 			permissionsAt(workload, "spec.install.spec.clusterPermissions.*.rules.*"),
 		)
 	}
-	account := cmp.Or(workload.Node.Text("spec", "template", "spec", "serviceAccountName"), "default")
 	var allowed []permission
-	for _, binding := range all.bindings()[account] {
+	for _, binding := range all.bindings()[accountOf(workload)] {
 		role := all.object(binding.Node.Text("roleRef", "kind"), binding.Node.Text("roleRef", "name"), workload)
 		if role != nil {
 			allowed = append(allowed, permissionsAt(role, "rules.*")...)
 		}
 	}
 	return allowed
+}
+
+func accountOf(workload *source.Object) string {
+	return cmp.Or(workload.Node.Text("spec", "template", "spec", "serviceAccountName"), "default")
+}
+
+// withSameAccount returns the workloads that have the permissions of one. A CSV has its own.
+func (all *inputs) withSameAccount(workload *source.Object) []*source.Object {
+	return slices.DeleteFunc(slices.Clone(all.workloads), func(other *source.Object) bool {
+		hasOwn := workload.Kind == clusterServiceVersion || other.Kind == clusterServiceVersion
+		return hasOwn || other.Namespace != workload.Namespace || accountOf(other) != accountOf(workload)
+	})
 }
 
 func permissionsAt(object *source.Object, path string) []permission {

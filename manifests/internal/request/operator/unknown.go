@@ -13,25 +13,30 @@ import (
 // reportUnknown looks for three signs together. A workload may create other workloads. It has resources of its own,
 // which need not name an image. And nothing around it names an image for it to start.
 func (f *Finder) reportUnknown(all *inputs, out *source.Found) {
+	isExplained := func(workload *source.Object) bool { return all.isGivenImages(workload) || f.knows(all, workload) }
 	for _, workload := range all.workloads {
-		if !all.mayBeOperator(workload) || all.isGivenImages(workload) {
+		if !all.mayBeOperator(workload) || isExplained(workload) {
 			continue
 		}
-		isKnown := func(finding *source.Finding) bool {
-			repository := f.env.Source(finding.Ref).Repository()
-			return f.catalogue.Knows(repository) || f.users.Runs(repository)
-		}
-		if slices.ContainsFunc(all.named[workload], isKnown) {
+		kinds := all.kindsWithHiddenImages(workload)
+		// Webhooks and exporters often borrow the account of the operator that they come with.
+		if len(kinds) == 0 || slices.ContainsFunc(all.withSameAccount(workload), isExplained) {
 			continue
 		}
-		if kinds := all.kindsWithHiddenImages(workload); len(kinds) > 0 {
-			out.Gapf(record.GapOperatorImages, originOf(workload, "", ""),
-				"%s is an operator that starts pods for its resources, such as %s, and no file names their images",
-				workload.Name, kinds[0]).
-				WithFix("add resources that name them as inputs; or find them with 'airgap serve --record', " +
-					"add them with --image, and accept this gap")
-		}
+		out.Gapf(record.GapOperatorImages, originOf(workload, "", ""),
+			"%s is an operator that starts pods for its resources, such as %s, and no file names their images",
+			workload.Name, kinds[0]).
+			WithFix("add resources that name them as inputs; or find them with 'airgap serve --record', " +
+				"add them with --image, and accept this gap")
 	}
+}
+
+// knows reports whether the catalogue or a user's rule speaks of what a workload runs.
+func (f *Finder) knows(all *inputs, workload *source.Object) bool {
+	return slices.ContainsFunc(all.named[workload], func(finding *source.Finding) bool {
+		repository := f.env.Source(finding.Ref).Repository()
+		return f.catalogue.Knows(repository) || f.users.Runs(repository)
+	})
 }
 
 const definitionKind = "CustomResourceDefinition"

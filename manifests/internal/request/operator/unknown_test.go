@@ -54,6 +54,9 @@ func TestUnknownOperator(t *testing.T) {
 		"a variable names the image": {
 			[]string{deployment(image, "env: [{name: QUEUE_IMAGE, value: 'acme.io/queue:2'}]"), role, optional}, false,
 		},
+		"it borrows the account of one that is given the image": {
+			[]string{workload, deployment(image, "args: [--queue-image=acme.io/queue:2]"), role, optional}, false,
+		},
 		"a resource names the image": {
 			[]string{workload, role, optional, resource("acme.io/v1", "Queue", "{image: 'acme.io/queue:2'}")}, false,
 		},
