@@ -124,7 +124,7 @@ func (p *planner) targets(scanned *manifests.Result) map[*manifests.Finding]ref.
 		if err != nil {
 			continue // Check reports it below
 		}
-		targets[finding] = p.pin(finding, source, target)
+		targets[finding] = findableName(finding, p.pin(finding, source, target))
 	}
 	if err := p.Mapping.Check(sources); err != nil {
 		p.fail(err)

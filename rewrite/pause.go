@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/runtimes"
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
@@ -16,6 +17,14 @@ func pauseRuntime(finding *manifests.Finding) string {
 		return finding.Roles[0].Runtime
 	}
 	return ""
+}
+
+// findableName returns a target in a form that k3s and RKE2 can use for a pause image, whichever containerd they have.
+func findableName(finding *manifests.Finding, target ref.Ref) ref.Ref {
+	if pauseRuntime(finding) == runtimes.K3s {
+		return runtimes.ContainerdPause(target, nil)
+	}
+	return target
 }
 
 // usePauseImage returns the pause image that the user has chosen.
