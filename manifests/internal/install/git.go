@@ -2,12 +2,12 @@ package install
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"path/filepath"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
-	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/fetch"
@@ -74,7 +74,7 @@ func (r Repository) OpenOwn(ctx context.Context, tree Tree, out *source.Found) (
 	if err != nil || commit == nil {
 		return tree, err
 	}
-	name := filepath.Base(checkout.Root) + "@" + oci.Short(commit.Hash)
+	name := fmt.Sprintf("%s@%.12s", filepath.Base(checkout.Root), commit.Hash)
 	return Fetched(tree.env, commit.Folder, name), nil
 }
 
@@ -84,7 +84,7 @@ func OwnSource(name string) source.Link {
 		edits.Notef(source.Info, "%s is this checkout, and is left as it is; the site must serve it", name)
 		return nil
 	}
-	return source.Link{Repoint: note}
+	return source.Link{IsOwn: true, Repoint: note}
 }
 
 func (r Repository) link(env *source.Env, commit *fetch.Commit) source.Link {

@@ -10,6 +10,8 @@ type Link struct {
 	At record.Origin
 	// What it gets, such as "the chart web".
 	What string
+	// IsOwn is set for the user's own checkout.
+	IsOwn bool
 	// Repoint records the edits that point it at the site, if it does not point there yet. It need not see whether
 	// its file is editable: a link that still has edits to make after a rewrite is a gap.
 	Repoint func(to Sources, edits *Edits) error

@@ -71,13 +71,14 @@ func lockedVersion(parsed *chart.Chart, wanted *chart.Dependency) string {
 		return wanted.Version
 	}
 	locked := parsed.Lock.Dependencies[index]
-	if locked == nil || locked.Name != wanted.Name || !isWithin(locked.Version, wanted.Version) {
+	if locked == nil || locked.Name != wanted.Name || !InRange(locked.Version, wanted.Version) {
 		return wanted.Version // the lock is stale
 	}
 	return locked.Version
 }
 
-func isWithin(version, versions string) bool {
+// InRange reports whether a locked version suits a range. One that is empty or not valid takes any.
+func InRange(version, versions string) bool {
 	constraint, err := semver.NewConstraint(versions)
 	if err != nil {
 		return true

@@ -3,6 +3,7 @@ package helm
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"text/template"
@@ -18,6 +19,8 @@ type Evaluator struct {
 	Funcs template.FuncMap // besides Helm's
 	// Strict makes a key that the data lack an error.
 	Strict bool
+	// Helpers are texts that define further templates.
+	Helpers []string
 }
 
 // errorPlace is the start of an error, which names templates that the user does not have.
@@ -33,6 +36,10 @@ func (e Evaluator) Evaluate(ctx context.Context, text string, data any) (string,
 	c := &chart.Chart{
 		Metadata:  &chart.Metadata{Name: "installer"},
 		Templates: []*common.File{{Name: "templates/text", Data: []byte(instrument(wrapped))}},
+	}
+	for i, helper := range e.Helpers {
+		name := fmt.Sprintf("templates/_helper%d", i)
+		c.Templates = append(c.Templates, &common.File{Name: name, Data: []byte(instrument(helper))})
 	}
 	input := common.Values{"Values": map[string]any{"data": data}}
 	texts, err := renderWithinLimits(ctx, engine.Engine{CustomTemplateFuncs: e.Funcs, Strict: e.Strict}, c, input)

@@ -90,6 +90,7 @@ func (i *Install) Template(ctx context.Context, env *source.Env, out *source.Fou
 	if err != nil {
 		return "", r.hideSecrets(r.inHelmsWords(ctx, err))
 	}
+	i.recordUse(out)
 	var texts []string
 	for _, file := range files {
 		texts = append(texts, file.Text)
@@ -144,16 +145,20 @@ func (r *release) renderForInstaller(ctx context.Context, out *source.Found) {
 	files, err := r.renderAll(ctx, out)
 	if err != nil {
 		err = cmp.Or(r.overLimit, r.hideSecrets(err))
-		cause := strings.Join(strings.Fields(err.Error()), " ")
 		out.Gapf(record.GapChartValues, r.install.Installer.Origin, "the chart %s does not render for %s: %s",
-			r.Name(), r.install.Installer, cause).
+			r.Name(), r.install.Installer, install.Cause(err)).
 			WithFix("%s", cmp.Or(hint.Fix(err), "see that the inputs have all its values; "+
 				"give the APIs that it looks for with --api-versions"))
 		return
 	}
 	out.Files = files
-	out.Used = append(out.Used, r.install.Used...)
-	for _, values := range slices.Concat(r.install.Defaults, r.install.Values) {
+	r.install.recordUse(out)
+}
+
+// recordUse has the values count only as they are rendered.
+func (i *Install) recordUse(out *source.Found) {
+	out.Used = append(out.Used, i.Used...)
+	for _, values := range slices.Concat(i.Defaults, i.Values) {
 		values.recordUse(out)
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/install"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
@@ -33,6 +34,18 @@ func withHome(all layers, chart *loadedChart) layers {
 	}
 	tree, _ := own.parseAlone(chart) // the chart has loaded
 	return append(layers{{own, tree}}, all...)
+}
+
+// chooseOwnValues is for a chart that only lies in a checkout which installers read. If one of them installs it in
+// a way that the scan cannot see, it would give it no further file of values. So a rewrite edits the chart's own.
+func (r *release) chooseOwnValues(out *source.Found) {
+	isInstalledFrom := slices.ContainsFunc(r.env.SoFar.Links, func(link source.Link) bool { return link.IsOwn })
+	if !isInstalledFrom || r.input.Given || len(r.values.all) > 0 {
+		return
+	}
+	l := &folderLoader{env: r.env, tree: install.Around(r.env, r.input), out: out}
+	r.valuesFile = l.ownFile(r.input, "values.yaml")
+	r.values.layers = withHome(nil, r.loadedChart)
 }
 
 // home returns the index of the layer that takes new values, or -1.
@@ -122,7 +135,7 @@ func appendYAML(text string, more map[string]any) string {
 // repointInstaller is Repoint for an Install. What no value moves goes to the post-renderer, if there can be one.
 func (r *release) repointInstaller(ctx context.Context, s *solver, edits *source.Edits) error {
 	r.values.layers.write(s, edits)
-	canPostRender := r.install.PostRenderer != nil && r.install.Installer.File.Editable()
+	canPostRender := r.options().PostRenderer != nil && r.install.Installer.File.Editable()
 	var left []*source.Move
 	for i, move := range s.wanted {
 		switch {

@@ -22,7 +22,7 @@ type loadedChart struct {
 	archive []byte
 	fetched *fetch.Chart // nil for a local chart
 	output  source.Input // the values file that a rewrite writes
-	// valuesFile is the values.yaml of a folder that an installer names.
+	// valuesFile is the values.yaml of a folder that an installer names, or may.
 	valuesFile *source.File
 }
 

@@ -30,7 +30,8 @@ func (r *release) Repoint(ctx context.Context, moves []*source.Move, edits *sour
 	if err != nil {
 		return err
 	}
-	if r.install != nil {
+	editsValues := r.install != nil || len(r.values.layers) > 0
+	if editsValues {
 		s.canSet = func(at valuePath) bool {
 			_, _, can := r.values.layers.placeOf(at, edits)
 			return can
@@ -46,7 +47,7 @@ func (r *release) Repoint(ctx context.Context, moves []*source.Move, edits *sour
 		return r.limitError()
 	case err != nil:
 		return err
-	case r.install != nil:
+	case editsValues:
 		return r.repointInstaller(ctx, s, edits)
 	default:
 		return r.writeValuesFile(s, edits)

@@ -169,6 +169,7 @@ func (r *release) limitError() error {
 
 // review tells a chart that has no image from one that is waiting for values.
 func (r *release) review(out *source.Found) {
+	r.chooseOwnValues(out)
 	if r.failed || len(r.findings) > 0 {
 		return
 	}
