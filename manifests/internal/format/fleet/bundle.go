@@ -1,7 +1,6 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -82,8 +81,12 @@ func (b *bundle) readOptions(out *source.Found) error {
 	return nil
 }
 
+// optionKeys tell Fleet's file from others of its name.
+var optionKeys = strings.Fields(`helm kustomize targetCustomizations overrideTargets defaultNamespace namespace
+	dependsOn diff`)
+
 func hasOptions(root *yamldoc.Node) bool {
-	return cmp.Or(root.Get("helm"), root.Get("kustomize"), root.Get("targetCustomizations")) != nil
+	return slices.ContainsFunc(optionKeys, func(key string) bool { return root.Get(key) != nil })
 }
 
 // target is a bundle as some clusters get it.
@@ -111,14 +114,19 @@ func (t target) install(env *source.Env, out *source.Found) error {
 		_, isBuilt = kustomize.FileIn(t.tree.Root().Child(folder))
 		isChart = isChart || helm.IsChart(t.tree.Root().Child(t.folder))
 	}
+	var chart *helm.Install
+	if isChart {
+		var err error
+		if chart, err = t.chart(env, out); err != nil {
+			return err
+		}
+	}
 	switch {
-	case isChart && isBuilt:
-		install.UnknownValues(t.installer, errors.New("airgap does not apply its kustomization to the chart"), out)
-		return t.installChart(env, out)
-	case isChart:
-		return t.installChart(env, out)
 	case isBuilt:
-		out.Ask(&kustomize.Install{Installer: t.installer, Tree: t.tree, Path: folder})
+		out.Ask(&kustomize.Install{Installer: t.installer, Tree: t.tree, Path: folder, Chart: chart})
+		return nil
+	case isChart:
+		out.Ask(chart)
 		return nil
 	case t.folder == "":
 		return hint.Errorf("it names no chart").WithFix("correct it")

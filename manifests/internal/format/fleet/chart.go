@@ -20,22 +20,22 @@ import (
 // action matches one of the templates that Fleet fills in from each cluster.
 var action = regexp.MustCompile(`(?s)\$\{.*?\}`)
 
-func (t target) installChart(env *source.Env, out *source.Found) error {
+func (t target) chart(env *source.Env, out *source.Found) (*helm.Install, error) {
 	release := &helm.Install{
 		Installer: t.installer,
 		Name:      cmp.Or(t.option("helm", "releaseName").Text(), t.installer.Name),
 		Namespace: cmp.Or(t.option("namespace").Text(), t.option("defaultNamespace").Text()),
 	}
 	if err := t.setChart(release); err != nil {
-		return err
+		return nil, err
 	}
 	for i, options := range t.options {
 		values, err := t.valuesOf(options, release)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		// The bundle's own values reach every target, so they take no addition that suits only one.
-		if isShared := i == 0 && !t.root.Get("targetCustomizations").Empty(); isShared && t.differsInChart() {
+		if i == 0 && (t.differsInChart() || t.differsInImages()) {
 			values[0] = values[0].Shared()
 		}
 		release.Values = append(release.Values, values...)
@@ -43,14 +43,25 @@ func (t target) installChart(env *source.Env, out *source.Found) error {
 	for _, options := range t.options {
 		release.Values = append(release.Values, t.valuesFrom(options, env, out)...)
 	}
-	out.Ask(release)
-	return nil
+	return release, nil
 }
 
 // differsInChart reports whether some customization names another chart.
 func (t target) differsInChart() bool {
 	return slices.ContainsFunc(t.root.Get("targetCustomizations").Items(), func(customization *yamldoc.Node) bool {
 		return customization.Get("helm", "chart") != nil || customization.Get("helm", "repo") != nil
+	})
+}
+
+// differsInImages reports whether some customization has a kustomization that matches images by their names.
+func (t target) differsInImages() bool {
+	return slices.ContainsFunc(t.root.Get("targetCustomizations").Items(), func(customization *yamldoc.Node) bool {
+		folder := customization.Text("kustomize", "dir")
+		if folder == "" || t.folder == "" {
+			return false
+		}
+		file, err := t.tree.Read(path.Join(t.folder, folder, "kustomization.yaml"))
+		return err == nil && strings.Contains(file.Text, "images:")
 	})
 }
 

@@ -58,3 +58,38 @@ func TestValuesOfTheDownstreamClusterAreAGap(t *testing.T) {
 helm: {repo: "$CHARTS", chart: web, valuesFrom: [secretKeyRef: {name: web}]}
 `).WantGap(record.GapChartValues, "the Secret web is not among the inputs")
 }
+
+func TestKustomizationIsBuiltOverTheChart(t *testing.T) {
+	p := scantest.NewPlatform(t)
+	rewritten := p.Scan(`
+-- web/fleet.yaml --
+helm: {repo: "$CHARTS", chart: web, version: 1.0.0, valuesFiles: [site.yaml]}
+kustomize: {dir: overlay}
+-- web/site.yaml --
+metrics: {enabled: true}
+-- web/overlay/kustomization.yaml --
+images: [{name: ghcr.io/acme/web, newTag: 1.0.1}]
+patches:
+  - patch: '{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {hostNetwork: true}}'
+`).Cross("ghcr.io/acme/web:1.0.1", scantest.Metrics)
+	rewritten.WantText("web/fleet.yaml", "oci://"+p.Parent+"/web")
+	rewritten.WantText("web/overlay/kustomization.yaml", "newName: reg.site/m/ghcr.io/acme/web")
+}
+
+func TestChartWithOnlyANamespaceGetsItsValuesInTheBundle(t *testing.T) {
+	scantest.NewPlatform(t).Scan(scantest.WebChart("web", "1.0.0")+"-- web/fleet.yaml --\ndefaultNamespace: shop\n").
+		Cross(scantest.Web).
+		WantText("web/fleet.yaml", "repository: reg.site/m/ghcr.io/acme/web")
+}
+
+func TestValuesOfAllTargetsDoNotSwitchOffTheImagesOfOne(t *testing.T) {
+	rewritten := scantest.NewPlatform(t).Scan(`
+-- web/fleet.yaml --
+helm: {repo: "$CHARTS", chart: web, version: 1.0.0}
+targetCustomizations: [kustomize: {dir: edge}]
+-- web/edge/kustomization.yaml --
+images: [{name: ghcr.io/acme/web, newTag: 1.0.1}]
+`).Rewrite()
+	rewritten.WantText("web/edge/kustomization.yaml", "newName: reg.site/m/ghcr.io/acme/web")
+	rewritten.WantGap(record.GapNotRepointed, "no value that rewrite can set for the Fleet bundle web moves")
+}

@@ -52,7 +52,9 @@ func (k *kustomization) build(ctx context.Context, files *source.Files, override
 	}
 	b := d.build
 	if err != nil && b.err == nil {
-		b.err = hint.Errorf("%s does not build: %s", k.label(), withoutSecrets(err)).
+		// Kustomize names files by their paths on this host, and a bundle records the message of a gap.
+		root := source.Identity(d.tree().Root().Path) + string(filepath.Separator)
+		b.err = hint.Errorf("%s does not build: %s", k.label(), strings.ReplaceAll(withoutSecrets(err), root, "")).
 			WithFix("correct it until 'kustomize build %s' works", k.folder.Label())
 	}
 	return b

@@ -26,12 +26,33 @@ func (l *localizer) renderCharts(root *yamldoc.Node) []any {
 			continue
 		}
 		name := fmt.Sprintf("%s/chart-%d.yaml", copiesFolder, i)
-		in := l.file.Input
-		in.Outside = true // what a chart renders is in no file
-		l.added[filepath.Join(l.folder, name)] = &source.File{Input: in, Text: text, Line: entry.Line()}
+		l.added[filepath.Join(l.folder, name)] = renderedFor(l.file, entry.Line(), text)
 		resources = append(resources, name)
 	}
 	return resources
+}
+
+// addInstallersChart does nothing unless the installer builds the kustomization over a chart.
+func (d *disk) addInstallersChart(fields map[string]any) error {
+	if d.install == nil || d.install.Chart == nil {
+		return nil
+	}
+	text, err := d.install.Chart.Template(d.ctx, d.env, &d.build.remote)
+	if err != nil {
+		return err
+	}
+	const name = copiesFolder + "/chart.yaml"
+	d.added[filepath.Join(d.top, name)] = renderedFor(d.install.Installer.File, d.install.Installer.Origin.Line, text)
+	resources, _ := fields["resources"].([]any)
+	fields["resources"] = append([]any{name}, resources...)
+	return nil
+}
+
+// renderedFor returns what a chart has rendered for a line of a file. No rewrite can change it, since it is in no file.
+func renderedFor(file *source.File, line int, text string) *source.File {
+	in := file.Input
+	in.Outside = true
+	return &source.File{Input: in, Text: text, Line: line}
 }
 
 func (l *localizer) renderChart(entry *yamldoc.Node, chartHome string) (string, error) {
@@ -70,10 +91,10 @@ func (l *localizer) chartValues(entry *yamldoc.Node) ([]helm.Values, error) {
 	}
 	additional, err := l.valuesFiles(entry.Get("additionalValuesFiles").Items()...)
 	inline := []helm.Values{helm.Inline(l.file, entry, "valuesInline")}
-	switch entry.Text("valuesMerge") {
-	case "merge":
+	switch merge := entry.Text("valuesMerge"); {
+	case merge == "merge":
 		return slices.Concat(inline, fromFile, additional), err
-	case "replace":
+	case merge == "replace" && !entry.Get("valuesInline").Empty():
 		return slices.Concat(inline, additional), err
 	default:
 		return slices.Concat(fromFile, inline, additional), err

@@ -66,6 +66,9 @@ func (d *disk) ReadFile(path string) ([]byte, error) {
 		return []byte(file.Text), nil
 	}
 	fields, err := d.localFields(file, filepath.Dir(path))
+	if err == nil && isTop {
+		err = d.addInstallersChart(fields)
+	}
 	if err != nil {
 		d.build.err = err // Kustomize would bury it in words of its own
 		return nil, err
@@ -94,6 +97,7 @@ func (d *disk) generatedKustomization(path string) ([]byte, error) {
 func (d *disk) completeTop(fields map[string]any) {
 	if d.overrides != nil {
 		d.overrides.addTo(fields)
+		fields["components"] = d.overrides.withComponents(fields["components"], d.top)
 	}
 	fields["buildMetadata"] = []string{types.OriginAnnotations}
 	d.build.fields = fields

@@ -4,6 +4,7 @@ package kustomize
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -14,7 +15,6 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/internal/hint"
-	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/fetch"
@@ -83,7 +83,7 @@ func copyName(address string) string {
 	parsed, _ := url.Parse(address) // it has been fetched
 	folder := parsed.Host
 	if parsed.RawQuery != "" {
-		folder += "-" + oci.Short(digest.FromString(parsed.RawQuery).Encoded())
+		folder += "-" + fmt.Sprintf("%.12s", digest.FromString(parsed.RawQuery).Encoded())
 	}
 	return unsafeInName.ReplaceAllString(path.Join(copiesFolder, folder, path.Clean("/"+parsed.Path)), "_")
 }

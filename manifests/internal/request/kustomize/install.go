@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/manifests/internal/install"
+	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
@@ -16,6 +17,8 @@ type Install struct {
 	Path      string
 	// Resources are the files and folders below Path that are built if it has no kustomization.
 	Resources []string
+	// Chart, if set, is rendered and becomes the first of the kustomization's resources.
+	Chart     *helm.Install
 	Overrides *Overrides
 	// Substitute, if set, fills in the variables in the text of each object that is built.
 	Substitute func(object string) (string, error)
@@ -29,16 +32,17 @@ func (i *Install) Key() string { return fmt.Sprintf("build %p", i) }
 // Stage implements source.Request.
 func (i *Install) Stage() source.Stage { return source.Builds }
 
+// folder does not follow a link, since the paths in its files start from where the link is.
+func (i *Install) folder() source.Input { return i.Tree.Root().Child(strings.TrimLeft(i.Path, "/")) }
+
 // Resolve implements source.Request.
 func (i *Install) Resolve(ctx context.Context, env *source.Env, out *source.Found) error {
 	if _, err := i.Tree.Find(i.Path); err != nil {
 		install.Missing(i.Installer, err, out)
 		return nil
 	}
-	// Find would follow a link, and the paths in the folder's files start from where the link is.
-	folder := i.Tree.Root().Child(strings.TrimLeft(i.Path, "/"))
-	k := &kustomization{folder: folder, install: i, env: env}
-	k.file, _ = FileIn(folder)
+	k := &kustomization{folder: i.folder(), install: i, env: env}
+	k.file, _ = FileIn(k.folder)
 	k.built = k.build(ctx, env.Files, i.Overrides)
 	if k.built.err != nil && len(k.built.remote.Gaps) > 0 {
 		out.Gaps = k.built.remote.Gaps // what was left out may be what the rest builds on

@@ -1,6 +1,8 @@
 package kustomize_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -136,4 +138,78 @@ func TestBaseOfAnUnusedComponentIsListed(t *testing.T) {
 {apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, resources: [../prod]}
 `)
 	scantest.Scan(t, manifests.Options{}).WantImages("quay.io/acme/agent:v1", "quay.io/acme/api:v3")
+}
+
+func TestPluginIsLeftOutAndTheRestIsBuilt(t *testing.T) {
+	scantest.Files(t, baseAndOverlay+`
+-- kustomization.yaml --
+resources: [prod]
+generators: [secrets.yaml]
+-- secrets.yaml --
+{apiVersion: viaduct.ai/v1, kind: ksops, metadata: {name: secrets}, files: [secret.enc.yaml]}
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantImages("quay.io/acme/agent:v1", "quay.io/acme/api:v3")
+	result.WantGap(record.GapSourceMissing, "kustomization.yaml:2: the kustomization is built without the plugin ksops")
+}
+
+func TestBrokenKustomizationIsAGapOnlyBesideInstallers(t *testing.T) {
+	const broken = "-- old/kustomization.yaml --\nresources: [gone.yaml]\n"
+	scantest.Files(t, baseAndOverlay+broken)
+	scantest.WantError(t, manifests.Options{}, "old/kustomization.yaml does not build")
+
+	for path, gap := range map[string]string{
+		"prod": "old/kustomization.yaml: no images are listed",
+		"old":  "the images of Application shop are not listed",
+	} {
+		result := scantest.NewPlatform(t).Scan(baseAndOverlay + broken + `
+-- shop.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: shop}
+spec: {source: {repoURL: "$ORIGIN", path: ` + path + `}}
+`)
+		result.WantImages("quay.io/acme/agent:v1", "quay.io/acme/api:v3")
+		result.WantGap(record.GapSourceMissing, gap)
+		result.WantGap(record.GapSourceMissing, "lstat old/gone.yaml")
+		if len(result.Gaps) != 1 {
+			t.Errorf("got the gaps %q", result.Gaps)
+		}
+	}
+}
+
+func TestDeprecatedFieldsApplyInSilence(t *testing.T) {
+	scantest.Files(t, `
+-- kustomization.yaml --
+resources: [pods.yaml]
+commonLabels: {team: shop}
+patchesStrategicMerge:
+  - remove.yaml
+  - '{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: "quay.io/acme/a:v2"}]}}'
+patches:
+  - patch: '- {op: add, path: /spec/initContainers, value: [{name: i, image: "quay.io/acme/init:v1"}]}'
+    target: {name: a}
+-- pods.yaml --
+{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: "quay.io/acme/a:v1"}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: b}, spec: {containers: [{name: b, image: "quay.io/acme/b:v1"}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: c}, spec: {containers: [{name: c, image: "quay.io/acme/c:v1"}]}}
+-- remove.yaml --
+{apiVersion: v1, kind: Pod, metadata: {name: b}, $patch: delete}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: c}, $patch: delete}
+`)
+	printed, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer printed.Close()
+	defer func(original *os.File) { os.Stderr = original }(os.Stderr)
+	os.Stderr = printed
+
+	scantest.Scan(t, manifests.Options{}).WantImages("quay.io/acme/a:v2", "quay.io/acme/init:v1")
+	if text, _ := os.ReadFile(printed.Name()); len(text) > 0 {
+		t.Errorf("Kustomize has printed %s", text)
+	}
 }

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 
 	"github.com/airgap-tools/airgap/internal/yamldoc"
@@ -72,13 +73,20 @@ func (o *Overrides) written() []imageEntry {
 	return entries
 }
 
-// addTo changes a kustomization as the installer would.
-func (o *Overrides) addTo(k map[string]any) {
-	components, _ := k["components"].([]any)
-	for _, item := range o.field("components").Items() {
-		components = append(components, "./"+item.Value) // an installer takes no address here
+// withComponents returns those of the kustomization in a folder, and then the installer's.
+func (o *Overrides) withComponents(own any, folder string) []any {
+	components, _ := own.([]any)
+	mayBeAbsent := source.IsTrue(o.field("ignoreMissingComponents").Text())
+	for _, name := range o.field("components").Texts() {
+		if !mayBeAbsent || source.Exists(filepath.Join(folder, name)) {
+			components = append(components, "./"+name) // an installer takes no address here
+		}
 	}
-	k["components"] = components
+	return components
+}
+
+// addTo changes a kustomization as the installer would, but for its components.
+func (o *Overrides) addTo(k map[string]any) {
 	patches, _ := k["patches"].([]any)
 	k["patches"] = slices.Concat(patches, o.writtenPatches(), o.patches)
 	k["images"] = o.mergeImages(k["images"])

@@ -1,12 +1,16 @@
 package kustomize
 
-// This file looks into the configs of Kustomize's built-in plugins, which load paths as a kustomization does.
+// This file looks into the configs of Kustomize's plugins. The built-in ones load paths as a kustomization does.
 
 import (
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
@@ -14,18 +18,26 @@ import (
 // pluginFields list configs. Each item is the configs themselves, a file of them, or a folder that builds them.
 var pluginFields = []string{"generators", "transformers", "validators"}
 
-// remoteInPlugin returns the first address in the configs that an item of a kustomization stands for, or "".
-func (d *disk) remoteInPlugin(file *source.File, key string, item *yamldoc.Node) string {
+// checkPlugins returns an error for an item of a kustomization whose configs would have Kustomize run a program,
+// or go to the network.
+func (d *disk) checkPlugins(file *source.File, key string, item *yamldoc.Node) error {
 	if !slices.Contains(pluginFields, strings.ToLower(key)) {
-		return ""
+		return nil
 	}
 	configs, _ := yamldoc.Parse(d.pluginConfigs(file, item.Value)) // the build reports what does not parse
 	for _, config := range configs {
+		if version := config.Text("apiVersion"); version != "" && version != konfig.BuiltinPluginApiVersion {
+			return hint.Errorf("the kustomization is built without the plugin %s, since airgap runs none",
+				config.Text("kind")).
+				WithFix("if it adds or changes an image, name its output as an input; then accept this gap")
+		}
 		if address := findRemote(config, ""); address != nil {
-			return address.Value
+			return hint.Errorf("%s is remote, and airgap fetches nothing for a plugin's config",
+				redact.Address(withoutKey(address.Value))).
+				WithFix("make a local copy with 'kustomize localize'")
 		}
 	}
-	return ""
+	return nil
 }
 
 func (d *disk) pluginConfigs(file *source.File, item string) string {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
-	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -41,11 +40,8 @@ func (d *disk) localFields(file *source.File, folder string) (map[string]any, er
 			local[key.Value] = kept
 		}
 	}
-	resources, _ := local["resources"].([]any)
-	resources = append(resources, l.renderCharts(root)...)
-	bases, _ := local["bases"].([]any)
-	delete(local, "bases") // Kustomize does the same, and prints a warning
-	local["resources"] = append([]any{}, append(resources, bases...)...)
+	local["resources"] = listOf(local["resources"], l.renderCharts(root))
+	replaceDeprecated(local)
 	return local, nil
 }
 
@@ -74,9 +70,8 @@ func (l *localizer) localValue(key string, value *yamldoc.Node) any {
 }
 
 func (l *localizer) localItem(key string, item *yamldoc.Node) any {
-	if address := l.remoteInPlugin(l.file, key, item); address != "" {
-		l.skip(item, hint.Errorf("%s is remote, and airgap fetches nothing for a plugin's config",
-			redact.Address(withoutKey(address))).WithFix("make a local copy with 'kustomize localize'"))
+	if err := l.checkPlugins(l.file, key, item); err != nil {
+		l.skip(item, err)
 		return nil
 	}
 	local, isWhole := l.withPaths(item, key)

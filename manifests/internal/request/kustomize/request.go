@@ -3,9 +3,7 @@ package kustomize
 import (
 	"context"
 
-	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
-	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // request builds kustomizations. It is a batch, since one that another uses counts only as a part of that.
@@ -110,28 +108,4 @@ func (k *kustomization) recordFiles(out *source.Found) {
 			out.Built = append(out.Built, file)
 		}
 	}
-}
-
-// reportFailure still reads a kustomization that the user named, which may have been copied out of its folder.
-func (k *kustomization) reportFailure(out *source.Found) {
-	err := k.built.err
-	// What was left out may be what the rest builds on.
-	if skipped := k.built.remote.Gaps; len(skipped) > 0 {
-		out.Gaps = append(out.Gaps, skipped...)
-		out.Notef(source.Info, "%s does not build without what is remote, so none of its images are listed",
-			k.file.Path)
-		return
-	}
-	if k.named == nil || !isDocument(k.named) {
-		out.Fail(err)
-		return
-	}
-	out.Gapf(record.GapSourceMissing, k.named.Whole(), "only the images in this file itself are listed, since %s", err).
-		WithFix("%s", hint.Fix(err))
-	k.env.Search(k.named, out)
-}
-
-func isDocument(file *source.File) bool {
-	_, ok := file.Documents()
-	return ok
 }
