@@ -53,14 +53,22 @@ func (r request) Resolve(ctx context.Context, env *source.Env, out *source.Found
 		seen:   map[string]bool{},
 		parsed: map[*source.File][]*yamldoc.Node{},
 	}
-	for _, environment := range l.environments(ctx, r.file) {
-		l.environment = environment
-		if err := l.install(ctx, r.file, nil, 0); err != nil {
-			cause := strings.Join(strings.Fields(err.Error()), " ")
-			out.Gapf(record.GapUnreadFile, r.file.Whole(), "the releases of the environment %s are not listed: %s",
-				environment, cause).
+	l.installEach(ctx, r.file, nil, 0)
+	return nil
+}
+
+// installEach asks for the releases of each environment that a state file defines.
+func (l loader) installEach(ctx context.Context, file *source.File, given map[string]any, depth int) {
+	environments := l.environments(ctx, file, given)
+	l.isChosen = len(environments) > 0
+	if !l.isChosen {
+		environments = []string{"default"}
+	}
+	for _, l.environment = range environments {
+		if err := l.install(ctx, file, given, depth); err != nil {
+			l.out.Gapf(record.GapUnreadFile, file.Whole(), "the releases of the environment %s are not listed: %s",
+				l.environment, install.Cause(err)).
 				WithFix("%s", cmp.Or(hint.Fix(err), nameItsOutput))
 		}
 	}
-	return nil
 }

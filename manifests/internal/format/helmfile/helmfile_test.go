@@ -2,6 +2,7 @@ package helmfile_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/airgap-tools/airgap/manifests/internal/scantest"
@@ -92,4 +93,83 @@ releases:
 func TestStateThatIncludesItselfIsAGap(t *testing.T) {
 	scantest.NewPlatform(t).Scan("-- helmfile.yaml --\nhelmfiles: [helmfile.yaml]\n").
 		WantGap(record.GapUnreadFile, "deeper than the limit")
+}
+
+func TestListThatAnAnchorSharesTakesNoValues(t *testing.T) {
+	own := strings.ReplaceAll(scantest.WebChart("own", "2.0.0"), "acme/web", "acme/own")
+	rewritten := scantest.NewPlatform(t).Scan(own+"-- helmfile.yaml --"+repositories+`
+templates:
+  all: &all
+    values: [host: shop.example]
+releases:
+  - {<<: *all, name: web, chart: acme/web, version: 1.0.0}
+  - {<<: *all, name: own, chart: ./own}
+`).Cross("ghcr.io/acme/own:2.0.0", scantest.Web)
+	rewritten.WantText("helmfile.yaml", "values: [host: shop.example]\n")
+}
+
+func TestLockDecidesTheVersion(t *testing.T) {
+	scantest.NewPlatform(t).Scan("-- helmfile.yaml --" + repositories + `
+releases: [{name: web, chart: acme/web, version: ">=1"}]
+-- helmfile.lock --
+dependencies: [{name: web, version: 0.1.0}, {name: web, version: 1.0.0}]
+`).Cross(scantest.Web)
+}
+
+func TestEnvironmentsOfAnIncludedStateCount(t *testing.T) {
+	result := scantest.NewPlatform(t).Scan(`
+-- helmfile.yaml --
+helmfiles: [web/helmfile.yaml.gotmpl]
+-- web/helmfile.yaml.gotmpl --
+environments:
+  default: {values: [version: 1.0.0]}
+  next: {values: [version: 2.0.0]}
+---` + repositories + `
+releases: [{name: web, chart: acme/web, version: {{ .Values.version }}}]
+`)
+	result.WantImages(scantest.Web, "ghcr.io/acme/web:2.0.0")
+	result.WantNoGap()
+}
+
+func TestTemplatesSeeWhatHelmfileShowsThem(t *testing.T) {
+	result := scantest.NewPlatform(t).Scan("-- helmfile.yaml --" + repositories + `
+environments: {default: {values: [{replicas: 3, build: 20240101}]}}
+commonLabels: {team: shop}
+releases:
+  - {name: web, chart: acme/web, version: 1.0.0, valuesPathPrefix: values/, values: [web.gotmpl]}
+  - {name: off, chart: acme/web, conditionTemplate: "{{ eq .Values.replicas 1 }}"}
+-- values/_helpers.tpl --
+{{ define "tag" }}{{ .Release.ChartVersion }}-{{ .Release.Labels.team }}-{{ sprigGet .Values "build" }}{{ end }}
+-- values/web.gotmpl --
+image: {tag: {{ include "tag" . }}}
+metrics: {enabled: {{ and (gt .Values.replicas 2) (isDir "../values") (has "web.gotmpl" (readDir ".")) }}}
+`)
+	result.WantImages("ghcr.io/acme/web:1.0.0-shop-20240101", scantest.Metrics)
+	result.WantNoGap()
+}
+
+func TestBranchOnTheHostIsAGap(t *testing.T) {
+	for _, values := range []string{
+		`metrics: {enabled: {{ eq (env "STAGE") "prod" }}}`,
+		`{{ $small := env "SMALL" }}{{ if not $small }}metrics: {enabled: true}{{ end }}`,
+	} {
+		scantest.NewPlatform(t).Scan("-- helmfile.yaml --"+repositories+`
+releases: [{name: web, chart: acme/web, values: [web.gotmpl]}]
+-- web.gotmpl --
+`+values).WantGap(record.GapChartValues, "it branches on what a command or the environment gives")
+	}
+}
+
+func TestWhatIsNotFollowedIsAGap(t *testing.T) {
+	result := scantest.NewPlatform(t).Scan("-- helmfile.yaml --" + repositories + `
+environments: {prod: {secrets: [prod.enc.yaml]}}
+helmDefaults: {postRenderer: ./render}
+releases:
+  - name: web
+    chart: acme/web
+    hooks: [{events: [presync], command: kubectl, args: [apply, -f, "https://acme.example/operator.yaml"]}]
+`)
+	result.WantGap(record.GapChartValues, "the environment prod has encrypted values")
+	result.WantGap(record.GapChartValues, "airgap does not read its postRenderer")
+	result.WantGap(record.GapSourceMissing, "this hook installs something from another host")
 }

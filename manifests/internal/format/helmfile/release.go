@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -27,16 +28,35 @@ type release struct {
 	err  error
 }
 
-func (s *state) newRelease(own node) *release {
+func (s *state) newRelease(ctx context.Context, own node) *release {
 	r := &release{state: s, own: own}
-	r.installer = source.NewEntry(own.file, own.Node, "the release", r.field("name").Text())
-	r.data = map[string]any{
-		"Name":      r.field("name").Text(),
-		"Namespace": r.field("namespace").Text(),
-		"Chart":     r.field("chart").Text(),
-		"Labels":    r.field("labels").Any(),
+	labels := map[string]any{}
+	for _, written := range r.definitions("labels") {
+		maps.Copy(labels, asMap(written.Get("labels").Any()))
 	}
+	maps.Copy(labels, asMap(s.field("commonLabels").Any()))
+	r.data = map[string]any{"Labels": labels, "KubeContext": r.field("kubeContext").Text()}
+	for _, field := range releaseData {
+		r.data[field.name] = r.field(field.key).Text()
+	}
+	for _, field := range releaseData {
+		r.data[field.name], _ = r.evaluate(ctx, r.field(field.key).Text(), r.data) // install reports a failure
+	}
+	r.installer = source.NewEntry(own.file, own.Node, "the release", fmt.Sprint(r.data["Name"]))
 	return r
+}
+
+// releaseData are the fields that templates find in .Release. Each may be a template that uses those before it.
+var releaseData = []struct{ name, key string }{
+	{"Name", "name"},
+	{"Namespace", "namespace"},
+	{"Chart", "chart"},
+	{"ChartVersion", "version"},
+}
+
+func asMap(value any) map[string]any {
+	fields, _ := value.(map[string]any)
+	return fields
 }
 
 // definitions returns the templates from which the release inherits a field, and then the release itself.
@@ -111,6 +131,7 @@ func (r *release) install(ctx context.Context) {
 		APIVersions: slices.Concat(r.field("apiVersions").Texts(), r.state.field("apiVersions").Texts()),
 	}
 	r.setChart(ctx, chart)
+	r.reportUnread()
 	chart.Values = r.values(ctx)
 	key := fmt.Sprint(r.installer.Origin, chart.Name, chart.Path, chart.Address, helm.Fingerprint(chart.Values))
 	switch {
@@ -147,9 +168,9 @@ func (r *release) isInstalled(ctx context.Context) bool {
 	if cmp.Or(r.text(ctx, "installedTemplate"), r.text(ctx, "installed")) == "false" {
 		return false
 	}
-	condition := r.field("condition").Text()
+	condition := cmp.Or(r.text(ctx, "conditionTemplate"), r.field("condition").Text())
 	isOn, _ := get(condition, true, r.state.values) // there is no error with a default
-	return condition == "" || isOn != false
+	return condition != "false" && isOn != false
 }
 
 func (r *release) setChart(ctx context.Context, chart *helm.Install) {
@@ -164,6 +185,7 @@ func (r *release) setChart(ctx context.Context, chart *helm.Install) {
 	case strings.Contains(name, "::"):
 		r.err = hint.Errorf("airgap does not fetch a chart in that way")
 	case repository.Node != nil:
+		version = r.lockedVersion(inRepository, version)
 		chart.Address = fetch.ChartAddress{Repository: urlOf(repository), Name: inRepository, Version: version}
 		chart.Repoint = func(to helm.SiteChart, edits *source.Edits) { r.repointRepository(repository, to, edits) }
 	case strings.HasPrefix(name, ".") || notLocal == nil:

@@ -5,6 +5,7 @@ package helmfile
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -28,7 +29,10 @@ type loader struct {
 	tree        install.Tree
 	out         *source.Found
 	environment string
-	// seen holds the releases that have been asked for. Most are the same in every environment.
+	// isChosen is unset until some state defines environments. Those that are included may be the first to do so.
+	isChosen bool
+	// seen holds the states that have been read, and the releases that have been asked for. Most of those are the same
+	// in every environment.
 	seen   map[string]bool
 	parsed map[*source.File][]*yamldoc.Node
 }
@@ -54,32 +58,31 @@ type state struct {
 	*loader
 	// folder is where its paths start, from the root of the tree.
 	folder string
+	// name is that of its file.
+	name string
 	// parts are its documents and those of its bases, the weakest first.
 	parts []node
 	// values are those of the environment. given are those of the state that includes this one, and are stronger.
 	values, given map[string]any
 }
 
-// environments returns those that a state defines, or else the default one.
-func (l *loader) environments(ctx context.Context, file *source.File) []string {
+// environments returns those that a state defines.
+func (l *loader) environments(ctx context.Context, file *source.File, given map[string]any) []string {
 	probe := *l
 	probe.environment = "default"
 	probe.out = &source.Found{}
-	s, _ := probe.load(ctx, file, nil) // the parts before a failure may define them
+	s, _ := probe.load(ctx, file, given) // the parts before a failure may define them
 	var names []string
 	for _, part := range s.parts {
 		for name := range part.Get("environments").Entries() {
 			names = append(names, name.Value)
 		}
 	}
-	if len(names) == 0 {
-		return []string{"default"}
-	}
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 func (l *loader) load(ctx context.Context, file *source.File, given map[string]any) (*state, error) {
-	s := &state{loader: l, folder: l.tree.NameOf(file.Parent()), values: given, given: given}
+	s := &state{loader: l, folder: l.tree.NameOf(file.Parent()), name: file.Base(), values: given, given: given}
 	return s, s.addFile(ctx, file, 0)
 }
 
@@ -88,12 +91,19 @@ func (l *loader) install(ctx context.Context, file *source.File, given map[strin
 	if depth > maxDepth {
 		return hint.Errorf("states include each other deeper than the limit of %d", maxDepth)
 	}
+	// Where a pattern matches the file that has it, each level would multiply the work.
+	key := fmt.Sprint("state ", source.Identity(file.Path), l.environment, given, depth)
+	if l.seen[key] {
+		return nil
+	}
+	l.seen[key] = true
 	s, err := l.load(ctx, file, given)
 	if err != nil {
 		return err
 	}
+	s.reportUnread()
 	for _, written := range s.list("releases") {
-		s.newRelease(written).install(ctx)
+		s.newRelease(ctx, written).install(ctx)
 	}
 	for _, included := range s.list("helmfiles") {
 		if err := s.include(ctx, included, depth); err != nil {
@@ -109,9 +119,16 @@ func (s *state) include(ctx context.Context, entry node, depth int) error {
 		return err
 	}
 	given, err := s.merged(ctx, nil, entry.get("values"))
+	if err != nil {
+		return err
+	}
 	for _, file := range files {
 		s.out.Build(file)
-		err = cmp.Or(err, s.install(ctx, file, given, depth+1))
+		if s.isChosen {
+			err = cmp.Or(err, s.install(ctx, file, given, depth+1))
+		} else {
+			s.installEach(ctx, file, given, depth+1)
+		}
 	}
 	return err
 }

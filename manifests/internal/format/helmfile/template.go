@@ -1,127 +1,102 @@
 package helmfile
 
-// This file has the values of an environment, and the templates that use them.
+// This file fills in helmfile's templates. What only the host that runs helmfile decides is install.Unknown.
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 
-	helmloader "helm.sh/helm/v4/pkg/chart/v2/loader"
-
-	"github.com/airgap-tools/airgap/internal/hint"
-	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/install"
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
-// addValues takes in a part's own values, and those that it gives the environment.
-func (s *state) addValues(ctx context.Context, part node) error {
-	environment := part.get("environments", s.environment)
-	defaults, err := s.merged(ctx, nil, part.get("values"))
-	if err != nil {
-		return err
-	}
-	values, err := s.merged(ctx, helmloader.MergeMaps(defaults, s.values), environment.get("values"))
-	s.values = helmloader.MergeMaps(values, s.given)
-	return err
-}
-
-// merged returns some values with those of a list over them, whose items are maps or the names of files.
-func (s *state) merged(ctx context.Context, values map[string]any, list node) (map[string]any, error) {
-	for _, item := range list.items() {
-		texts, err := s.textsOf(ctx, item)
-		if err != nil {
-			return nil, err
-		}
-		for _, text := range texts {
-			more, err := helmloader.LoadValues(strings.NewReader(text))
-			if err != nil {
-				return nil, hint.Errorf("%s: these values are not valid YAML", item.file.At(item.Line())).
-					WithFix("correct them")
-			}
-			values = helmloader.MergeMaps(values, more)
-		}
-	}
-	return values, nil
-}
-
-func (s *state) textsOf(ctx context.Context, item node) ([]string, error) {
-	if !item.Is(yamldoc.Scalar) {
-		return []string{item.String()}, nil
-	}
-	files, err := s.read(item.Value)
-	if s.mayBeAbsent(node{}, err) {
-		return nil, nil
-	}
-	var texts []string
-	for _, file := range files {
-		text, failure := s.textOf(ctx, file, nil)
-		texts = append(texts, text)
-		err = cmp.Or(err, failure)
-	}
-	return texts, err
-}
-
-// mayBeAbsent reports whether an error is that of a missing file, which the state or a release allows.
-func (s *state) mayBeAbsent(handler node, err error) bool {
-	setting := cmp.Or(handler.Text(), s.field("missingFileHandler").Text(),
-		s.field("environments", s.environment, "missingFileHandler").Text(), "Error")
-	return errors.Is(err, fs.ErrNotExist) && setting != "Error"
-}
-
-// textOf returns what a file of values gives. release is nil outside one.
-func (s *state) textOf(ctx context.Context, file *source.File, release map[string]any) (string, error) {
-	if file.Ext() != ".gotmpl" {
-		return file.Text, nil
-	}
-	beside := *s
-	beside.folder = s.tree.NameOf(file.Parent()) // for readFile
-	text, err := beside.evaluate(ctx, file.Text, release)
-	if err != nil {
-		return "", hint.Errorf("%s: %w", file.Label(), err)
-	}
-	return text, nil
-}
-
-var branchesOnHost = regexp.MustCompile(`\{\{-? *(?:if|else if|range|with)\b[^}]*[ (](?:env|requiredEnv|exec|envExec) +"`)
-
 func (s *state) evaluate(ctx context.Context, text string, release map[string]any) (string, error) {
+	if !strings.Contains(text, "{{") {
+		return text, nil
+	}
 	data := map[string]any{
 		"Values":      s.values,
 		"StateValues": s.values,
-		"Environment": map[string]any{"Name": s.environment, "Values": s.values},
+		"Environment": map[string]any{"Name": s.environment, "Values": s.values, "KubeContext": ""},
 		"Namespace":   "",
+		"KubeContext": "",
 	}
 	if release != nil {
 		data["Release"] = release
 	}
-	if branchesOnHost.MatchString(text) {
-		return "", errors.New("it branches on what a command or the environment gives, and airgap asks neither")
+	if branchesOnHost(text) {
+		return "", errBranchesOnHost
 	}
-	return helm.Evaluator{Funcs: s.funcs(), Strict: true}.Evaluate(ctx, text, data)
+	evaluator := helm.Evaluator{Funcs: s.funcs(), Strict: true}
+	helpers, _ := s.read("_*.tpl") // there may be none
+	for _, file := range helpers {
+		evaluator.Helpers = append(evaluator.Helpers, file.Text)
+	}
+	return evaluator.Evaluate(ctx, text, data)
 }
 
-// funcs returns those of helmfile's own functions that run nothing. What only the caller's host decides is unknown.
+var errBranchesOnHost = errors.New("it branches on what a command or the environment gives, and airgap asks neither")
+
+const (
+	branch   = `\{\{-? *(?:if|else if|range|with)\b[^}]*[ (]`
+	hostCall = `(?:env|requiredEnv|exec|envExec) +"`
+)
+
+var (
+	branchOnCall   = regexp.MustCompile(branch + hostCall)
+	variableOfHost = regexp.MustCompile(`(\$\w+) *:?=[^}]*\b` + hostCall)
+)
+
+func branchesOnHost(text string) bool {
+	usesVariable := func(assignment []string) bool {
+		return regexp.MustCompile(branch + regexp.QuoteMeta(assignment[1]) + `\b`).MatchString(text)
+	}
+	return branchOnCall.MatchString(text) ||
+		slices.ContainsFunc(variableOfHost.FindAllStringSubmatch(text, -1), usesVariable)
+}
+
+// funcs returns helmfile's own functions. None of them runs anything.
 func (s *state) funcs() template.FuncMap {
 	unknown := func(...any) string { return install.Unknown }
 	return template.FuncMap{
+		"eq":               equal,
+		"ne":               differ,
 		"get":              get,
 		"getOrNil":         func(path string, values any) (any, error) { return get(path, nil, values) },
+		"sprigGet":         sprigGet,
 		"readFile":         s.readFile,
+		"readDir":          s.readDir,
 		"isFile":           func(name string) bool { _, err := s.read(name); return err == nil },
+		"isDir":            func(name string) bool { _, err := s.readDir(name); return err == nil },
+		"expandSecretRefs": func(values any) any { return values },
 		"env":              unknown,
+		"expandenv":        unknown,
 		"requiredEnv":      unknown,
 		"exec":             unknown,
 		"envExec":          unknown,
 		"fetchSecretValue": unknown,
 	}
+}
+
+// equal takes the place of Go's own, which would find that an unknown value equals nothing.
+func equal(first any, others ...any) (bool, error) {
+	if strings.Contains(fmt.Sprint(first, others), install.Unknown) {
+		return false, errBranchesOnHost
+	}
+	return slices.ContainsFunc(others, func(other any) bool { return fmt.Sprint(other) == fmt.Sprint(first) }), nil
+}
+
+func differ(a, b any) (bool, error) {
+	isEqual, err := equal(a, b)
+	return !isEqual, err
 }
 
 func (s *state) readFile(name string) (string, error) {
@@ -132,6 +107,23 @@ func (s *state) readFile(name string) (string, error) {
 	return files[0].Text, nil
 }
 
+// readDir returns the paths of the files in a folder.
+func (s *state) readDir(name string) ([]string, error) {
+	folder := path.Join(s.folder, name)
+	in, err := s.tree.Find(folder)
+	if err != nil {
+		return nil, err
+	}
+	if source.IsFile(in.Path) {
+		return nil, fmt.Errorf("%s: %w", name, fs.ErrInvalid)
+	}
+	var paths []string
+	for _, file := range s.tree.Files(folder, func(string) bool { return false }) {
+		paths = append(paths, path.Join(name, path.Base(file)))
+	}
+	return paths, nil
+}
+
 // get takes PATH VALUES, or PATH DEFAULT VALUES.
 func get(path string, arguments ...any) (any, error) {
 	if len(arguments) == 0 {
@@ -139,9 +131,8 @@ func get(path string, arguments ...any) (any, error) {
 	}
 	value := arguments[len(arguments)-1]
 	for key := range strings.SplitSeq(path, ".") {
-		fields, _ := value.(map[string]any)
 		var isThere bool
-		if value, isThere = fields[key]; isThere {
+		if value, isThere = asMap(value)[key]; isThere {
 			continue
 		}
 		if len(arguments) == 1 {
@@ -150,4 +141,12 @@ func get(path string, arguments ...any) (any, error) {
 		return arguments[0], nil
 	}
 	return value, nil
+}
+
+// sprigGet is the "get" that charts have.
+func sprigGet(values map[string]any, key string) any {
+	if value, isThere := values[key]; isThere {
+		return value
+	}
+	return ""
 }

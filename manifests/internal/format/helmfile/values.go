@@ -3,7 +3,6 @@ package helmfile
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,24 +12,17 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
-// unreadFields change what a release installs in ways that airgap does not follow.
-var unreadFields = strings.Fields(`secrets jsonPatches strategicMergePatches transformers postRenderer dependencies`)
-
 // values returns a release's, the weakest first.
 func (r *release) values(ctx context.Context) []helm.Values {
-	for _, key := range unreadFields {
-		if !r.field(key).Empty() {
-			install.UnknownValues(r.installer, fmt.Errorf("airgap does not read its %s", key), r.out)
-		}
-	}
 	var values []helm.Values
 	for _, item := range r.list("valuesTemplate") {
 		values = append(values, r.valuesItem(ctx, item, r.filled(ctx, item.String()))...)
 	}
+	values = append(values, r.home("valuesTemplate")...)
 	for _, item := range r.list("values") {
 		values = append(values, r.valuesItem(ctx, item, item.String())...)
 	}
-	values = append(values, r.home())
+	values = append(values, r.home("values")...)
 	for _, item := range slices.Concat(r.list("setTemplate"), r.list("set")) {
 		values = append(values, r.setting(ctx, item, helm.Set))
 	}
@@ -45,7 +37,7 @@ func (r *release) valuesItem(ctx context.Context, item node, text string) []helm
 	if !item.Is(yamldoc.Scalar) {
 		return []helm.Values{helm.Inline(item.file, item.Node).Evaluated(text).Shared()}
 	}
-	files, err := r.read(r.filled(ctx, item.Value))
+	files, err := r.read(r.field("valuesPathPrefix").Text() + r.filled(ctx, item.Value))
 	var values []helm.Values
 	for _, file := range files {
 		text, failure := r.textOf(ctx, file, r.data)
@@ -60,8 +52,27 @@ func (r *release) valuesItem(ctx context.Context, item node, text string) []helm
 	return values
 }
 
-// home is where a rewrite adds values: in a further item of the release's own list.
-func (r *release) home() helm.Values { return helm.NewItem(r.own.file, r.own.Node, "values") }
+// home returns the layer in which a rewrite may add values, as a further item of one of the release's lists.
+// There is none if another release has that list too, through an anchor.
+func (r *release) home(key string) []helm.Values {
+	own := r.own.Get(key)
+	for _, other := range r.state.list("releases") {
+		if other.Node == r.own.Node {
+			continue
+		}
+		for _, definition := range (&release{state: r.state, own: other}).definitions(key) {
+			if isSameList(own, definition.Get(key)) {
+				return nil
+			}
+		}
+	}
+	return []helm.Values{helm.NewItem(r.own.file, r.own.Node, key)}
+}
+
+// isSameList knows that a merge gives the same node, and an alias another with the same items.
+func isSameList(a, b *yamldoc.Node) bool {
+	return a != nil && (a == b || len(a.Items()) > 0 && slices.Equal(a.Items(), b.Items()))
+}
 
 type setter func(file *source.File, key string, value *yamldoc.Node) helm.Values
 
