@@ -133,3 +133,29 @@ func TestPluginIsAGap(t *testing.T) {
   source: {repoURL: "$ORIGIN", path: apps/shop, plugin: {}}
 `)).WantGap(record.GapSourceMissing, "a plugin makes its manifests")
 }
+
+func TestAddressOfARegistryIsTheChartsWholeOne(t *testing.T) {
+	const source = `  source: {repoURL: "oci://ghcr.io/acme/charts/web", chart: web, targetRevision: 1.0.0, path: .}`
+	result := scantest.NewPlatform(t).Scan(application("web.yaml", source))
+	result.WantGap(record.GapSourceMissing, "ghcr.io/acme/charts/web:1.0.0")
+}
+
+func TestChartThatNothingIsSeenToInstallGetsItsOwnValuesEdited(t *testing.T) {
+	rewritten := scantest.NewPlatform(t).
+		Scan(application("shop.yaml", `  source: {repoURL: "$ORIGIN", path: apps/shop}`)+shop+
+			scantest.WebChart("charts/web", "1.0.0")).
+		Cross("ghcr.io/acme/shop:1.0.0", scantest.Web)
+	rewritten.WantText("charts/web/values.yaml", "repository: reg.site/m/ghcr.io/acme/web")
+	for _, file := range rewritten.Files {
+		if file.Generated {
+			t.Errorf("%s is written, and nothing would use it", file.Path)
+		}
+	}
+}
+
+func TestKustomizationOfAPluginIsStillListed(t *testing.T) {
+	result := scantest.NewPlatform(t).Scan(shopBuild + "-- apps/kustomization.yaml --\nresources: [shop.yaml]\n" +
+		application("apps/shop.yaml", `  source: {repoURL: "$ORIGIN", path: apps/shop, plugin: {name: with-helm}}`))
+	result.WantImages("ghcr.io/acme/shop:1.0.0")
+	result.WantGap(record.GapSourceMissing, "a plugin makes its manifests")
+}

@@ -100,16 +100,18 @@ func (s *applicationSet) application(ctx context.Context, generator *yamldoc.Nod
 	return file, nil
 }
 
+// templatePatch passes over a failure of one that only sets other fields, as most do. They change no image.
 func (s *applicationSet) templatePatch(fill func(string) (any, error)) (map[string]any, error) {
 	written := s.spec.Text("templatePatch")
-	if !strings.Contains(written, "source") {
-		return nil, nil //nolint:nilnil // one that patches no source changes no image
-	}
+	var patch map[string]any
 	text, err := fill(written)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		patch, err = loader.LoadValues(strings.NewReader(text.(string)))
 	}
-	return loader.LoadValues(strings.NewReader(text.(string)))
+	if strings.Contains(written, "source") {
+		return patch, err
+	}
+	return patch, nil
 }
 
 func asMap(value any) map[string]any {

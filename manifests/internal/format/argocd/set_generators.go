@@ -56,12 +56,24 @@ func (g generation) generateAfter(
 		pair := generator.Get("matrix", "generators").Items()
 		return g.matrix(ctx, pair[0], pair[1])
 	}
-	for kind := range generator.Entries() {
+	for kind, settings := range generator.Entries() {
 		if kind.Value != "selector" {
-			return []parameters{{unknown: kind.Value}}, nil
+			return g.other(ctx, kind.Value, settings, first)
 		}
 	}
 	return nil, nil
+}
+
+// other stands for a generator that only the cluster can run. The files still decide what its "values" spell out.
+func (g generation) other(
+	ctx context.Context, kind string, settings *yamldoc.Node, first parameters,
+) ([]parameters, error) {
+	p := parameters{unknown: kind, elements: []options{{g.File, settings}}}
+	values, err := install.FillIn(settings.Get("values").Any(), g.filler(ctx, p.with(first)))
+	if values != nil {
+		p.values = map[string]any{"values": values}
+	}
+	return []parameters{p}, err
 }
 
 func (g generation) list(ctx context.Context, list *yamldoc.Node, first parameters) ([]parameters, error) {

@@ -101,3 +101,22 @@ func TestTemplateThatDoesNotEndIsAGap(t *testing.T) {
 	scantest.NewPlatform(t).Scan(set(true, "[list: {elements: [{a: b}]}]", `{repoURL: "{{ until 2000000000 }}"}`)).
 		WantGap(record.GapSourceMissing, "passes the limit")
 }
+
+func TestTemplatePatchThatTheGeneratorSpells(t *testing.T) {
+	const list = `[list: {elements: [patch: {spec: {source: {targetRevision: 2.0.0}}}]}]`
+	scantest.NewPlatform(t).
+		Scan(set(true, list, `{repoURL: "$CHARTS", chart: web, targetRevision: 1.0.0}`) +
+			"  templatePatch: '{{ toYaml .patch }}'\n").
+		WantImages("ghcr.io/acme/web:2.0.0")
+}
+
+func TestValuesOfAnotherGeneratorAreKnown(t *testing.T) {
+	const clusters = `[clusters: {values: {url: "$CHARTS", version: 1.0.0}}]`
+	for usesGo, source := range map[bool]string{
+		false: `{repoURL: "{{values.url}}", chart: web, targetRevision: "{{values.version}}"}`,
+		true:  `{repoURL: "{{.values.url}}", chart: web, targetRevision: "{{.values.version}}"}`,
+	} {
+		p := scantest.NewPlatform(t)
+		p.Scan(set(usesGo, clusters, source)).Cross(scantest.Web).WantText("set.yaml", `url: "`+p.Parent+`"`)
+	}
+}

@@ -19,9 +19,9 @@ import (
 // repointChart keeps the form of the source: a registry with no scheme and a chart, or the chart's whole address.
 func (s *appSource) repointChart(to helm.SiteChart, edits *source.Edits) {
 	address := to.URL()
-	if name := s.node.Get("chart"); !name.Empty() {
+	if s.namesChartApart() {
 		address = to.Parent
-		edits.YAML(s.File).Set(name, to.Name)
+		edits.YAML(s.File).Set(s.node.Get("chart"), to.Name)
 	}
 	to.SetVersion(s.node.Get("targetRevision"), edits.YAML(s.File))
 	s.setURL(s.node.Get("repoURL"), address, to.PlainHTTP, edits)

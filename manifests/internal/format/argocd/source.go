@@ -62,6 +62,10 @@ func (s *appSource) install(ctx context.Context) error {
 	}
 	switch s.tool(folder) {
 	case "plugin":
+		// Most plugins only run Kustomize with other flags. Its build is listed as that of any other folder would be.
+		if _, isBuilt := kustomize.FileIn(folder); isBuilt && !helm.IsChart(folder) {
+			s.out.Ask(&kustomize.Install{Installer: s.Installer, Tree: s.tree, Path: s.folder})
+		}
 		return hint.Errorf("a plugin makes its manifests, and airgap runs none").
 			WithFix("name the plugin's output as an input, and accept this gap")
 	case "helm":
@@ -78,11 +82,11 @@ func (s *appSource) install(ctx context.Context) error {
 func (s *appSource) chartAddress(ctx context.Context) (fetch.ChartAddress, bool) {
 	url := s.node.Text("repoURL")
 	version := s.node.Text("targetRevision")
-	if name := s.node.Text("chart"); name != "" {
+	if s.namesChartApart() {
 		if !strings.Contains(url, "://") {
 			url = "oci://" + url
 		}
-		return fetch.ChartAddress{Repository: url, Name: name, Version: version}, true
+		return fetch.ChartAddress{Repository: url, Name: s.node.Text("chart"), Version: version}, true
 	}
 	if !strings.HasPrefix(url, "oci://") {
 		return fetch.ChartAddress{}, false
@@ -94,6 +98,11 @@ func (s *appSource) chartAddress(ctx context.Context) (fetch.ChartAddress, bool)
 	// Only the registry knows whether this is a chart or an artifact of manifests.
 	_, err := s.env.Fetcher.Chart(ctx, address)
 	return address, err == nil
+}
+
+// namesChartApart knows that an address with oci:// is the chart's whole one. Argo CD then ignores "chart".
+func (s *appSource) namesChartApart() bool {
+	return s.node.Text("chart") != "" && !strings.HasPrefix(s.node.Text("repoURL"), "oci://")
 }
 
 // open returns the files of one of the Application's sources.

@@ -43,6 +43,7 @@ func (c chartSpec) set(ctx context.Context, namespace string, release *helm.Inst
 		repointSource(repository, "oci://"+to.Parent, to.PlainHTTP, edits)
 		edits.YAML(c.file).Set(c.spec.Get("chart"), to.Name)
 		to.SetVersion(c.spec.Get("version"), edits.YAML(c.file))
+		reportKeyless(c.file, c.spec.Get("verify"), edits)
 	}
 	for _, name := range c.valuesFiles() {
 		release.Defaults = append(release.Defaults, helm.ChartFile(name.Value, c.ignoresMissingFiles()))

@@ -2,8 +2,10 @@
 package flux
 
 import (
+	"regexp"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/install"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
@@ -28,12 +30,24 @@ func Format(env *source.Env) source.Format {
 			if spec.Get("sync") != nil {
 				out.Ask(&instance{Installer: source.NewInstaller(file, object), sync: spec.Get("sync")})
 			}
-		default:
-			recordAddress(env, file, object, out)
+		case "fluxcd.controlplane.io/ResourceSet":
+			reportTemplate(source.NewInstaller(file, object), out)
 		}
+		recordAddress(env, file, object, out)
 		return false
 	}
 	return source.Format{Object: read}
+}
+
+// callsForImage matches the words of an image, and of the objects that install some.
+var callsForImage = regexp.MustCompile(`(?i)image|kind: *(?:HelmRelease|Kustomization)`)
+
+// reportTemplate is for a ResourceSet. The objects under its "resources" are read like any others.
+func reportTemplate(set *source.Installer, out *source.Found) {
+	if callsForImage.MatchString(set.Node.Text("spec", "resourcesTemplate")) {
+		install.Missing(set, hint.Errorf("airgap does not fill in its resourcesTemplate").
+			WithFix("name the output of 'flux-operator build resourceset' as an input, and accept this gap"), out)
+	}
 }
 
 // addressFields give the field in which an object names a server, by its API group and kind.
@@ -43,14 +57,18 @@ var addressFields = map[string]string{
 	"source.toolkit.fluxcd.io/OCIRepository":  "url",
 	"source.toolkit.fluxcd.io/Bucket":         "endpoint",
 	"image.toolkit.fluxcd.io/ImageRepository": "image",
+	"fluxcd.controlplane.io/FluxInstance":     "distribution.artifact",
 }
 
 // recordAddress is for the objects that Flux polls, whether or not anything uses them.
 func recordAddress(env *source.Env, file *source.File, object *yamldoc.Node, out *source.Found) {
 	group, _, _ := strings.Cut(object.Text("apiVersion"), "/")
 	field, isPolled := addressFields[group+"/"+object.Text("kind")]
-	address := object.Get("spec", field)
-	if !isPolled || address.Empty() || source.IsTrue(object.Text("spec", "suspend")) {
+	if !isPolled {
+		return
+	}
+	address := object.Get("spec").Get(strings.Split(field, ".")...)
+	if address.Empty() || source.IsTrue(object.Text("spec", "suspend")) {
 		return
 	}
 	if object.Text("kind") == "GitRepository" {

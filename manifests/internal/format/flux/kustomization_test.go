@@ -155,3 +155,12 @@ func TestNothingOutsideTheCheckoutIsRead(t *testing.T) {
 	p.Scan(kustomization("apps.yaml", "apps", "")+"-- apps/kustomization.yaml --\nresources: ["+outside+"]\n").
 		WantGap(record.GapSourceMissing, "which is outside its repository")
 }
+
+func TestComponentThatMayBeMissing(t *testing.T) {
+	scantest.NewPlatform(t).Scan(shop + kustomization("apps.yaml", "apps/shop", `
+  components: [../absent, ../newer]
+  ignoreMissingComponents: true
+-- apps/newer/kustomization.yaml --
+{apiVersion: kustomize.config.k8s.io/v1alpha1, kind: Component, images: [{name: ghcr.io/acme/shop, newTag: 2.0.0}]}
+`)).Cross("ghcr.io/acme/shop:2.0.0")
+}

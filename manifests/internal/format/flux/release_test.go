@@ -128,3 +128,39 @@ func TestIndexAndChartAreFetchedOnce(t *testing.T) {
 		t.Errorf("got the requests %q", got)
 	}
 }
+
+func TestChartThatIsVerifiedWithNoKeyStillAsksOutside(t *testing.T) {
+	verified := strings.Replace(release("1.0.0", ""), "chart: web,", "chart: web, verify: {provider: cosign},", 1)
+	scantest.NewPlatform(t).Scan(repository+verified).Rewrite().WantGap(record.GapNotRepointed, "Flux asks Sigstore")
+}
+
+func TestWhatTheOperatorWorksOutIsAGap(t *testing.T) {
+	result := scantest.NewPlatform(t).Scan(`
+-- operator.yaml --
+apiVersion: fluxcd.controlplane.io/v1
+kind: ResourceSet
+metadata: {name: apps}
+spec:
+  resourcesTemplate: |
+    <<- range $app := inputs.apps >>
+    kind: HelmRelease
+    <<- end >>
+---
+apiVersion: fluxcd.controlplane.io/v1
+kind: FluxInstance
+metadata: {name: flux}
+spec: {distribution: {artifact: "oci://registry.example/manifests"}}
+`)
+	result.WantGap(record.GapSourceMissing, "airgap does not fill in its resourcesTemplate")
+	result.Rewrite().WantGap(record.GapNotRepointed, "the cluster will still ask oci://registry.example/manifests")
+}
+
+func TestVariableThatIsAWholeValueIsAGapIfItMayBeASwitch(t *testing.T) {
+	result := scantest.NewPlatform(t).Scan(repository + release("1.0.0", `
+  values: {host: "${HOST}", loadBalancerIP: "${ADDRESS}", hook: "${HOOK}"}
+`) + kustomization("all.yaml", ".", "  postBuild: {substituteFrom: [{kind: Secret, name: settings}]}\n"))
+	result.WantGap(record.GapPlaceholder, "the variable HOOK")
+	if len(result.Gaps) != 1 {
+		t.Errorf("got the gaps %q", result.Gaps)
+	}
+}

@@ -121,9 +121,14 @@ func repointSource(object *source.Object, url string, plainHTTP bool, edits *sou
 	if spec.Get("provider") != nil && spec.Text("url") != url {
 		editor.Put(spec, "generic", "provider")
 	}
-	if spec.Get("verify") != nil && spec.Get("verify", "secretRef") == nil {
-		edits.Gapf(record.GapNotRepointed, at, "%s %s verifies a signature with no key, for which Flux asks Sigstore",
-			object.Kind, object.Name).
+	reportKeyless(object.File, spec.Get("verify"), edits)
+}
+
+// reportKeyless takes the "verify" of a source or a chart, which may be absent.
+func reportKeyless(file *source.File, verify *yamldoc.Node, edits *source.Edits) {
+	if verify != nil && verify.Get("secretRef") == nil && verify.Get("trustedRootSecretRef") == nil {
+		edits.Gapf(record.GapNotRepointed, file.Origin(verify.Line(), "", ""),
+			"this verifies a signature with no key, for which Flux asks Sigstore").
 			WithFix("give it a key or a trusted root of the site's; or remove verify")
 	}
 }

@@ -122,6 +122,9 @@ func (v *variables) valueOf(name string, hasNoDefault bool) (string, error) {
 var (
 	holdsValues = regexp.MustCompile(`(?m)^kind: HelmRelease$|^  [\w.-]*values[\w.-]*: `)
 	imageKey    = regexp.MustCompile(`(?i)image|repository|registry|^tag$`)
+	// plainKey matches the keys whose values switch nothing, whatever they are.
+	plainKey = regexp.MustCompile(`(?i)(?:host(?:name)?|domain|ur[il]|endpoint|server|addr(?:ess)?|cidr|` +
+		`email|user(?:name)?|timezone|class(?:name)?)$|(?-i:IPs?|^ips?|^TZ)$`)
 )
 
 // mayChangeImage reports whether a variable is part of an image, or is all of a chart's value, which may be a switch.
@@ -134,7 +137,7 @@ func mayChangeImage(object, name string) bool {
 			continue
 		}
 		isWhole := strings.Trim(value, "\"'\n") == use
-		if imageKey.MatchString(key) || isWhole && holdsValues.MatchString(object) {
+		if imageKey.MatchString(key) || isWhole && !plainKey.MatchString(key) && holdsValues.MatchString(object) {
 			return true
 		}
 	}
