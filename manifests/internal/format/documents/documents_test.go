@@ -56,3 +56,14 @@ spec: {{ toYaml . }}
 	}
 	scantest.WantError(t, manifests.Options{Paths: []string{"deployment.yaml"}}, "this looks like a template")
 }
+
+func TestTemplateOfTerraformIsAGap(t *testing.T) {
+	scantest.Files(t, `
+-- node.yaml.tftpl --
+kubelet:
+  image: ghcr.io/acme/kubelet:${version}
+  ${indent(2, settings)}
+labels: {}
+`)
+	scantest.Scan(t, manifests.Options{}).WantGap(record.GapUnreadFile, "node.yaml.tftpl:3: this is a template")
+}

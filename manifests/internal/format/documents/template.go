@@ -10,8 +10,8 @@ import (
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
-// templateMark finds an action of Go's templates, Jinja or ERB.
-var templateMark = regexp.MustCompile(`\{\{|\{%|<%`)
+// templateMark finds an action of Go's templates, Jinja or ERB, and one of Terraform's that stands for whole lines.
+var templateMark = regexp.MustCompile(`(?m)\{\{|\{%|<%|%\{~? *(?:if|for) |^ *\$\{\w+\(`)
 
 func isTemplate(file *source.File) bool { return templateMark.MatchString(file.Text) }
 

@@ -1,5 +1,6 @@
 // Package unread takes the files that plainly stand for an input and that airgap cannot read: what a failed
-// download or an empty pipe leaves, and programs that generate manifests. None of them may pass in silence.
+// download or an empty pipe leaves, programs that generate manifests, and the files of other installers. None of them
+// may pass in silence.
 package unread
 
 import (
@@ -16,7 +17,7 @@ func Format() source.Format {
 	read := func(file *source.File, out *source.Found) bool {
 		return readEmpty(file, out) || readLeftover(file, out) || readGenerator(file, out)
 	}
-	return source.Format{File: read}
+	return source.Format{File: read, Object: readInstaller}
 }
 
 func readEmpty(file *source.File, out *source.Found) bool {

@@ -86,3 +86,13 @@ resource "helm_release" "web" {}
 		t.Errorf("got the gaps %q", result.Gaps)
 	}
 }
+
+func TestInstallerThatIsNotFollowedIsAGap(t *testing.T) {
+	for what, content := range map[string]string{
+		"this HelmRelease": "{apiVersion: helm.fluxcd.io/v1, kind: HelmRelease, spec: {chart: {name: web}}}",
+		"Helmsman":         "{namespaces: {shop: {}}, apps: {web: {chart: acme/web}}}",
+	} {
+		scantest.Files(t, "-- web.yaml --\n"+content)
+		scantest.Scan(t, manifests.Options{}).WantGap(record.GapSourceMissing, "does not follow what "+what+" installs")
+	}
+}
