@@ -177,7 +177,7 @@ func (c *Client) Download(ctx context.Context, url string) (io.ReadCloser, error
 	if err != nil {
 		return nil, failure.About(redact.URL(url), err)
 	}
-	body, err := file.Open(ctx, 0, unknownSize, unknownSize)
+	body, err := file.Accepting(oci.AcceptOf(ctx)).Open(ctx, 0, unknownSize, unknownSize)
 	if err != nil {
 		return nil, failure.About(redact.URL(url), err)
 	}

@@ -42,3 +42,24 @@ func (b *verifiedBlob) Read(p []byte) (int, error) {
 	}
 	return n, err
 }
+
+// ReadConfig reads an image's config into memory, and checks it against its digest.
+func ReadConfig(ctx context.Context, repository Repository, blob v1.Descriptor) ([]byte, error) {
+	if blob.Size > MaxConfig {
+		return nil, fmt.Errorf("its config has %d bytes (the limit is %d MiB)", blob.Size, MaxConfig>>20)
+	}
+	body, err := repository.Open(ctx, blob, 0, blob.Size)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+
+	config := make([]byte, blob.Size)
+	if _, err := io.ReadFull(body, config); err != nil {
+		return nil, err
+	}
+	if !HasDigest(config, blob.Digest) {
+		return nil, fmt.Errorf("its config does not match the digest %s", blob.Digest)
+	}
+	return config, nil
+}

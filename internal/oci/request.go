@@ -34,6 +34,7 @@ type Trust struct {
 type (
 	patienceKey struct{}
 	trustKey    struct{}
+	acceptKey   struct{}
 )
 
 // WithPatience has the requests of a context give up sooner than they would by default.
@@ -56,4 +57,15 @@ func WithTrust(ctx context.Context, trust Trust) context.Context {
 func TrustOf(ctx context.Context) Trust {
 	trust, _ := ctx.Value(trustKey{}).(Trust)
 	return trust
+}
+
+// WithAccept has the downloads of a context ask for a media type.
+func WithAccept(ctx context.Context, mediaType string) context.Context {
+	return context.WithValue(ctx, acceptKey{}, mediaType)
+}
+
+// AcceptOf returns what WithAccept has set, or "".
+func AcceptOf(ctx context.Context) string {
+	mediaType, _ := ctx.Value(acceptKey{}).(string)
+	return mediaType
 }

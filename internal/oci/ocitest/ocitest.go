@@ -4,9 +4,12 @@ package ocitest
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,6 +58,17 @@ func (r *Repository) AddImage(architecture, layer string) v1.Descriptor {
 // AddIndex stores an index of the given children.
 func (r *Repository) AddIndex(children ...v1.Descriptor) v1.Descriptor {
 	return r.Add(v1.MediaTypeImageIndex, oci.NewIndex(children))
+}
+
+// WriteLayout writes all the content to a folder, as an OCI layout whose index has the given entries.
+func (r *Repository) WriteLayout(folder string, entries ...v1.Descriptor) error {
+	blobs := filepath.Join(folder, v1.ImageBlobsDir, digest.SHA256.String())
+	errs := []error{os.MkdirAll(blobs, 0o755)}
+	for name, data := range r.Content {
+		errs = append(errs, os.WriteFile(filepath.Join(blobs, name.Encoded()), data, 0o644))
+	}
+	errs = append(errs, os.WriteFile(filepath.Join(folder, v1.ImageIndexFile), oci.NewIndex(entries), 0o644))
+	return errors.Join(errs...)
 }
 
 // Repository implements oci.Source, whatever the name's host.

@@ -20,6 +20,7 @@ type Source struct {
 	client  *Client
 	request *request
 	what    string // names it for messages
+	accept  string
 }
 
 // URL returns a file on a web server. No registry login is ever sent for it.
@@ -36,6 +37,12 @@ func (c *Client) URL(address string) (Source, error) {
 }
 
 func isWebAddress(address *url.URL) bool { return hasWebScheme(address) && address.Host != "" }
+
+// Accepting returns the source with an Accept header, unless mediaType is "".
+func (s Source) Accepting(mediaType string) Source {
+	s.accept = mediaType
+	return s
+}
 
 // Host returns the HOST[:PORT] that is asked first.
 func (s Source) Host() string { return s.request.host.name }
@@ -76,8 +83,12 @@ func (s Source) newRetrier() *retrier { return s.client.newRetrier(s.request.hos
 // requestFor returns the request with a Range header, or for the whole if byteRange is "".
 func (s Source) requestFor(byteRange string) *request {
 	ranged := *s.request
+	ranged.header = http.Header{}
 	if byteRange != "" {
-		ranged.header = http.Header{"Range": {byteRange}}
+		ranged.header.Set("Range", byteRange)
+	}
+	if s.accept != "" {
+		ranged.header.Set("Accept", s.accept)
 	}
 	return &ranged
 }

@@ -2,29 +2,23 @@ package release
 
 import (
 	"archive/tar"
-	"bufio"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/airgap-tools/airgap/internal/layer"
 )
 
 const (
 	referencesPath = "release-manifests/" + referencesName
 	// maxReferences is hundreds of times the file of a real release, which has some 200 members.
 	maxReferences = 64 << 20
-
-	gzipMagic = "\x1f\x8b"
-	zstdMagic = "\x28\xb5\x2f\xfd"
 )
 
 // findFiles returns image-references and the list of boot images, by path, if the layer has them.
-func findFiles(layer io.Reader) (map[string]string, error) {
-	content, err := decompress(bufio.NewReader(layer))
+func findFiles(blob io.Reader) (map[string]string, error) {
+	content, err := layer.Decompress(blob)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +33,7 @@ func findFiles(layer io.Reader) (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		name := strings.TrimPrefix(path.Join("/", header.Name), "/")
+		name := strings.TrimPrefix(layer.Path(header.Name), "/")
 		if name != referencesPath && name != bootImagesPath {
 			continue
 		}
@@ -52,21 +46,4 @@ func findFiles(layer io.Reader) (map[string]string, error) {
 		}
 		files[name] = string(data) // of two entries with one name, the last counts
 	}
-}
-
-// decompress goes by the first bytes, as runtimes do, since a layer's media type is often wrong.
-func decompress(layer *bufio.Reader) (io.ReadCloser, error) {
-	magic, _ := layer.Peek(len(zstdMagic)) // a shorter layer is not compressed
-	switch {
-	case strings.HasPrefix(string(magic), gzipMagic):
-		return gzip.NewReader(layer)
-	case string(magic) == zstdMagic:
-		// With one decoder nothing reads ahead once the caller has the blob again.
-		decoder, err := zstd.NewReader(layer, zstd.WithDecoderConcurrency(1))
-		if err != nil {
-			return nil, err
-		}
-		return decoder.IOReadCloser(), nil
-	}
-	return io.NopCloser(layer), nil
 }
