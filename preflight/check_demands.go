@@ -98,6 +98,9 @@ func rolesReach(roles []record.Role, node placement.Node, hasOwnPause bool) bool
 	if len(roles) == 0 {
 		return true
 	}
+	if (record.Need{Roles: roles}).IsNeverRun() {
+		return false
+	}
 	if role, ok := pauseRole(roles); ok {
 		return pauseReaches(role.Runtime, node, hasOwnPause)
 	}

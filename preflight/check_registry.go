@@ -41,6 +41,9 @@ func (c *checker) examine(ctx context.Context, p *pull, manifest *oci.Manifest) 
 	if err := c.walkImage(ctx, p, manifest); err != nil {
 		return err
 	}
+	if err := c.confirmSigstore(ctx, p, manifest); err != nil {
+		return err
+	}
 	return c.confirmReferrer(ctx, p)
 }
 

@@ -46,6 +46,14 @@ func Role(r record.Role) string {
 		return "the payload of release " + r.Release
 	case record.RoleMember:
 		return r.Name + " in release " + r.Release
+	case record.RoleCatalog:
+		return "a catalog of operators"
+	case record.RoleOperator:
+		return "part of the operator " + r.Name
+	case record.RoleOperatorManifests:
+		return "the manifests of the operator " + r.Name
+	case record.RoleGraphData:
+		return "the data of the update service"
 	}
 	return string(r.Kind)
 }

@@ -44,6 +44,8 @@ const (
 	GapUnusedFile     GapCode = "unused-file"
 	GapUnknownVersion GapCode = "unknown-version"
 	GapUnsupported    GapCode = "unsupported"
+	GapUnsigned       GapCode = "unsigned-release"
+	GapUpgradePath    GapCode = "upgrade-path"
 	GapNotFetched     GapCode = "not-fetched"
 	GapNotRepointed   GapCode = "not-repointed"
 )

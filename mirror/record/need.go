@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -18,6 +19,15 @@ type Need struct {
 	// Tags are further tags to give the image in the site's registry, such as a release member's readable one.
 	Tags    []string `json:"tags,omitempty"`
 	Origins []Origin `json:"origins,omitempty"`
+	// Catalog is set for a catalog from which operators are chosen.
+	Catalog *Catalog `json:"catalog,omitempty"`
+	// Recipe is set for an image that is built as it is bundled. The site gets only the result.
+	Recipe *Recipe `json:"-"`
+}
+
+// IsNeverRun reports whether only the image's files are read, so that its platform does not matter.
+func (n Need) IsNeverRun() bool {
+	return slices.ContainsFunc(n.Roles, func(role Role) bool { return role.Kind == RoleOperatorManifests })
 }
 
 // Role says what an image is to the install, where it is more than a workload's image.
@@ -27,7 +37,7 @@ type Role struct {
 	Runtime string `json:"runtime,omitempty"`
 	// Release is the version of the release that a payload or a member belongs to.
 	Release string `json:"release,omitempty"`
-	// Name is that of the kubeadm component or the release member.
+	// Name is that of the kubeadm component, the release member or the operator's package.
 	Name string `json:"name,omitempty"`
 }
 
@@ -40,6 +50,12 @@ const (
 	RoleKubeadm RoleKind = "kubeadm"
 	RoleRelease RoleKind = "release"
 	RoleMember  RoleKind = "member"
+
+	RoleCatalog   RoleKind = "catalog"
+	RoleOperator  RoleKind = "operator"
+	RoleGraphData RoleKind = "graph-data"
+	// RoleOperatorManifests is that of OLM's bundle images. They are built for one platform and read on any.
+	RoleOperatorManifests RoleKind = "operator-manifests"
 )
 
 // Origin is a place that calls for an image.

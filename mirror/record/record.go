@@ -62,7 +62,7 @@ func (r *Record) Attachments() []Attachment {
 type Image struct {
 	Need
 	// Digest is that of the manifest in the bundle. It differs from SourceDigest only where an
-	// index was trimmed or foreign layers were made ordinary.
+	// index was trimmed, foreign layers were made ordinary, or the image was built on another.
 	Digest       string     `json:"digest"`
 	SourceDigest string     `json:"sourceDigest"`
 	MediaType    string     `json:"mediaType"`
@@ -120,6 +120,8 @@ type Release struct {
 	Digest  string  `json:"digest"`
 	// Signatures come from the product's signature store. A cluster needs one to upgrade.
 	Signatures [][]byte `json:"signatures,omitempty"`
+	// ChosenBy are the questions to the update service that it is an answer to. The site cannot ask them again.
+	ChosenBy []string `json:"chosenBy,omitempty"`
 }
 
 // Before reports whether the release is older than MAJOR.MINOR. A version with no numbers is taken for a new one.

@@ -14,15 +14,16 @@ import (
 // ErrNothingToBundle is the error for a bundle that would be empty.
 var ErrNothingToBundle = errors.New("there is nothing to bundle")
 
-// gaps returns those of the scan, and one for each likely image that may exist and could not be had.
+// gaps returns those of the scan, those that the images show, and one for each likely image that may exist and
+// could not be had.
 func (p *packer) gaps() record.Gaps {
-	var unfetched record.Gaps
+	found := slices.Concat(p.catalogGaps(), p.signatureGaps())
 	for _, image := range p.absent {
 		if image.Likely && leavesDoubt(image.Reason) {
-			unfetched = append(unfetched, gapFor(image))
+			found = append(found, gapFor(image))
 		}
 	}
-	return slices.Concat(p.scanGaps, unfetched.Accept(p.opts.AcceptGaps...).AcceptAsIn(p.opts.AcceptedBefore))
+	return slices.Concat(p.scanGaps, found.Accept(p.opts.AcceptGaps...).AcceptAsIn(p.opts.AcceptedBefore))
 }
 
 // leavesDoubt reports whether an image may exist in spite of the reason that a bundle records for its absence.
@@ -31,18 +32,21 @@ func leavesDoubt(reason string) bool {
 }
 
 func gapFor(image record.Absent) record.Gap {
-	var at record.Origin
-	if len(image.Origins) > 0 {
-		at = image.Origins[0]
-	}
 	message := fmt.Sprintf("%s, which looks like an image, is left out: %s", image.Ref, image.Reason)
 	fix := "if it is a private image, give a login for " + image.Ref.Host + "; if it is no image, --exclude it"
 	if image.Reason != oci.ErrUnauthorized.Error() {
 		fix = "if it is an image, bundle where " + image.Ref.Host + " resolves; if it is none, --exclude it"
 	}
-	gap := record.NewGap(record.GapNotFetched, at, message, fix)
+	gap := record.NewGap(record.GapNotFetched, firstOrigin(image.Need), message, fix)
 	gap.ClosedBy = []string{image.Ref.String()}
 	return gap
+}
+
+func firstOrigin(need record.Need) record.Origin {
+	if len(need.Origins) == 0 {
+		return record.Origin{}
+	}
+	return need.Origins[0]
 }
 
 func (p *packer) reportGaps(gaps record.Gaps) {

@@ -70,6 +70,7 @@ func (p *packer) resolveImages(ctx context.Context, needs []record.Need) error {
 			err = image.resolve(ctx, source, p.opts.Selection, p.opts.Lock)
 		}
 		image.err = err
+		image.readLabels(ctx)
 		return nil
 	})
 }

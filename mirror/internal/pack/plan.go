@@ -152,7 +152,7 @@ func (b *plannedBlob) addUser(image *resolution, descriptor v1.Descriptor, clien
 }
 
 func (r *resolution) sharesRepository(other *resolution) bool {
-	return r.Ref.Repository() == other.Ref.Repository()
+	return r.Ref.Repository() == other.Ref.Repository() && r.Recipe == other.Recipe
 }
 
 // roots returns the image's entries in index.json. Attachments have no name there, since

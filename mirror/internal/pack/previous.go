@@ -30,7 +30,7 @@ func (p *packer) keepFromPrevious(ctx context.Context) {
 		held[image.Ref] = image
 	}
 	for i, image := range p.images {
-		if earlier, ok := held[image.Ref]; ok && image.err != nil {
+		if earlier, ok := held[image.Ref]; ok && image.err != nil && image.Recipe == nil {
 			p.images[i] = p.keepIfLost(ctx, image, earlier)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
-// maxKeptConfig is the size up to which a config that was read for its platform is not fetched again.
+// maxKeptConfig is the size up to which a config that was read for its platform or its labels is not fetched again.
 const maxKeptConfig = 16 << 10
 
 // resolution is what one need comes to: its entry in the record, and the manifests and blobs that stand for it.
@@ -23,7 +23,8 @@ type resolution struct {
 	repository oci.Repository
 	manifests  map[digest.Digest]*oci.Manifest
 	leaves     []leaf
-	config     []byte // of an image that has no index, if it is small
+	config     []byte // of the first leaf, if it has been read and is small
+	isCatalog  bool   // by its config's labels, if that has been read
 	warnings   []string
 	doubt      error // why it may have more attachments than were found
 	err        error
@@ -52,6 +53,9 @@ type resolver struct {
 
 // resolve reads the image's manifests, and those of its attachments. lock may be nil.
 func (r *resolution) resolve(ctx context.Context, source oci.Source, selection Selection, lock *Lock) error {
+	if r.Recipe != nil {
+		return r.resolveBuilt(ctx, source, selection)
+	}
 	repository, err := source.Repository(r.Ref)
 	if err != nil {
 		return err
@@ -103,15 +107,13 @@ func (r *resolver) resolveManifests(ctx context.Context, version string) error {
 
 // resolveSingle takes an image that has no index. Only its config tells its platform.
 func (r *resolver) resolveSingle(ctx context.Context, manifest *oci.Manifest) (*oci.Manifest, error) {
-	if manifest.Runnable() {
+	if manifest.Runnable() && !r.image.IsNeverRun() {
 		config, err := remote.ReadConfig(ctx, r.image.repository, *manifest.Config)
 		if err != nil {
 			return nil, err
 		}
 		r.offered = oci.AddPlatform(r.offered, oci.ConfigPlatform(config))
-		if len(config) <= maxKeptConfig {
-			r.image.config = config
-		}
+		r.image.noteConfig(config)
 	}
 	// A platform with foreign layers travels only if it is asked for by name. checkPlatforms says so.
 	isUnasked := len(r.offered) > 0 && len(r.selection.Platforms) == 0

@@ -32,6 +32,9 @@ type registryRepository interface {
 
 // sourceIn returns a blob in a repository as a source.
 func sourceIn(repository oci.Repository, blob digest.Digest) blobSource {
+	if built, ok := repository.(*builtRepository); ok && built.blobs[blob] == nil {
+		repository = built.Repository
+	}
 	if inRegistry, ok := repository.(registryRepository); ok {
 		return inRegistry.Blob(blob)
 	}
