@@ -27,7 +27,9 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/format/skopeo"
 	"github.com/airgap-tools/airgap/manifests/internal/format/talos"
 	"github.com/airgap-tools/airgap/manifests/internal/format/zarf"
+	"github.com/airgap-tools/airgap/manifests/internal/request/catalog"
 	"github.com/airgap-tools/airgap/manifests/internal/request/distro"
+	"github.com/airgap-tools/airgap/manifests/internal/request/graph"
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kustomize"
@@ -41,6 +43,7 @@ func formats(env *source.Env, o Options) []source.Format {
 	return []source.Format{
 		ansiblehelm.Format(),
 		argocd.Format(),
+		catalog.Format(),
 		chartobjects.Format(),
 		compose.Format(env),
 		fleet.Format(env),
@@ -52,7 +55,7 @@ func formats(env *source.Env, o Options) []source.Format {
 		hauler.Format(env),
 		helm.Format(env, o.Charts),
 		helmfile.Format(),
-		imageset.Format(env),
+		imageset.Format(env, graph.Service{URL: o.UpdateURL, Data: o.GraphData}),
 		installconfig.Format(env),
 		k0s.Format(env),
 		kind.Format(env),

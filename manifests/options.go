@@ -10,6 +10,7 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
 	"github.com/airgap-tools/airgap/manifests/internal/format/pause"
+	"github.com/airgap-tools/airgap/manifests/internal/request/graph"
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/release"
@@ -30,6 +31,9 @@ type Options struct {
 	Runtimes   []string // NAME[@VERSION], as in containerd@1.7
 	// OpenShiftAnsible is the version of the playbooks that a 3.11 inventory is for; by default the newest.
 	OpenShiftAnsible string
+	// UpdateURL is the update service that knows the releases of a channel, and GraphData the file or URL of its data.
+	// By default they are the product's own.
+	UpdateURL, GraphData string
 
 	// Charts are oci://HOST/PATH[:VERSION], REPO_URL/NAME[@VERSION], the URL of a .tgz, or ALIAS/NAME[@VERSION]
 	// for a repository that helm knows. All but the last may stand among the Paths too.
@@ -99,6 +103,9 @@ func (o Options) NamesInput() bool {
 func (o Options) Check() error {
 	_, err := openshift3.Patch(o.OpenShiftAnsible)
 	errs := []error{err}
+	if o.UpdateURL != "" {
+		errs = append(errs, graph.CheckURL(o.UpdateURL))
+	}
 	if o.GitServer != "" {
 		errs = append(errs, fetch.CheckGitServer(o.GitServer))
 	}

@@ -1,6 +1,7 @@
 package manifests
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -167,6 +168,8 @@ func newNeed(name ref.Ref, findings []*Finding) record.Need {
 		need.Likely = need.Likely && finding.Likely
 		need.Roles = union(need.Roles, finding.Roles...)
 		need.Tags = union(need.Tags, finding.inner.Tags...)
+		need.Catalog = cmp.Or(need.Catalog, finding.inner.Catalog)
+		need.Recipe = cmp.Or(need.Recipe, finding.inner.Recipe)
 		if finding.Spelling != "" && finding.Ref == name {
 			need.Spellings = union(need.Spellings, finding.Spelling)
 		}

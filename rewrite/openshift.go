@@ -62,7 +62,8 @@ type ClusterConfig struct {
 	Warnings []string
 }
 
-// ConfigureCluster returns the mirror rules for every image in the bundles, and the releases' signatures.
+// ConfigureCluster returns the mirror rules for every image in the bundles, the releases' signatures, and the objects
+// for the catalogs and the update service.
 func ConfigureCluster(options ClusterOptions) (*ClusterConfig, error) {
 	if err := options.Mapping.Check(options.Bundles.Refs()); err != nil {
 		return nil, err
@@ -81,6 +82,8 @@ func ConfigureCluster(options ClusterOptions) (*ClusterConfig, error) {
 		}
 		config.addSignatures(release)
 	}
+	config.addCatalogs(options)
+	config.addUpdateService(options)
 	if len(config.Objects) == 0 {
 		config.warn(fmt.Sprintf("every image in the bundle has its name in %s already, so no rule is needed",
 			options.Mapping.Registry()), "")
@@ -122,7 +125,8 @@ func (c *ClusterConfig) addContentSourcePolicy(options ClusterOptions) {
 	for _, name := range all {
 		image, _ := options.Bundles.Find(name)
 		pulledByDigest := name.Digest != "" || slices.ContainsFunc(image.Roles, isPayload)
-		if !pulledByDigest && !options.Mapping.Contains(name) {
+		isPrinted := image.Catalog != nil || name.Host == record.BuiltHost
+		if !pulledByDigest && !isPrinted && !options.Mapping.Contains(name) {
 			uncovered = append(uncovered, name)
 		}
 	}

@@ -2,15 +2,21 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path"
 	"strings"
 
+	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/internal/oci/ocitest"
 	"github.com/airgap-tools/airgap/internal/registrytest"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // signatureStores are the ways in which a store of release signatures may behave.
@@ -67,4 +73,64 @@ func seedRelease(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv("PAYLOAD", digest)
 	ts.Setenv("PAYLOAD_HEX", strings.TrimPrefix(digest, "sha256:"))
 	ts.Setenv("POD", strings.TrimPrefix(members["pod"], release.Content+"@"))
+}
+
+// catalog NAME [FLAG...] REF FILE seeds the registrytest.Catalog that FILE describes, and its operators' images.
+// $DIGEST is its digest.
+func seedCatalog(ts *testscript.TestScript, _ bool, args []string) {
+	var platforms []string
+	flags := flag.NewFlagSet("catalog", flag.ContinueOnError)
+	flags.Func("platforms", "A,B: make an index", setList(&platforms))
+	filesOnly := flags.Bool("files-only", false, "give it no command")
+	ts.Check(flags.Parse(args[1:]))
+	registry := registryNamed(ts, args[0])
+	description := ts.ReadFile(flags.Arg(1))
+	for line := range strings.Lines(description) {
+		words := strings.Fields(line)
+		_, err := registry.Seed(registrytest.OperatorImage(words[0], words[2]), registrytest.Image{})
+		ts.Check(err)
+	}
+	image := registrytest.Catalog(description)
+	image.Platforms = platforms
+	image.Attested = true
+	if *filesOnly {
+		image.Command = nil
+	}
+	digest, err := registry.Seed(flags.Arg(0), image)
+	ts.Check(err)
+	ts.Setenv("DIGEST", digest)
+}
+
+// layout FOLDER FILE writes the registrytest.Catalog that FILE describes as an OCI layout.
+func writeCatalogLayout(ts *testscript.TestScript, _ bool, args []string) {
+	images := ocitest.New("any")
+	config := fmt.Sprintf(`{"os": "linux", "architecture": "amd64", "config": {"Labels": {%q: "/configs"}}}`,
+		record.CatalogLabel)
+	files := registrytest.Layer{Files: registrytest.CatalogFiles(ts.ReadFile(args[1]))}
+	manifest, err := oci.NewArtifact(
+		images.Add(v1.MediaTypeImageConfig, []byte(config)),
+		images.Add(v1.MediaTypeImageLayerGzip, files.Bytes()))
+	ts.Check(err)
+	ts.Check(images.WriteLayout(ts.MkAbs(args[0]), images.Add(manifest.MediaType, manifest.Raw)))
+}
+
+// updates NAME FILE starts an update service, whose URL is $NAME. See registrytest.UpdateService for the file, which
+// is read for each request.
+func startUpdateService(ts *testscript.TestScript, _ bool, args []string) {
+	path := ts.MkAbs(args[1])
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		description, _ := os.ReadFile(path) // with none, no channel is known
+		registrytest.UpdateService(description).ServeHTTP(w, r)
+	}))
+	ts.Defer(server.Close)
+	ts.Setenv(args[0], server.URL+"/graph")
+}
+
+// tgz FILE NAME... packs some of the script's files.
+func packFiles(ts *testscript.TestScript, _ bool, args []string) {
+	files := map[string]string{}
+	for _, name := range args[1:] {
+		files[name] = ts.ReadFile(name)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), registrytest.Layer{Files: files}.Bytes(), 0o644))
 }

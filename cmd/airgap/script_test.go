@@ -28,6 +28,10 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negate bool, arg
 
 	"release": seedRelease,
 	"store":   startSignatureStore,
+	"catalog": seedCatalog,
+	"layout":  writeCatalogLayout,
+	"updates": startUpdateService,
+	"tgz":     packFiles,
 
 	"record":  writeRecord,
 	"expand":  expandVariables,

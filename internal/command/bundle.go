@@ -142,7 +142,7 @@ func (f *writeFlags) parse(ctx context.Context, args []string) error {
 
 	inputs := f.from.inputs
 	f.opts.Inputs = slices.Concat(args, f.from.registry.CAFiles, inputs.Rules, inputs.Values, f.since)
-	f.opts.Inputs = append(f.opts.Inputs, sideRunFrom(ctx).file)
+	f.opts.Inputs = append(f.opts.Inputs, inputs.GraphData, sideRunFrom(ctx).file)
 	f.opts.Withheld = withheldFrom(ctx).Secrets()
 	return invalidOptionsAsUsage(f.opts.Check())
 }

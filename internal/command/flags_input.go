@@ -26,6 +26,8 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.Images, "image", nil, "add the image `REF`")
 	flags.StringArrayVar(&f.Releases, "release", nil, "add an OpenShift or OKD payload `REF` and its images")
+	flags.StringVar(&f.UpdateURL, "update-url", "", "`URL` of the update service that lists releases")
+	flags.StringVar(&f.GraphData, "graph-data", "", "`FILE` or URL of the update service's data")
 	flags.StringArrayVar(&f.Kubernetes, "kubernetes", nil, "add kubeadm's images for this exact `VERSION`")
 	flags.StringVar(&f.Kubeadm, "kubeadm", "", "take kubeadm's tags from the binary at `PATH`")
 	flags.StringArrayVar(&f.Runtimes, "runtime", nil, "the nodes' `RUNTIME`: crio@1.18, containerd@1.7")

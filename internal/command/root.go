@@ -18,6 +18,7 @@ var verbs = []func(*terminal) *cobra.Command{
 	configCommand,
 	checkCommand,
 	doctorCommand,
+	catalogCommand,
 	inventoryCommand,
 	extractCommand,
 	versionCommand,

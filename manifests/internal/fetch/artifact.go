@@ -60,7 +60,7 @@ func (f *Fetcher) newestTag(ctx context.Context, source ref.Ref, address Artifac
 	}
 	return f.artifacts.get(question, func() (string, error) {
 		f.remember(source)
-		return f.resolve(question, func() (string, error) { return fromFirst(f.shelves(source), newest) })
+		return f.Resolve(question, func() (string, error) { return fromFirst(f.shelves(source), newest) })
 	})
 }
 

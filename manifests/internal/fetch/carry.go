@@ -135,7 +135,7 @@ func (f *Fetcher) lockedProvenance(ctx context.Context, question string, archive
 	if len(data) > 0 {
 		got = digest.FromBytes(data).String()
 	}
-	if want, _ := f.resolve(question, func() (string, error) { return got, nil }); got != want {
+	if want, _ := f.Resolve(question, func() (string, error) { return got, nil }); got != want {
 		return nil, hint.Errorf("it is not the one in the lock").WithFix("run without --locked to take the change")
 	}
 	return data, nil

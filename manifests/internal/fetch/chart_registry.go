@@ -70,7 +70,7 @@ func (f *Fetcher) tagIn(ctx context.Context, from shelf, want wanted) (string, e
 	if !isRange(want.version) && !from.inSite {
 		return asTag(want.version), nil
 	}
-	return f.resolve(want.question(), func() (string, error) {
+	return f.Resolve(want.question(), func() (string, error) {
 		tags, err := from.tags(ctx)
 		if err != nil && !isRange(want.version) {
 			return asTag(want.version), nil // a registry need not list its tags

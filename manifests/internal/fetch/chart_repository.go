@@ -55,7 +55,7 @@ func (f *Fetcher) findInIndex(ctx context.Context, from helmRepository, name str
 	}
 	version := strings.ReplaceAll(want.version, "_", "+")
 	if isRange(version) {
-		version, err = f.resolve(want.question(), func() (string, error) { return chooseVersion(versions, version) })
+		version, err = f.Resolve(want.question(), func() (string, error) { return chooseVersion(versions, version) })
 		if err != nil {
 			return listing{}, err
 		}

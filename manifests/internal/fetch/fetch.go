@@ -97,8 +97,8 @@ func (f *Fetcher) Resolved() map[string]string {
 	return maps.Clone(f.resolved)
 }
 
-// resolve answers a question whose answer changes with time: from the lock, if there is one.
-func (f *Fetcher) resolve(question string, ask func() (string, error)) (answer string, err error) {
+// Resolve answers a question whose answer changes with time: from the lock, if there is one.
+func (f *Fetcher) Resolve(question string, ask func() (string, error)) (answer string, err error) {
 	answer, isLocked := f.opts.Locked[question]
 	if !isLocked {
 		if answer, err = ask(); err != nil {

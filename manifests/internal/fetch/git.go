@@ -126,7 +126,7 @@ func (f *Fetcher) commitFrom(ctx context.Context, open opener, source gitAddress
 }
 
 func (f *Fetcher) resolveRevision(from *repository, source gitAddress, rev Revision) (target, error) {
-	answer, err := f.resolve("git "+source.identity()+" "+rev.String(), func() (string, error) {
+	answer, err := f.Resolve("git "+source.identity()+" "+rev.String(), func() (string, error) {
 		resolved, err := from.refs.resolve(rev)
 		return resolved.String(), err
 	})

@@ -54,9 +54,12 @@ var declaredFieldRules = []searchRule[visitedMap]{
 		when:   func(m visitedMap) bool { return m.parentName() == "relatedImages" && !m.isOpenShiftReference() },
 		then: func(m visitedMap) {
 			m.addDeclared(m.node.Get("image"), origin{rule: "related-images", detail: m.node.Text("name")}, lenient)
+			if m.node.Get("image") != nil {
+				m.done[m.node.Get("name")] = true // a label, however much it looks like an image
+			}
 		},
 		example: example{
-			input:   `relatedImages: [{name: proxy, image: acme/proxy}]`,
+			input:   `relatedImages: [{name: "quay.io/acme/proxy:old", image: acme/proxy}]`,
 			image:   "docker.io/acme/proxy:latest",
 			certain: true,
 		},

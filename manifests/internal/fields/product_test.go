@@ -18,7 +18,7 @@ rules:
     runs: "*/queue-operator"
     lacks: agent-image
     warn: "{metadata.name} pulls an agent hint: add agent:{tag}"
-  - name: operator-catalog
+  - name: image-stream-repository
     match: {kind: Nothing}
 `
 
@@ -57,7 +57,7 @@ func TestProductRules(t *testing.T) {
 			image:   "docker.io/acme/queue-operator:2",
 			certain: true,
 		},
-		"built-in rule replaced": {input: `kind: CatalogSource`},
+		"built-in rule replaced": {input: `{kind: ImageStream, spec: {dockerImageRepository: shop}}`},
 	}, queueRules)
 }
 

@@ -45,16 +45,3 @@ rules:
     warn: "this stream imports every tag of {spec.dockerImageRepository} hint: add the tags that you use with --image"
     code: incomplete-name
     unless: ["*{spec.dockerImageRepository}"]
-  - name: operator-catalog
-    match: {kind: [CatalogSource, ClusterCatalog]}
-    warn: "only the catalog's own image is listed, not its operators hint: scan each operator's ClusterServiceVersion, and accept this gap"
-  - name: operator-subscription
-    match: {apiVersion: operators.coreos.com/*, kind: Subscription}
-    warn: >-
-      this installs the operator {spec.name}, whose images only its catalog names
-      hint: scan the operator's ClusterServiceVersion, and accept this gap
-  - name: cluster-extension
-    match: {apiVersion: olm.operatorframework.io/*, kind: ClusterExtension}
-    warn: >-
-      this installs the operator {spec.source.catalog.packageName}, whose images only its catalog names
-      hint: scan the operator's ClusterServiceVersion, and accept this gap

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"strings"
+
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -18,6 +20,9 @@ type Finding struct {
 	Likely   bool
 	Roles    []record.Role
 	Tags     []string
+	// Catalog and Recipe are those of a record.Need.
+	Catalog *record.Catalog
+	Recipe  *record.Recipe
 	// Unconfirmed is set for a likely image that only its shape speaks for: no key, host or command.
 	Unconfirmed bool
 	// Optional is set for an image that a chart renders only with other values.
@@ -62,6 +67,14 @@ func NewObject(file *File, node *yamldoc.Node) *Object {
 		Name:       node.Text("metadata", "name"),
 	}
 }
+
+// Is reports whether the object is of a kind, in any version of an API group.
+func (o *Object) Is(group, kind string) bool {
+	return o.Kind == kind && strings.HasPrefix(o.APIVersion, group+"/")
+}
+
+// Origin returns where the object starts.
+func (o *Object) Origin() record.Origin { return o.File.Origin(o.Node.Line(), "", "") }
 
 // Pod is a pod spec, in an object of any kind.
 type Pod struct {

@@ -62,8 +62,12 @@ const (
 	Installs
 	// Charts choose their images by the version of Kubernetes.
 	Charts
-	// Releases are OpenShift's payloads, which any object may name.
+	// Payloads are named by objects, or chosen from the channels of OpenShift's update service.
+	Payloads
+	// Releases are those payloads' members.
 	Releases
+	// Catalogs give the operators, and may go by the version of OpenShift.
+	Catalogs
 	// Implied images follow from all of the above, as a runtime's pause image does.
 	Implied
 	// Review is for what can be said only when everything is found.

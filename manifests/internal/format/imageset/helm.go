@@ -1,7 +1,6 @@
 package imageset
 
 import (
-	"path/filepath"
 	"strings"
 
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
@@ -21,7 +20,7 @@ func (r *reader) readHelm(section field) {
 func (r *reader) readRepository(repository field) {
 	r.checkKeys(repository, "name", "url", "charts")
 	url, hasURL := r.required(repository, "url")
-	if repository.Get("charts").Empty() {
+	if repository.child("charts").Empty() {
 		r.unsupported(repository, "asks for every chart in a repository", "list the charts that you use under 'charts'")
 	}
 	for _, chart := range r.items(repository.child("charts")) {
@@ -37,23 +36,19 @@ func (r *reader) readLocalChart(chart field) {
 	if !ok {
 		return
 	}
-	// oc-mirror starts from the working folder. The file's own comes second.
-	beside := filepath.Join(filepath.Dir(r.file.Path), path)
-	switch {
-	case source.Exists(path):
-		r.askForChart(chart, path)
-	case source.Exists(beside):
-		r.askForChart(chart, beside)
-	default:
+	if !source.Exists(r.locate(path)) {
 		r.out.Errorf("%s: there is no chart at %s", r.at(chart), path).WithFix("correct %s.path", chart.path)
+		return
 	}
+	r.askForChart(chart, r.locate(path))
 }
 
 func (r *reader) askForChart(chart field, address string) {
-	r.checkKeys(chart, "name", "version", "path", "imagePaths")
+	r.checkKeys(chart, "name", "version", "path", "imagePaths", "platforms")
+	r.notePlatforms(chart)
 	if paths := chart.child("imagePaths"); !paths.Empty() {
 		r.unsupported(paths, "is not read; the whole of the rendered chart is searched instead",
 			"see that 'airgap scan' lists those images, and then remove it")
 	}
-	r.out.Ask(helm.Request(address, chart.Text("version")))
+	r.out.Ask(helm.Request(address, chart.text("version")))
 }

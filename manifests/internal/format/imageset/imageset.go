@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/request/graph"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 // Format reads the configuration.
-func Format(env *source.Env) source.Format {
+func Format(env *source.Env, service graph.Service) source.Format {
 	read := func(file *source.File, object *yamldoc.Node, out *source.Found) bool {
 		if !strings.HasPrefix(object.Text("apiVersion"), "mirror.openshift.io/") {
 			return false
@@ -21,7 +22,7 @@ func Format(env *source.Env) source.Format {
 			out.Notef(source.Info, "%s: skipped this %s, which asks for no image", file.At(object.Line()), kind)
 			return true
 		}
-		r := &reader{env: env, file: file, out: out}
+		r := &reader{env: env, service: service, file: file, out: out}
 		r.read(field{Node: object})
 		return true
 	}
@@ -34,8 +35,7 @@ func (r *reader) read(root field) {
 	r.checkKeys(mirror, "platform", "operators", "additionalImages", "blockedImages", "helm")
 	r.readPlatform(mirror.child("platform"))
 	for _, operator := range r.items(mirror.child("operators")) {
-		why := fmt.Sprintf("asks for the operator catalog %s, which airgap does not mirror", operator.Text("catalog"))
-		r.unsupported(operator, why, "mirror operators with oc-mirror, and remove them here")
+		r.readCatalog(operator)
 	}
 	for _, item := range r.items(mirror.child("additionalImages")) {
 		r.readAdditionalImage(item)
@@ -57,15 +57,16 @@ func (r *reader) readAdditionalImage(item field) {
 	if !ok {
 		return
 	}
-	image, ok := r.image(item.child("name"))
+	address, ok := r.address(item.child("name"))
 	if !ok {
 		return
 	}
-	finding := &source.Finding{
-		Ref:      image,
-		Spelling: strings.TrimPrefix(name, source.Transport),
-		Origin:   r.origin(item),
-		Tags:     r.targetTags(image, item.child("targetTag")),
+	image := address.Name()
+	finding := &source.Finding{Ref: image, Origin: r.origin(item), Tags: r.targetTags(image, item.child("targetTag"))}
+	if address.Layout == "" {
+		finding.Spelling = strings.TrimPrefix(name, source.Transport)
+	} else {
+		finding.Recipe = address.Recipe()
 	}
 	if target := item.child("targetRepo"); !target.Empty() {
 		r.unsupported(target, "names a place in the site's registry, which a bundle does not fix",

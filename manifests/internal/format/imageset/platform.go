@@ -2,14 +2,12 @@ package imageset
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/manifests/internal/request/graph"
 	"github.com/airgap-tools/airgap/manifests/internal/request/release"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
-	"github.com/airgap-tools/airgap/mirror/record"
-	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 // architectures are those for which OpenShift has payloads.
@@ -17,99 +15,91 @@ var architectures = []string{"amd64", "arm64", "ppc64le", "s390x", "multi"}
 
 func (r *reader) readPlatform(platform field) {
 	r.checkKeys(platform, "architectures", "platforms", "graph", "release", "kubeVirtContainer", "channels")
-	r.notePlatforms(platform)
-	if source.IsTrue(platform.Text("graph")) {
-		r.unsupported(platform.child("graph"), "asks for the update graph, which airgap does not build",
-			"remove it, and upgrade with 'oc adm upgrade --to-image'")
+	if platform.isTrue("graph") {
+		r.out.Ask(graph.Data{Service: r.service, Origin: r.origin(platform.child("graph"))})
 	}
-	kubeVirt := source.IsTrue(platform.Text("kubeVirtContainer"))
-	ask := func(image ref.Ref, by field) {
-		r.out.Ask(release.Request(release.Payload{Image: image, Origin: r.origin(by), KubeVirt: kubeVirt}))
-	}
+	kubeVirt := platform.isTrue("kubeVirtContainer")
 	if named := platform.child("release"); !named.Empty() {
 		if image, ok := r.image(named); ok {
-			ask(image, named)
+			r.out.Ask(release.Request(release.Payload{Image: image, Origin: r.origin(named), KubeVirt: kubeVirt}))
 		}
 	}
-	wanted, ok := r.architectures(platform.child("architectures"))
-	if !ok {
-		return
-	}
-	for _, channel := range r.items(platform.child("channels")) {
-		for _, image := range r.payloads(channel, wanted) {
-			ask(image, channel)
+	wanted := r.architectures(platform)
+	channels := r.items(platform.child("channels"))
+	for _, architecture := range wanted {
+		releases := &graph.Releases{Service: r.service, Architecture: architecture, KubeVirt: kubeVirt}
+		for _, item := range channels {
+			if channel, ok := r.channel(item, architecture); ok {
+				releases.Channels = append(releases.Channels, channel)
+			}
+		}
+		if len(releases.Channels) > 0 {
+			r.out.Ask(releases)
 		}
 	}
 }
 
-func (r *reader) architectures(list field) ([]string, bool) {
+func (r *reader) architectures(platform field) []string {
+	list := platform.child("architectures")
+	if platforms := platform.child("platforms"); !platforms.Empty() {
+		return r.multiFor(platforms, list)
+	}
 	var wanted []string
 	for _, item := range r.items(list) {
 		if !slices.Contains(architectures, item.Value) {
 			r.out.Errorf("%s: %q is not an architecture of OpenShift", r.at(item), item.Value).
 				WithFix("use amd64, arm64, ppc64le, s390x or multi")
-			return nil, false
+			return nil
 		}
 		wanted = append(wanted, item.Value)
 	}
 	if len(wanted) == 0 {
-		return []string{"amd64"}, true
+		return []string{"amd64"}
 	}
-	return wanted, true
+	return wanted
 }
 
-func (r *reader) payloads(channel field, architectures []string) []ref.Ref {
-	var payloads []ref.Ref
-	for _, version := range r.versions(channel) {
-		for _, architecture := range architectures {
-			if payload, ok := r.payload(channel, version, architecture); ok {
-				payloads = append(payloads, payload)
-			}
-		}
+// multiFor follows oc-mirror, for which platforms are always those of the multi payload. Clusters run on its digests.
+func (r *reader) multiFor(platforms, architectures field) []string {
+	if !architectures.Empty() {
+		r.out.Errorf("%s: both %s and %s are set", r.at(platforms), platforms.path, architectures.path).
+			WithFix("remove one of them")
+		return nil
 	}
-	return payloads
+	var names []string
+	for _, item := range r.items(platforms) {
+		r.checkKeys(item, "os", "architecture")
+		architecture, _ := r.required(item, "architecture")
+		names = append(names, cmp.Or(item.text("os"), "linux")+"/"+architecture)
+	}
+	r.out.Notef(source.Explanation, "%s: the multi payload is taken whole", r.at(platforms)).
+		WithFix("to leave out its other platforms, bundle with --sparse --platform %s", strings.Join(names, ","))
+	return []string{"multi"}
 }
 
-// versions returns the versions that a channel names outright. Only the update service knows the others.
-func (r *reader) versions(channel field) []string {
-	r.checkKeys(channel, "name", "type", "minVersion", "maxVersion", "shortestPath", "full")
-	first := channel.Text("minVersion")
-	last := channel.Text("maxVersion")
-	if first != "" && first == last {
-		return []string{first}
-	}
-	why := fmt.Sprintf("(%s) has no exact version, "+
-		"and airgap does not ask the update graph for the releases in a range",
-		channel.Text("name"))
-	r.unsupported(channel, why, "give each release an item of its own, with the same minVersion and maxVersion")
-	return slices.DeleteFunc([]string{first, last}, func(version string) bool { return version == "" })
-}
-
-func (r *reader) payload(channel field, version, architecture string) (ref.Ref, bool) {
-	product := cmp.Or(channel.Text("type"), "ocp")
+func (r *reader) channel(item field, architecture string) (graph.Channel, bool) {
+	r.checkKeys(item, "name", "type", "minVersion", "maxVersion", "shortestPath", "full")
+	product := cmp.Or(item.text("type"), "ocp")
 	if product != "ocp" && product != "okd" {
-		r.out.Errorf("%s: %q is not a type of channel", r.at(channel), product).WithFix("use ocp or okd")
-		return ref.Ref{}, false
+		r.out.Errorf("%s: %q is not a type of channel", r.at(item), product).WithFix("use ocp or okd")
+		return graph.Channel{}, false
 	}
-	if product == "okd" && architecture != "amd64" {
-		r.unsupported(channel, "asks for OKD on "+architecture+", whose payload a version does not tell",
+	versions, ok := r.versions(item)
+	channel := graph.Channel{
+		Name:         item.text("name"),
+		OKD:          product == "okd",
+		Versions:     versions,
+		ShortestPath: item.isTrue("shortestPath"),
+		Full:         item.isTrue("full"),
+		Origin:       r.origin(item),
+	}
+	if _, isExact := versions.Exact(); ok && !isExact {
+		_, ok = r.required(item, "name")
+	}
+	if channel.OKD && architecture != "amd64" {
+		r.unsupported(item, "asks for OKD on "+architecture+", whose payload a version does not tell",
 			"name the payload in mirror.platform.release")
-		return ref.Ref{}, false
+		return graph.Channel{}, false
 	}
-	payload, err := ref.Parse(payloadName(product, version, architecture))
-	if err != nil || payload.Digest != "" {
-		r.out.Errorf("%s: %q is not a version", r.at(channel), version).WithFix("write it in full, as in 4.18.1")
-		return ref.Ref{}, false
-	}
-	return payload, true
-}
-
-func payloadName(product, version, architecture string) string {
-	switch {
-	case product == "ocp":
-		return "quay.io/openshift-release-dev/ocp-release:" + version + "-" + record.KernelArchitecture(architecture)
-	case strings.Contains(version, "scos"):
-		return "quay.io/okd/scos-release:" + version
-	}
-	return "quay.io/openshift/okd:" + version
+	return channel, ok
 }

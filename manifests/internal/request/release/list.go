@@ -30,6 +30,7 @@ type release struct {
 	digest       string
 	architecture string // as payload tags spell it: x86_64, aarch64, multi
 	kubeVirt     bool
+	chosenBy     string
 }
 
 type member struct {
@@ -89,6 +90,10 @@ func (r *release) listPayload(out *source.Found) {
 	isThis := func(listed record.Release) bool { return listed.Ref == r.payload }
 	if !slices.ContainsFunc(out.Releases, isThis) {
 		out.Releases = append(out.Releases, record.Release{Version: r.version, Ref: r.payload, Digest: r.digest})
+	}
+	listed := &out.Releases[slices.IndexFunc(out.Releases, isThis)]
+	if r.chosenBy != "" && !slices.Contains(listed.ChosenBy, r.chosenBy) {
+		listed.ChosenBy = append(listed.ChosenBy, r.chosenBy)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
@@ -23,10 +24,23 @@ const (
 	maxConfig = 16 << 20
 	// releaseLabel is on every payload that `oc adm release new` builds, and on images built from one.
 	releaseLabel = "io.openshift.release"
+	// indirectPatience keeps a scan short where objects name payloads in a registry that is out of reach.
+	indirectPatience = 20 * time.Second
 )
 
 func fetch(ctx context.Context, env *source.Env, payload Payload) (*release, error) {
 	payload.Image = env.Source(payload.Image)
+	var bundled *release
+	readBundled := func(ctx context.Context, repository oci.Repository, root *oci.Manifest) error {
+		bundled = newRelease(payload)
+		return bundled.read(ctx, repository, root)
+	}
+	if env.Fetcher.ReadImageInSite(ctx, payload.Image, readBundled) {
+		return bundled, nil
+	}
+	if payload.Indirect {
+		ctx = oci.WithPatience(ctx, indirectPatience)
+	}
 	if env.Remote == nil {
 		return nil, fmt.Errorf(
 			"%s: cannot read %s, since this scan has no access to registries", payload.Origin, payload.Image)
@@ -79,7 +93,7 @@ type payloadReader struct {
 
 // readPayload reads the copy at from. With an error it returns as much as it got.
 func readPayload(ctx context.Context, images oci.Source, payload Payload, from ref.Ref) (*release, error) {
-	r := &release{origin: payload.Origin, payload: payload.Image, kubeVirt: payload.KubeVirt}
+	r := newRelease(payload)
 	repository, err := images.Repository(from)
 	if err != nil {
 		return r, err
@@ -88,21 +102,34 @@ func readPayload(ctx context.Context, images oci.Source, payload Payload, from r
 	if err != nil {
 		return r, err
 	}
+	return r, r.read(ctx, repository, root)
+}
+
+func newRelease(payload Payload) *release {
+	return &release{
+		origin:   payload.Origin,
+		payload:  payload.Image,
+		kubeVirt: payload.KubeVirt,
+		chosenBy: payload.ChosenBy,
+	}
+}
+
+func (r *release) read(ctx context.Context, repository oci.Repository, root *oci.Manifest) error {
 	r.digest = root.Digest.String()
 
 	// oc reads one child and takes the others to agree. Reading each costs a small layer, and misses nothing.
 	reader := payloadReader{r, repository}
 	readImage := func(manifest *oci.Manifest) error { return reader.readImage(ctx, manifest) }
 	if err := oci.Walk(ctx, repository, root, withoutAttestations, readImage); err != nil {
-		return r, err
+		return err
 	}
 	if root.Index {
 		r.architecture = "multi"
 	}
 	if len(r.members) == 0 {
-		return r, r.notPayload()
+		return r.notPayload()
 	}
-	return r, nil
+	return nil
 }
 
 func withoutAttestations(index *oci.Manifest) []v1.Descriptor {

@@ -2,8 +2,8 @@
 package release
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"regexp"
 	"strings"
 	"sync"
@@ -20,17 +20,24 @@ type Payload struct {
 	Origin record.Origin
 	// KubeVirt asks for the boot image of hosted control planes too.
 	KubeVirt bool
+	// ChosenBy is the question to the update service that has led to it, if any.
+	ChosenBy string
+	// Indirect is set for one that the user has not asked for by name. If it cannot be read, that is a gap.
+	Indirect bool
 }
 
 // Request returns the request for a payload and its members.
 func Request(payload Payload) source.Request { return &request{payloads: []Payload{payload}} }
 
-// Format reads the payloads of --release, which Check has passed, image-references files, and the folders
-// that `oc adm release extract` makes.
+// Format reads the payloads of --release, which Check has passed, image-references files, the folders that
+// `oc adm release extract` makes, release.txt, and the objects that name a payload.
 func Format(env *source.Env, names []string) source.Format {
 	format := source.Format{
 		Folder: func(folder source.Input, out *source.Found) bool { return readFolder(env.Files, folder, out) },
-		File:   readFile,
+		File: func(file *source.File, out *source.Found) bool {
+			return readFile(file, out) || readSummary(file, out)
+		},
+		Requests: []source.Request{namedPayloads(env)},
 	}
 	for _, name := range names {
 		image, _ := ref.Parse(strings.TrimPrefix(name, source.Transport))
@@ -76,16 +83,12 @@ func (r *request) Resolve(ctx context.Context, env *source.Env, out *source.Foun
 	if env.Rereading {
 		return nil // no edit changes a payload
 	}
-	fetched, err := fetchAll(ctx, env, r.payloads)
-	for _, failure := range hint.Split(err) {
-		out.Fail(failure)
-	}
-	list(append(fetched, r.files...), out)
+	list(append(fetchAll(ctx, env, r.payloads, out), r.files...), out)
 	return nil
 }
 
 // fetchAll returns the releases that could be read, in order. The client limits the requests in flight.
-func fetchAll(ctx context.Context, env *source.Env, payloads []Payload) ([]*release, error) {
+func fetchAll(ctx context.Context, env *source.Env, payloads []Payload, out *source.Found) []*release {
 	results := make([]*release, len(payloads))
 	errs := make([]error, len(payloads))
 	var fetches sync.WaitGroup
@@ -95,9 +98,16 @@ func fetchAll(ctx context.Context, env *source.Env, payloads []Payload) ([]*rele
 	fetches.Wait()
 	var releases []*release
 	for i, result := range results {
-		if errs[i] == nil {
+		switch payload := payloads[i]; {
+		case errs[i] == nil:
 			releases = append(releases, result)
+		case payload.Indirect:
+			out.Gapf(record.GapSourceMissing, payload.Origin,
+				"the members of the release %s are not listed: %s", env.Source(payload.Image), errs[i]).
+				WithFix("%s", cmp.Or(hint.Fix(errs[i]), "scan where its registry can be reached"))
+		default:
+			out.Fail(errs[i])
 		}
 	}
-	return releases, errors.Join(errs...)
+	return releases
 }
