@@ -141,6 +141,8 @@ var pages = map[string]staging{
 var runElsewhere = map[string]string{
 	"docs/openshift.md": "TestOpenShiftPages",
 	"docs/okd-3.11.md":  "TestOpenShiftPages",
+	"docs/oc-mirror.md": "TestOpenShiftPages",
+	"docs/catalogs.md":  "TestOpenShiftPages",
 	"docs/ansible.md":   "TestAnsible",
 	"docs/install.md":   ".ci/installs",
 	"docs/commands.md":  "nothing, since its examples are fragments",

@@ -4,6 +4,8 @@ package e2e
 
 import (
 	"fmt"
+	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"sigs.k8s.io/yaml"
@@ -14,6 +16,8 @@ import (
 // manualsRelease is the release that docs/openshift.md mirrors.
 const manualsRelease = "quay.io/openshift-release-dev/ocp-release:4.18.1-x86_64"
 
+const manualsContent = "quay.io/openshift-release-dev/ocp-v4.0-art-dev"
+
 const bareInstallConfig = `apiVersion: v1
 baseDomain: site.test
 pullSecret: '{"auths": {}}'
@@ -23,6 +27,8 @@ pullSecret: '{"auths": {}}'
 func TestOpenShiftPages(t *testing.T) {
 	t.Run("openshift.md", testOpenShift4Page)
 	t.Run("okd-3.11.md", testOKD3Page)
+	t.Run("oc-mirror.md", testOCMirrorPage)
+	t.Run("catalogs.md", testCatalogsPage)
 }
 
 func testOpenShift4Page(t *testing.T) {
@@ -52,13 +58,52 @@ func testOKD3Page(t *testing.T) {
 		"docker://"+site.host+"/okd/quay.io/openshift/origin-pod:v3.11.0")
 }
 
+func testOCMirrorPage(t *testing.T) {
+	w := newWorkspace(t)
+	internet, site := w.stageOpenShiftPage()
+	w.seedManualsCatalog(internet)
+	for _, version := range []string{"4.18.2", "4.18.3"} {
+		payload := strings.Replace(manualsRelease, "4.18.1", version, 1)
+		release := registrytest.Release{Version: version, Content: manualsContent, Members: []string{"pod"}}
+		_, _, err := internet.SeedRelease(payload, release)
+		w.check(err)
+	}
+	updates := httptest.NewServer(registrytest.UpdateService("stable-4.18 4.18.1 4.18.2 4.18.3"))
+	defer updates.Close()
+	w.write("data.tgz", string(registrytest.Layer{Files: map[string]string{"version": "1.1.0"}}.Bytes()))
+
+	const command = "bundle imageset.yaml"
+	standIns := []string{command, command + " --graph-data data.tgz --update-url " + updates.URL}
+	output := w.runPage("docs/oc-mirror.md", internet, site, staging{replace: standIns})
+	wantContains(t, output, "ocp-release:4.18.2-x86_64")
+	wantContains(t, output, registrytest.OperatorImage("lvms-operator", "4.18.2"))
+}
+
+func testCatalogsPage(t *testing.T) {
+	w := newWorkspace(t)
+	internet, site := w.stageOpenShiftPage()
+	w.seedManualsCatalog(internet)
+	output := w.runPage("docs/catalogs.md", internet, site, staging{})
+	wantContains(t, output, registrytest.OperatorImage("lvms-operator", "4.18.2"))
+}
+
+func (w *workspace) seedManualsCatalog(internet *registrytest.Registry) {
+	w.t.Helper()
+	_, err := internet.Seed("registry.redhat.io/redhat/redhat-operator-index:v4.18", registrytest.Catalog(`
+		cincinnati-operator v1 5.0.3
+		lvms-operator stable-4.18 4.18.0
+		lvms-operator stable-4.18 4.18.1 replaces=4.18.0
+		lvms-operator stable-4.18 4.18.2 replaces=4.18.1`))
+	w.check(err)
+}
+
 // stageOpenShiftPage provides the files and the two registries that the pages take for granted.
 func (w *workspace) stageOpenShiftPage() (internet *registrytest.Registry, site *registry) {
 	w.t.Helper()
 	internet = w.startInternet()
 	_, _, err := internet.SeedRelease(manualsRelease, registrytest.Release{
 		Version: "4.18.1",
-		Content: "quay.io/openshift-release-dev/ocp-v4.0-art-dev",
+		Content: manualsContent,
 		Members: []string{"cli", "pod"},
 	})
 	w.check(err)

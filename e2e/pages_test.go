@@ -47,7 +47,7 @@ const prelude = `exec 2>&1
 internet=%s
 airgap() {
   case $1 in
-    scan | bundle) command airgap "$@" --source-mirror "*=$internet" ;;
+    scan | bundle | catalog) command airgap "$@" --source-mirror "*=$internet" ;;
     doctor) code=0; command airgap "$@" || code=$?; [ $code = 1 ] ;;
     *) command airgap "$@" ;;
   esac
