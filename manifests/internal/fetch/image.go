@@ -36,6 +36,12 @@ func (s shelf) readImage(ctx context.Context, version string, read ImageReader) 
 		if err != nil {
 			return nil, err
 		}
+		if s.bundled != nil {
+			// A record lists only the index.
+			for _, child := range root.Children {
+				s.bundled.manifests[child.Digest.String()] = child.Digest.String()
+			}
+		}
 		return nil, read(ctx, repository, root)
 	})
 	return err
