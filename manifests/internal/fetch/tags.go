@@ -22,6 +22,6 @@ func (f *Fetcher) Tags(
 		return strings.Join(chosen, " "), err
 	}
 	question := strings.TrimSpace("tags " + repository.Repository() + " " + description)
-	chosen, err := f.resolve(question, func() (string, error) { return fromFirst(f.shelves(repository), choose) })
+	chosen, err := f.Resolve(question, func() (string, error) { return fromFirst(f.shelves(repository), choose) })
 	return strings.Fields(chosen), err
 }
