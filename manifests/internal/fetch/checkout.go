@@ -29,7 +29,8 @@ func FindCheckout(path string) (Checkout, bool) {
 		dir := filepath.Join(folder, ".git")
 		if _, err := os.Stat(dir); err == nil {
 			dir = pointedAt(dir, "gitdir:", dir)
-			return Checkout{Root: folder, dir: gitDir(dir), common: pointedAt(filepath.Join(dir, "commondir"), "", dir)}, true
+			common := pointedAt(filepath.Join(dir, "commondir"), "", dir)
+			return Checkout{Root: folder, dir: gitDir(dir), common: common}, true
 		}
 		if folder == filepath.Dir(folder) {
 			return Checkout{}, false
@@ -64,7 +65,8 @@ func (c Checkout) HasRemote(address string) bool {
 	}
 	return slices.ContainsFunc(c.remotes(), func(remote gitAddress) bool {
 		// A server's ports for ssh and for the web differ.
-		return remote.identity() == want.identity() || remote.isSSH() != want.isSSH() && remote.portless() == want.portless()
+		isOtherProtocol := remote.isSSH() != want.isSSH() && remote.portless() == want.portless()
+		return remote.identity() == want.identity() || isOtherProtocol
 	})
 }
 
@@ -90,7 +92,8 @@ func (c Checkout) remotes() []gitAddress {
 // standsFor reports whether a revision is one that the working tree is taken for, whatever its commit.
 func (c Checkout) standsFor(rev Revision) bool {
 	branch := strings.TrimPrefix(rev.String(), branchPrefix)
-	for _, file := range []string{filepath.Join(string(c.dir), head), filepath.Join(c.common, "refs/remotes/origin", head)} {
+	heads := []string{filepath.Join(string(c.dir), head), filepath.Join(c.common, "refs/remotes/origin", head)}
+	for _, file := range heads {
 		data, _ := os.ReadFile(file) // a clone need not know the default branch
 		named := strings.TrimSpace(string(data))
 		if named == "ref: "+branchPrefix+branch || named == "ref: refs/remotes/origin/"+branch {
