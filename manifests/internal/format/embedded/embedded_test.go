@@ -67,6 +67,11 @@ func TestFileIsReadAndEncodedAgain(t *testing.T) {
 	}
 }
 
+func TestCommandThatRunsAnImage(t *testing.T) {
+	scantest.Files(t, "-- user-data --\n#cloud-config\nruncmd:\n- docker run -d --name cache redis:7\n")
+	scantest.Scan(t, manifests.Options{}).WantImages("docker.io/library/redis:7")
+}
+
 func TestChecksumFollowsTheEdit(t *testing.T) {
 	scantest.Files(t, "-- node.ign --\n"+
 		ignition(`"verification": {"hash": "sha256-00"}, "source": "data:;base64,`+inBase64(config)+`"`))

@@ -147,7 +147,7 @@ func (h *holder) readCopyTask(arguments *yamldoc.Node) {
 
 // impliesImages matches the commands whose images no search of their words would find.
 var impliesImages = regexp.MustCompile(`\bkubeadm\b.* (?:init|pull|apply)\b|` +
-	`\b(?:docker|podman|nerdctl|crictl|ctr)\b.* pull |<<[^\n]*\n(?s:.*)(?:containerd|\[crio)`)
+	`\b(?:docker|podman|nerdctl|crictl|ctr)\b.* (?:pull|run) |<<[^\n]*\n(?s:.*)(?:containerd|\[crio)`)
 
 // readCommand has a command that runs on a machine read as a script.
 func (h *holder) readCommand(command *yamldoc.Node) {

@@ -101,6 +101,8 @@ END`)
 func TestGaps(t *testing.T) {
 	scan(t, `docker pull "quay.io/acme/web:$1"`).WantGap(record.GapPlaceholder, "run.sh:1: the name of the image")
 	scan(t, "xargs -n 1 docker pull < list").WantGap(record.GapPlaceholder, "known only when this file is run")
+	scan(t, `sed -i "s#a#$HOST/pause:3.9#" config.toml`).WantGap(record.GapPlaceholder, "${HOST}/pause:3.9")
+	scan(t, `sed -i "s#a#sandbox_image = \"$1\"#" config.toml`).WantGap(record.GapPlaceholder, "${1}")
 	scan(t, "docker pull (").WantGap(record.GapUnreadFile, "this script is not read")
 	scan(t, "ls\nkubeadm init").WantGap(record.GapUnknownVersion, "run.sh:2: kubeadm's images are not listed")
 	scan(t, "kubeadm init --image-repository $1").WantGap(record.GapPlaceholder, "their repository")

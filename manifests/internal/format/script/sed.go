@@ -2,6 +2,7 @@ package script
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/airgap-tools/airgap/manifests/internal/shell"
@@ -34,6 +35,10 @@ var (
 	sedEscape = regexp.MustCompile(`\\(\D)`)
 	// wholeName has a registry and a tag, and is no part of a URL.
 	wholeName = regexp.MustCompile(`(?:^|[\s"'=])([\w-]+(?:\.[\w-]+)+(?::\d+)?/[\w./-]+:\w[\w.-]*)(?:$|[\s"'])`)
+	// openName has a variable for its registry or its tag, and openPause for all of the name.
+	openName = regexp.MustCompile(`(?:^|[\s"'=])(\$\{\w+\}/[\w./-]+:[\w${}.-]+|` +
+		`[\w-]+\.[\w.-]+/[\w./-]+:v?\$\{\w+\})`)
+	openPause = regexp.MustCompile(`(?:sandbox|pause)_image *= *["']?(\$\{\w+\})(?:$|["'])`)
 )
 
 // readSed lists the names that sed puts into a file. What it looks for is not pulled, and must stay as it is.
@@ -53,8 +58,9 @@ func (r *reader) readSed(command shell.Command) (others []shell.Word) {
 }
 
 func (r *reader) readReplacement(replacement shell.Word, line int) {
-	for _, name := range replacement.Without(sedEscape).Find(wholeName) {
-		if isWholeName(name) {
+	plain := replacement.Without(sedEscape)
+	for _, name := range slices.Concat(plain.Find(wholeName), plain.Find(openName), plain.Find(openPause)) {
+		if name.IsOpen() || isWholeName(name) {
 			r.pulls = append(r.pulls, pull{name: name, line: line, by: "sed"})
 		}
 	}
