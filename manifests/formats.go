@@ -31,6 +31,7 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/request/distro"
 	"github.com/airgap-tools/airgap/manifests/internal/request/graph"
 	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
+	"github.com/airgap-tools/airgap/manifests/internal/request/internet"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kubeadm"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kustomize"
 	"github.com/airgap-tools/airgap/manifests/internal/request/release"
@@ -57,9 +58,11 @@ func formats(env *source.Env, o Options) []source.Format {
 		helmfile.Format(),
 		imageset.Format(env, graph.Service{URL: o.UpdateURL, Data: o.GraphData}),
 		installconfig.Format(env),
+		internet.Format(o.SiteDomains),
 		k0s.Format(env),
 		kind.Format(env),
 		kubeadm.Format(distro.Plain(o.Kubernetes), o.Kubeadm),
+		kubeadm.Upgrade(env),
 		kubespray.Format(env),
 		kustomize.Format(),
 		openshift3.Format(env, o.OpenShiftAnsible),

@@ -49,6 +49,9 @@ type Options struct {
 	// off, and all of an operator's defaults.
 	Optional bool
 
+	// SiteDomains are the site's own. What the install fetches from hosts in them is no gap.
+	SiteDomains []string
+
 	// AcceptGaps are globs of the gaps to mark as accepted, by their code, their file or CODE:FILE.
 	AcceptGaps []string
 

@@ -65,7 +65,12 @@ type File struct {
 	Generated bool
 	// CopiedFrom are the files whose values a generated one may repeat.
 	CopiedFrom []string
+	// Install is set for the values of a chart that is installed with helm.
+	Install *Install
 }
+
+// Install is what 'helm install' needs besides the values that Repoint gives.
+type Install = source.Install
 
 // Repoint works out the new content of the inputs. It changes only the bytes that it must, then scans
 // the result and fails unless that names the images that were asked for.
@@ -177,6 +182,7 @@ func (r *Result) files(texts map[*source.File]string, created []source.Created) 
 			New:        []byte(file.Text),
 			Generated:  true,
 			CopiedFrom: file.CopiedFrom,
+			Install:    file.Install,
 		})
 	}
 	for _, file := range r.scan.found.Read {

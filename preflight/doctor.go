@@ -36,6 +36,7 @@ func (l *failureList) report(bundles record.Set) Report {
 			report.addCounted(problem)
 		}
 	}
+	report.Problems = append(report.Problems, l.fetchProblems()...)
 	report.addVague(failures, len(l.mended) > 0)
 	for _, image := range slices.SortedFunc(maps.Keys(l.mended), ref.Compare) {
 		report.notef("a pod failed to pull %s at first, and got it later", image)

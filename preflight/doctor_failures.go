@@ -29,7 +29,8 @@ type failureKey struct {
 type failureList struct {
 	failures []*failure
 	byKey    map[failureKey]*failure
-	mended   map[ref.Ref]bool // the images that a pod failed to pull and then got
+	mended   map[ref.Ref]bool    // the images that a pod failed to pull and then got
+	fetches  map[string]*Problem // by host
 }
 
 // read keeps what a log has shown even if it breaks off.
@@ -38,7 +39,9 @@ func (l *failureList) read(name string, log io.Reader) error {
 		l.byKey = map[failureKey]*failure{}
 		l.mended = map[ref.Ref]bool{}
 	}
-	symptoms, err := logs.Read(log)
+	var fetches logs.Fetches
+	symptoms, err := logs.Read(io.TeeReader(log, &fetches))
+	l.addFetches(name, fetches.All())
 	for _, symptom := range symptoms {
 		l.add(name, symptom)
 	}

@@ -30,6 +30,7 @@ const (
 	SignaturePolicy      Code = "signature-policy"
 	NotARegistry         Code = "not-a-registry"
 	NodeDisk             Code = "node-disk"
+	NeedsInternet        Code = "needs-internet"
 	Gap                  Code = "gap"
 )
 

@@ -47,6 +47,8 @@ const (
 	GapUnsigned       GapCode = "unsigned-release"
 	GapUpgradePath    GapCode = "upgrade-path"
 	GapNotFetched     GapCode = "not-fetched"
+	GapNeedsInternet  GapCode = "needs-internet"
+	GapSkippedVersion GapCode = "skipped-version"
 	GapNotRepointed   GapCode = "not-repointed"
 )
 

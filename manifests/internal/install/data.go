@@ -66,8 +66,7 @@ func IsOptionalAndAbsent(reference *yamldoc.Node, err error) bool {
 }
 
 // giveACopy is the fix for data that only the cluster has.
-const giveACopy = "give a plain copy of it as a further input, which no bundle carries; " +
-	"or, if it changes no image, accept this gap"
+const giveACopy = "give a plain copy of it as a further input; or, if it changes no image, accept this gap"
 
 func explainAbsence(env *source.Env, from *source.Installer, wanted Reference) error {
 	for _, kind := range secretMakers {

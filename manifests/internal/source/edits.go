@@ -6,6 +6,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 // Edits collects what a rewrite does to every file. The zero value is ready to use.
@@ -24,6 +25,18 @@ type Created struct {
 	Text string
 	// CopiedFrom are the files whose values it may repeat.
 	CopiedFrom []string
+	// Install is set for the values of a chart that the user installs with helm.
+	Install *Install
+}
+
+// Install is what 'helm install' needs besides the values that a rewrite writes.
+type Install struct {
+	Name, Version string
+	// Source is the name under which a fetched chart loads.
+	Source    ref.Ref
+	Namespace string
+	// Values are the paths of the user's files. Set and SetString are as for helm.
+	Values, Set, SetString []string
 }
 
 type fileEdits struct {

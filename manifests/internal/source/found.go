@@ -37,6 +37,8 @@ type Found struct {
 
 	// Read lists the files that are inputs, whether or not they name an image.
 	Read []*File
+	// Consulted are the paths of further files on which the results depend, such as those of a chart.
+	Consulted []string
 	// Sensitive lists those of a kind that holds passwords.
 	Sensitive []*File
 
@@ -89,6 +91,13 @@ func (f *Found) Build(files ...*File) {
 	}
 }
 
+// Consult records a file as Consulted, unless it was fetched.
+func (f *Found) Consult(in Input) {
+	if !in.Fetched {
+		f.Consulted = append(f.Consulted, in.Path)
+	}
+}
+
 // ObjectsNamed returns the objects of every kind that have a name. Only one goroutine may call it.
 func (f *Found) ObjectsNamed(name string) []*Object {
 	if f.objectsByName == nil {
@@ -134,6 +143,7 @@ func (f *Found) Merge(other *Found) {
 	f.Used = append(f.Used, other.Used...)
 	f.Settings = append(f.Settings, other.Settings...)
 	f.Read = append(f.Read, other.Read...)
+	f.Consulted = append(f.Consulted, other.Consulted...)
 	f.Sensitive = append(f.Sensitive, other.Sensitive...)
 	f.Objects = append(f.Objects, other.Objects...)
 	f.Pods = append(f.Pods, other.Pods...)

@@ -78,6 +78,7 @@ func (i *image) readVariables(env *source.Env, out *source.Found) error {
 		return hint.Errorf("%s is not a file of variables as Compose reads one", in.Label()).
 			WithFix("see what 'docker compose config' says of it")
 	}
+	out.Consult(in)
 	if isAmongInputs {
 		out.Read = append(out.Read, i.envFile)
 		out.Sensitive = append(out.Sensitive, i.envFile)

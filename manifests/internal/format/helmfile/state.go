@@ -168,6 +168,7 @@ func (s *state) read(pattern string) ([]*source.File, error) {
 		if err != nil {
 			return nil, err
 		}
+		s.out.Consult(file.Input)
 		files = append(files, file)
 	}
 	return files, nil

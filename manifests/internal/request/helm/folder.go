@@ -98,6 +98,11 @@ func (r *folderReader) addFile(name string, info fs.FileInfo) error {
 	if err != nil {
 		return fmt.Errorf("cannot read %s: %w", name, err)
 	}
+	in := r.root.Child(name)
+	if in.Fetched {
+		in, _ = r.tree.At(in.Path) // it may be a link to a file of the user's
+	}
+	r.out.Consult(in)
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	if edited := r.edited(name); edited != nil {
 		data = []byte(edited.Text)

@@ -53,6 +53,7 @@ func (l *folderLoader) loadLocal(ctx context.Context, in source.Input) (*loadedC
 		return nil, err
 	}
 	l.out.Built = append(l.out.Built, &source.File{Input: in, Binary: true})
+	l.out.Consult(in)
 	loaded.output = in.Parent().Child(loaded.ownValuesName())
 	return loaded, nil
 }

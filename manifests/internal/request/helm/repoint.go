@@ -70,8 +70,26 @@ func (r *release) writeValuesFile(s *solver, edits *source.Edits) error {
 	}
 	content := fmt.Sprintf(valuesHeader, r.Name()) + string(body)
 	copiedFrom := append([]string{r.input.Path, filepath.Join(r.input.Path, "values.yaml")}, r.values.paths...)
-	edits.Created = append(edits.Created, source.Created{Input: r.output, Text: content, CopiedFrom: copiedFrom})
+	created := source.Created{Input: r.output, Text: content, CopiedFrom: copiedFrom, Install: r.byHand()}
+	edits.Created = append(edits.Created, created)
 	return nil
+}
+
+// byHand describes the release as the user would install it.
+func (r *release) byHand() *source.Install {
+	flags := r.env.ChartFlags
+	install := &source.Install{
+		Name:      r.Name(),
+		Version:   r.Metadata.Version,
+		Namespace: flags.Namespace,
+		Values:    r.values.paths,
+		Set:       flags.Set,
+		SetString: flags.SetString,
+	}
+	if r.fetched != nil {
+		install.Source = r.fetched.Ref
+	}
+	return install
 }
 
 // settle corrects a move to the name that the values really give, and says where that falls short.

@@ -1,0 +1,4 @@
+package internet
+
+// Rules is for the tests that scan.
+var Rules = rules
