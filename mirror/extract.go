@@ -25,6 +25,8 @@ type ExtractOptions struct {
 	DryRun bool
 	// Inputs are the files that this run reads besides the bundles, such as keys. Extract replaces none of them.
 	Inputs []string
+	// Only, if set, chooses the files to write.
+	Only func(record.File) bool
 }
 
 // ExtractReport says what Extract has done, or would do.
@@ -52,7 +54,11 @@ func Extract(ctx context.Context, bundles []*Bundle, opts ExtractOptions) (*Extr
 	}
 	e := &extractor{opts: opts, bundles: set, toWrite: map[digest.Digest][]placedFile{}}
 	e.report = &ExtractReport{Files: []Extracted{}}
-	if files := newestFiles(set.Records()); len(files) > 0 {
+	files := newestFiles(set.Records())
+	if opts.Only != nil {
+		files = slices.DeleteFunc(files, func(file record.File) bool { return !opts.Only(file) })
+	}
+	if len(files) > 0 {
 		if err := e.run(ctx, files); err != nil {
 			return nil, err
 		}

@@ -76,6 +76,8 @@ func Serve(ctx context.Context, bundles []*Bundle, opts ServeOptions) (err error
 	if err != nil {
 		return err
 	}
+	answers.Files = servedFiles(set)
+	answers.ChartIndex = newChartIndex(set.Records().Charts(), answers.Files)
 	listener, err := listenOn(opts.Listen)
 	if err != nil {
 		return err

@@ -47,13 +47,14 @@ func (h *Handler) serveBlob(resp *response, req *http.Request, wanted resource) 
 		return
 	}
 
-	pull := &blobPull{
-		ctx:        req.Context(),
-		repository: wanted.repository,
-		blob:       v1.Descriptor{Digest: wanted.digest(), Size: size},
-		check:      h.checkOf(wanted.digest()),
-		distrust:   h.opts.Distrust,
-	}
+	blob := v1.Descriptor{Digest: wanted.digest(), Size: size}
+	h.send(resp, req, &blobPull{repository: wanted.repository, blob: blob, distrust: h.opts.Distrust})
+}
+
+func (h *Handler) send(resp *response, req *http.Request, pull *blobPull) {
+	pull.ctx = req.Context()
+	pull.check = h.checkOf(pull.blob.Digest)
+	var err error
 	if wantsWholeBlob(req) {
 		err = pull.sendWhole(resp)
 	} else {

@@ -28,6 +28,9 @@ type Options struct {
 	// Behind, if set, returns what to serve in place of the source's repository, which is nil if there is none.
 	// The name is the install's own. It has no Host if the request does not tell it.
 	Behind func(found oci.Browsable, name ref.Ref) oci.Browsable
+	// Files are served by their paths, which start with /files or /charts. ChartIndex lists the charts for Helm.
+	Files      map[string]File
+	ChartIndex any
 	// Allow reports whether a request has a login. If it is nil, none is needed.
 	Allow func(*http.Request) bool
 	// Distrust hashes every blob each time it is served, and all of a blob before any range of it.
@@ -75,6 +78,8 @@ func (h *Handler) Answer(w http.ResponseWriter, req *http.Request) Outcome {
 		resp.sendJSON(http.StatusOK, jsonType, struct{}{})
 	case path == "/v2/_catalog":
 		h.serveCatalog(resp, req)
+	case isFilePath(path):
+		h.serveFile(resp, req)
 	default:
 		h.serveResource(resp, req)
 	}

@@ -67,3 +67,11 @@ func (s Set) OpenChecked(blob digest.Digest) (io.ReadCloser, error) {
 	}
 	return io.NopCloser(io.NewSectionReader(content, 0, content.Size)), nil
 }
+
+// Holding returns a repository that has a blob, or nil if no bundle holds it.
+func (s Set) Holding(blob digest.Digest) oci.Repository {
+	if bundle := s.BundleWith(blob); bundle != nil {
+		return bundleRepository{bundle}
+	}
+	return nil
+}
