@@ -22,13 +22,15 @@ type Output struct {
 	Diff bool
 	// DryRun writes nothing, whatever the other fields say.
 	DryRun bool
+	// CopyValues puts the user's values for each chart in the Folder too, if their paths are relative.
+	CopyValues bool
 }
 
 func (o Output) hasDestination() bool { return o.InPlace || o.Folder != "" }
 
 func (o Output) writes() bool { return o.hasDestination() && !o.DryRun }
 
-func (o Output) returnsFile() bool { return o == Output{} }
+func (o Output) returnsFile() bool { return o == Output{CopyValues: o.CopyValues} }
 
 // SeveralFilesError means that the Output asks for the one rewritten file, and there is not just one.
 type SeveralFilesError struct{ Count int }
@@ -43,6 +45,8 @@ type Report struct {
 	// Files are the paths of those that change.
 	Files  []string     `json:"files"`
 	Images []MovedImage `json:"images"`
+	// Installs are the commands that install the charts among the inputs.
+	Installs []string `json:"installs,omitempty"`
 	// Gaps are those of the scan, and what could not be repointed.
 	Gaps record.Gaps `json:"gaps,omitempty"`
 	Diff string      `json:"diff,omitempty"`
@@ -91,17 +95,9 @@ func ApplyInputs(ctx context.Context, scanned *manifests.Result, options Options
 	if output.returnsFile() && len(files) != 1 {
 		return report, &SeveralFilesError{Count: len(files)}
 	}
-	changes, err := safeChanges(scanned, files, options, output)
-	if err != nil {
+	if err := report.write(scanned, files, options, output); err != nil {
 		return report, err
 	}
-	if output.writes() {
-		if err := Write(changes); err != nil {
-			return report, err
-		}
-	}
-
-	report.addChanges(changes)
 	report.addMoves(repointed.Moves)
 	if output.returnsFile() {
 		report.setFile(files[0])
@@ -110,6 +106,25 @@ func ApplyInputs(ctx context.Context, scanned *manifests.Result, options Options
 		report.setDiff(files)
 	}
 	return report, nil
+}
+
+// write reports the changes, and makes them if the Output says so.
+func (r *Report) write(scanned *manifests.Result, files []manifests.File, options Options, output Output) error {
+	var err error
+	if output.CopyValues && output.Folder != "" {
+		if files, err = withValues(files); err != nil {
+			return err
+		}
+	}
+	changes, err := safeChanges(scanned, files, options, output)
+	if err == nil && output.writes() {
+		err = Write(changes)
+	}
+	if err == nil {
+		r.addChanges(changes)
+		r.addInstalls(files, changes, options, output)
+	}
+	return err
 }
 
 // safeChanges is Changes, which then may lose nothing, and must keep the site's login private.

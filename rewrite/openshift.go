@@ -88,15 +88,19 @@ func ConfigureCluster(options ClusterOptions) (*ClusterConfig, error) {
 		config.warn(fmt.Sprintf("every image in the bundle has its name in %s already, so no rule is needed",
 			options.Mapping.Registry()), "")
 	}
+	return config, config.encode()
+}
 
-	for _, object := range config.Objects {
+// encode sets YAML.
+func (c *ClusterConfig) encode() error {
+	for _, object := range c.Objects {
 		document, err := yaml.Marshal(object)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		config.YAML += "---\n" + string(document)
+		c.YAML += "---\n" + string(document)
 	}
-	return config, nil
+	return nil
 }
 
 // warn adds a warning. The fix may be empty.
