@@ -19,11 +19,12 @@ type writeFlags struct {
 	opts mirror.WriteOptions
 
 	// These have to be parsed or read before they are options.
-	platforms []string
-	files     []string
-	since     []string
-	split     string
-	locked    bool
+	platforms     []string
+	files         []string
+	since         []string
+	split         string
+	locked        bool
+	carriesInputs bool
 
 	signatureStore string
 }
@@ -62,6 +63,7 @@ func (f *writeFlags) add(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.since, "since", nil, "omit the blobs of `BASE`, a bundle or inventory")
 	flags.StringVar(&f.split, "split", "", "write volumes of `SIZE`: 4GB, fat32, dvd")
 	flags.StringArrayVar(&f.files, "file", nil, "carry a `PATH` or URL; add @sha256:HEX to check")
+	flags.BoolVar(&f.carriesInputs, "carry-inputs", false, "carry the inputs, for rewrite and check in the site")
 	flags.StringVar(&f.opts.KeyFile, "sign-key", "", "sign with the Ed25519 or ECDSA key in `FILE`")
 	flags.StringVar(&f.opts.LockFile, "lock", "", "record every digest in `FILE`")
 	flags.BoolVar(&f.locked, "locked", false, "build exactly what the --lock file records")
@@ -82,7 +84,7 @@ func (f *writeFlags) run(cmd *cobra.Command, t *terminal, args []string) error {
 	if err := f.readFiles(); err != nil {
 		return err
 	}
-	client, err := f.scan(cmd.Context(), t, args)
+	client, err := f.scan(cmd, t, args)
 	if err != nil {
 		return err
 	}
@@ -117,6 +119,9 @@ func (f *writeFlags) check(cmd *cobra.Command) error {
 
 // parse turns the flags into options.
 func (f *writeFlags) parse(ctx context.Context, args []string) error {
+	if f.carriesInputs && slices.Contains(args, "-") {
+		return usagef("standard input cannot be carried").WithFix("save it as a file, and name that")
+	}
 	if namesNoFile(f.opts.LockFile) {
 		f.opts.LockFile = ""
 	}
@@ -169,7 +174,8 @@ func (f *writeFlags) readFiles() error {
 }
 
 // scan adds what the inputs need to the options. It returns the client, which has the tags that it has resolved.
-func (f *writeFlags) scan(ctx context.Context, t *terminal, args []string) (*mirror.Client, error) {
+func (f *writeFlags) scan(cmd *cobra.Command, t *terminal, args []string) (*mirror.Client, error) {
+	ctx := cmd.Context()
 	mapping, client, records, err := f.from.open(t)
 	if err != nil {
 		return nil, err
@@ -188,6 +194,11 @@ func (f *writeFlags) scan(ctx context.Context, t *terminal, args []string) (*mir
 	}
 	f.opts.Mapping = mapping
 	f.addScanned(result)
+	if f.carriesInputs {
+		if err := f.carryInputs(cmd, t, args, result); err != nil {
+			return nil, err
+		}
+	}
 	return client, f.addFetched(ctx, result)
 }
 

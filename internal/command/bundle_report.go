@@ -21,18 +21,18 @@ func printWriteReport(t *terminal, report *mirror.WriteReport, opts mirror.Write
 	}
 	name := cmp.Or(opts.Output, mirror.DefaultOutput)
 	size := units.Bytes(report.Size)
-	t.printf("%s %s: %s, %s (%d bytes)\n", verb, name, contents(report.Record), size, report.Size)
+	t.summaryf("%s %s: %s, %s (%d bytes)\n", verb, name, contents(report.Record), size, report.Size)
 
 	if opts.Split > 0 {
 		volumes := len(report.Output) - 1
 		checksumFile := report.Output[volumes]
-		t.printf("in %s, with checksums in %s\n", units.Count(volumes, "volume"), checksumFile)
+		t.summaryf("in %s, with checksums in %s\n", units.Count(volumes, "volume"), checksumFile)
 	}
 	if opts.Since != nil {
-		t.printf("leaves out %s that the base has\n", blobTotal(report.Omitted))
+		t.summaryf("leaves out %s that the base has\n", blobTotal(report.Omitted))
 	}
 	for _, platform := range slices.Sorted(maps.Keys(report.Savings)) {
-		t.printf("--platform %s would save %s\n", platform, units.Bytes(report.Savings[platform]))
+		t.summaryf("--platform %s would save %s\n", platform, units.Bytes(report.Savings[platform]))
 	}
 }
 

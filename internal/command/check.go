@@ -199,6 +199,8 @@ func (f *checkFlags) asksForScan(args []string) bool {
 	given.Exclude = nil
 	given.Skip = nil
 	given.Rules = nil
+	given.SiteDomains = nil
+	given.GitServer = ""
 	return len(args) > 0 || !reflect.DeepEqual(given, manifests.Options{})
 }
 
@@ -224,6 +226,6 @@ func (f *checkFlags) printVerdict(t *terminal, report preflight.Report, success 
 		t.printf("problems found: %d; images checked: %d\n", len(report.Problems), report.Checked)
 		return errProblems
 	}
-	t.printf("%s; images checked: %d\n", success, report.Checked)
+	t.summaryf("%s; images checked: %d\n", success, report.Checked)
 	return nil
 }

@@ -22,6 +22,8 @@ KIND is one of:
   auto         whichever of those the node under --root has
   openshift    prints the objects for an OpenShift or OKD 4 cluster: mirror
                rules, and the signatures of its releases (okd is the same)
+  admission    prints a MutatingAdmissionPolicy that moves each new pod's
+               images, for a cluster whose nodes you cannot configure
 
 With --root it changes the files there, and says whether the runtime needs a
 reload or a restart. Without, it prints the files for an empty node.`
@@ -38,7 +40,7 @@ const configExample = `  # on a node; site.json is the output of 'airgap inspect
     oc apply -f -`
 
 // configKinds are the things that config can configure.
-var configKinds = []string{"auto", "containerd", "crio", "k3s", "okd", "openshift", "rke2"}
+var configKinds = []string{"admission", "auto", "containerd", "crio", "k3s", "okd", "openshift", "rke2"}
 
 type configFlags struct {
 	names   mappingFlags
@@ -50,7 +52,8 @@ type configFlags struct {
 	os         string
 	pauseImage string
 
-	cluster rewrite.ClusterOptions
+	cluster    rewrite.ClusterOptions
+	kubernetes string
 }
 
 // configTarget is what every kind of config starts from.
@@ -91,6 +94,7 @@ func (f *configFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.cluster.ICSP, "icsp", false, "openshift: rules for a cluster before 4.13")
 	flags.BoolVar(&f.cluster.NeverContactSource, "never-contact-source", false,
 		"openshift: never fall back on the internet")
+	flags.StringVar(&f.kubernetes, "kubernetes", "", "admission: the cluster's `VERSION`")
 	flags.BoolVar(&f.output.Diff, "diff", false, "print a diff, and write nothing")
 	flags.BoolVar(&f.output.DryRun, "dry-run", false, "say what would change, and write nothing")
 }
@@ -114,10 +118,14 @@ func (f *configFlags) run(cmd *cobra.Command, t *terminal, args []string) error 
 	}
 
 	target := configTarget{kind: kind, mapping: mapping, bundles: bundles}
-	if kind == "openshift" || kind == "okd" {
+	switch kind {
+	case "openshift", "okd":
 		return f.configureCluster(cmd, t, target)
+	case "admission":
+		return f.configureAdmission(cmd, t, target)
+	default:
+		return f.configureNode(cmd, t, target)
 	}
-	return f.configureNode(cmd, t, target)
 }
 
 func parseConfigKind(args []string) (string, error) {

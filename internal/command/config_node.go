@@ -87,7 +87,7 @@ func (f *configFlags) printNodeFile(t *terminal, file rewrite.NodeFile) {
 	case file.Changed && f.output.DryRun:
 		t.printf("would write %s\n", file.Path)
 	case file.Changed:
-		t.printf("wrote %s\n", file.Path)
+		t.summaryf("wrote %s\n", file.Path)
 	}
 }
 

@@ -23,12 +23,16 @@ func (f *configFlags) configureCluster(cmd *cobra.Command, t *terminal, target c
 	if err != nil {
 		return err
 	}
+	printClusterConfig(t, config)
+	return nil
+}
+
+func printClusterConfig(t *terminal, config *rewrite.ClusterConfig) {
 	for _, warning := range config.Warnings {
 		t.warnf("%s", warning)
 	}
 	t.result(clusterReport{Objects: config.Objects})
 	t.write([]byte(config.YAML))
-	return nil
 }
 
 // checkClusterFlags refuses the flags that make no sense for a cluster, and warns of those that have no effect.
@@ -36,7 +40,7 @@ func (f *configFlags) checkClusterFlags(cmd *cobra.Command, t *terminal, kind st
 	for _, name := range []string{"root", "diff", "runtime", "os", "pause-image"} {
 		if cmd.Flags().Changed(name) {
 			return usagef("--%s is for a node, and config %s only prints", name, kind).
-				WithFix("pipe its output to 'oc apply -f -'")
+				WithFix("pipe its output to 'kubectl apply -f -' or 'oc apply -f -'")
 		}
 	}
 	if f.cluster.ICSP && f.cluster.NeverContactSource {

@@ -69,7 +69,7 @@ func (f *extractFlags) writeFiles(ctx context.Context, t *terminal, args []strin
 
 	t.result(report)
 	for _, file := range report.Files {
-		t.printf("%s %s\n", f.outcome(file.Changed), filepath.Join(f.opts.Dir, file.Name))
+		t.summaryf("%s %s\n", f.outcome(file.Changed), filepath.Join(f.opts.Dir, file.Name))
 	}
 	if err == nil && len(report.Files) == 0 {
 		t.notef("note: no files or charts are carried; 'airgap load' is for images")

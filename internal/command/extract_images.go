@@ -53,7 +53,7 @@ func (f *extractFlags) writeArchive(ctx context.Context, t *terminal, args []str
 	for _, image := range report.Skipped {
 		t.warnf("%s is left out, since such a node cannot run it", image)
 	}
-	t.printf("%s %s; images: %d\n", f.outcome(true), opts.Output, len(report.Images))
+	t.summaryf("%s %s; images: %d\n", f.outcome(true), opts.Output, len(report.Images))
 	return nil
 }
 

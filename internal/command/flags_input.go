@@ -39,6 +39,7 @@ func (f *inputFlags) add(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.APIVersions, "api-versions", nil, "`APIS` that charts may find in the cluster")
 	flags.StringVar(&f.Namespace, "namespace", "", "the `NAMESPACE` that charts are installed in")
 	flags.BoolVar(&f.Optional, "optional", false, "add the images of features that are off")
+	flags.StringSliceVar(&f.SiteDomains, "site-domain", nil, "hosts in this `DOMAIN` are in the site")
 	flags.StringArrayVar(&f.Rules, "rules", nil, "`FILE` of rules about where images are named")
 	flags.StringArrayVar(&f.Exclude, "exclude", nil, "leave out the images that match `GLOB`")
 	flags.StringArrayVar(&f.Skip, "skip", nil, "in folders, skip the files that match `GLOB`")

@@ -32,7 +32,7 @@ func (f *mappingFlags) optional() (*ref.Mapping, error) {
 func (f *mappingFlags) required() (*ref.Mapping, error) {
 	if f.registry == "" {
 		return nil, usagef("--registry is required").
-			WithFix("name the site's registry, as in --registry reg.site:5000/k8s")
+			WithFix("name the site's registry, as in --registry reg.site:5000/k8s, or set %s", registryVariable)
 	}
 	mapping, err := ref.NewMapping(f.registry, ref.Layout(f.layout), f.overrides...)
 	if err != nil {

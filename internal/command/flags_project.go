@@ -19,6 +19,9 @@ import (
 // noFile is the value of --config or --lock that turns the file off.
 const noFile = "none"
 
+// registryVariable stands for --registry. The flag goes before it, and it goes before airgap.yaml.
+const registryVariable = "AIRGAP_REGISTRY"
+
 // mappingFlagNames say how images are named in the site. They mean the same to every command that has them.
 var mappingFlagNames = []string{"registry", "layout", "map"}
 
@@ -57,6 +60,10 @@ type projectFlags struct {
 }
 
 func (p *projectFlags) load(t *terminal) error {
+	if registry := os.Getenv(registryVariable); registry != "" && !p.cmd.Flags().Changed("registry") {
+		t.verbosef("using %s for --registry", registryVariable)
+		_ = p.cmd.Flags().Set("registry", registry) // a string takes any value
+	}
 	p.chooseFile(t)
 	settings, err := p.read()
 	if err != nil {
@@ -77,7 +84,7 @@ func (p *projectFlags) load(t *terminal) error {
 	if len(p.replaced) > 0 {
 		t.notef("note: the command line replaces %s of %s", strings.Join(p.replaced, ", "), p.file)
 	}
-	return nil
+	return p.useCarried(t)
 }
 
 // chooseFile takes --config, or else an argument that is named like a file of settings, or else the one in

@@ -52,7 +52,7 @@ func (f *gapFlags) conclude(t *terminal, gaps record.Gaps, err error) error {
 func printGaps(t *terminal, gaps record.Gaps) {
 	listGaps(t, gaps)
 	for _, group := range groupGaps(gaps.Open()) {
-		t.notef("gap: %s", group.text(t.verbose))
+		t.alertf("gap: %s", group.text(t.verbose))
 	}
 }
 
@@ -72,7 +72,7 @@ func repeatGaps(t *terminal, bundles []*mirror.Bundle) {
 	gaps := records.Gaps()
 	listGaps(t, gaps)
 	for _, group := range groupGaps(gaps.Open()) {
-		t.notef("gap: %s (a flag of bundle, rewrite and check)", group.text(t.verbose))
+		t.alertf("gap: %s (a flag of bundle, rewrite and check)", group.text(t.verbose))
 	}
 }
 

@@ -115,7 +115,7 @@ func (r *inventoryReport) count(inventory *mirror.Inventory) {
 }
 
 func (r *inventoryReport) print(t *terminal, file string) {
-	t.printf("%s lists %s, %s and %s (%s)\n", file,
+	t.summaryf("%s lists %s, %s and %s (%s)\n", file,
 		units.Count(r.Repositories, "repository"), units.Count(r.Tags, "tag"),
 		units.Count(r.Blobs, "blob"), units.Bytes(r.Size))
 }

@@ -21,27 +21,27 @@ func loadWordsFor(dryRun bool) loadWords {
 }
 
 func printNeededRepositories(t *terminal, repositories []string) {
-	t.printf("needs these repositories:\n")
+	t.summaryf("needs these repositories:\n")
 	for _, repository := range repositories {
-		t.printf("  %s\n", repository)
+		t.summaryf("  %s\n", repository)
 	}
 }
 
 func printLoaded(t *terminal, report *mirror.LoadReport, words loadWords) {
 	for _, image := range report.Images {
 		if image.Changed {
-			t.printf("%s %s\n", words.loaded, image.Target)
+			t.summaryf("%s %s\n", words.loaded, image.Target)
 		}
 	}
 	for _, chart := range report.Charts {
 		for _, name := range []string{chart.Target, chart.ShortName} {
 			if chart.Changed && name != "" {
-				t.printf("%s the chart oci://%s\n", words.loaded, name)
+				t.summaryf("%s the chart oci://%s\n", words.loaded, name)
 			}
 		}
 	}
 	for _, attachment := range attachmentsLoadedAlone(report) {
-		t.printf("%s the %s %s\n", words.loaded, attachment.Kind, attachment.Target)
+		t.summaryf("%s the %s %s\n", words.loaded, attachment.Kind, attachment.Target)
 	}
 	printMoves(t, words.moved, report.Moved)
 }
@@ -56,16 +56,16 @@ func printLoadTotal(t *terminal, report *mirror.LoadReport, words loadWords, com
 	}
 	if !report.Changed {
 		if complete {
-			t.printf("no change: %s has %s already\n", report.Registry, units.Count(present, "image"))
+			t.summaryf("no change: %s has %s already\n", report.Registry, units.Count(present, "image"))
 		}
 		return
 	}
-	t.printf("%s %s into %s", words.loaded, countLoaded(report), report.Registry)
+	t.summaryf("%s %s into %s", words.loaded, countLoaded(report), report.Registry)
 	hadOtherImages := present > 0 && countChanged(report.Images) > 0
 	if complete && hadOtherImages {
-		t.printf(", which had %d more", present)
+		t.summaryf(", which had %d more", present)
 	}
-	t.printf(": %s %s\n", units.Bytes(report.Uploaded), words.uploaded)
+	t.summaryf(": %s %s\n", units.Bytes(report.Uploaded), words.uploaded)
 }
 
 // countLoaded counts the images. If there is none, it counts what has been loaded without one.

@@ -25,7 +25,7 @@ func (t *terminal) progress(preparing, verb string) (report mirror.Progress, sto
 	meter := &transferMeter{preparing: preparing, verb: verb, began: time.Now()}
 	interval := logEvery
 	show := func(current transferStatus) { t.notef("%s", current.text) }
-	if screen, ok := t.screen(); ok {
+	if screen, ok := t.screen(); ok && !t.quiet {
 		interval = redrawEvery
 		show = func(current transferStatus) { t.setStatus(barLine(current, columns(screen))) }
 	}

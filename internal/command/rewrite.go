@@ -24,6 +24,8 @@ mirrors of the release in --bundle, the CA in --ca-file and the login in
 --pull-authfile. Flux, Argo CD and other installers are pointed at the charts in
 the registry, and at the Git repositories under --git-server.
 
+With no INPUT, it takes those that 'bundle --carry-inputs' has put in --bundle.
+
 --diff alone writes nothing. With --in-place or -o it shows what is written,
 unless you add --dry-run.
 
@@ -88,6 +90,7 @@ func (f *rewriteFlags) run(ctx context.Context, t *terminal, args []string) erro
 		return err
 	}
 	options.AlsoRead = f.otherFiles(ctx)
+	f.output.CopyValues = ctx.Value(usesCarried{}) != nil
 	scanned, err := f.scan(ctx, t, args, options)
 	if err != nil {
 		return err
@@ -205,7 +208,7 @@ func (f *rewriteFlags) print(t *terminal, report *rewrite.Report) {
 	case f.output.Diff:
 		t.write([]byte(report.Diff))
 	case !report.Changed:
-		t.printf("nothing to change\n")
+		t.summaryf("nothing to change\n")
 	default:
 		f.printSummary(t, report)
 	}
@@ -229,9 +232,12 @@ func (f *rewriteFlags) printSummary(t *terminal, report *rewrite.Report) {
 		verb = "wrote"
 	}
 	for _, path := range report.Files {
-		t.printf("%s %s\n", verb, path)
+		t.summaryf("%s %s\n", verb, path)
 	}
 	if len(report.Images) > 0 {
-		t.printf("references moved to %s: %d\n", f.names.registry, len(report.Images))
+		t.summaryf("references moved to %s: %d\n", f.names.registry, len(report.Images))
+	}
+	for _, command := range report.Installs {
+		t.summaryf("to install: %s\n", command)
 	}
 }

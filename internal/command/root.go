@@ -49,6 +49,7 @@ writes them to one file, and points the install at the site's registry.`,
 	root.SetErr(t.err)
 	root.PersistentFlags().BoolVar(&t.json, "json", false, "print the result as one JSON object")
 	root.PersistentFlags().BoolVarP(&t.verbose, "verbose", "v", false, "say more on stderr")
+	root.PersistentFlags().BoolVarP(&t.quiet, "quiet", "q", false, "print no progress, notes or summary")
 	for _, verb := range verbs {
 		root.AddCommand(withProject(t, verb(t)))
 	}

@@ -58,7 +58,7 @@ func execute(ctx context.Context, t *terminal, args []string) outcome {
 	onStart(root, func() { started = true })
 
 	cmd, err := root.ExecuteContextC(ctx)
-	for _, opened := range t.opened {
+	for _, opened := range slices.Backward(t.opened) {
 		_ = opened.Close() // a later run removes what is left
 	}
 	didItsWork := err == nil || errors.Is(err, errGaps)

@@ -34,7 +34,8 @@ A delta applies after its base. Of other bundles, give the oldest first.
 
 Nothing is unpacked, and images have the names that load would give them. It
 listens on loopback unless --listen says otherwise, and logs each request with
-the reason for any that it could not meet.
+the reason for any that it could not meet. Carried downloads are at
+/files/HOST/PATH, and the charts are a Helm repository at /charts.
 
 For a rehearsal on the connected side, --record lists the images that clients
 ask for and the bundles lack, as an input for the next bundle. --pull-through
@@ -93,7 +94,7 @@ func (f *serveFlags) run(ctx context.Context, t *terminal, args []string) error 
 		return err
 	}
 	opts.OnRequest = log.record
-	opts.OnWarn = func(message string) { t.notef("%s", message) }
+	opts.OnWarn = func(message string) { t.alertf("%s", message) }
 	opts.OnReady = func(ready mirror.Serving) { f.printReady(t, ready) }
 	return mirror.Serve(ctx, bundles, opts)
 }

@@ -51,6 +51,6 @@ func printMiss(t *terminal, miss mirror.Miss) {
 	case miss.Allowed:
 		t.notef("the bundles lack %s; fetching it", miss.Image)
 	default:
-		t.notef("the bundles lack %s, and no --pull-through matches it", miss.Image)
+		t.alertf("the bundles lack %s, and no --pull-through matches it", miss.Image)
 	}
 }

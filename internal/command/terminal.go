@@ -30,6 +30,7 @@ type terminal struct {
 	out, err io.Writer
 	json     bool
 	verbose  bool
+	quiet    bool
 	// serving is set once a server listens. A signal is then the usual way to end it, and no failure.
 	serving atomic.Bool
 
@@ -51,6 +52,13 @@ func (t *terminal) printf(format string, args ...any) {
 	t.write([]byte(printable(fmt.Sprintf(format, args...))))
 }
 
+// summaryf is printf for what only says that all went well, which --quiet leaves out.
+func (t *terminal) summaryf(format string, args ...any) {
+	if !t.quiet {
+		t.printf(format, args...)
+	}
+}
+
 // write is printf for a file's contents, which must pass unchanged.
 func (t *terminal) write(data []byte) {
 	if t.json || t.writeErr != nil {
@@ -65,7 +73,7 @@ func (t *terminal) warnf(format string, args ...any) {
 	t.mu.Lock()
 	t.warnings = append(t.warnings, message)
 	t.mu.Unlock()
-	t.notef("warning: %s", message)
+	t.alertf("warning: %s", message)
 }
 
 // warn is warnf for a warning that has a fix: t.warn(hint.Errorf("cause").WithFix("fix")).
@@ -73,8 +81,15 @@ func (t *terminal) warn(warning error) {
 	t.warnf("%s", hint.Text(warning))
 }
 
-// notef prints a message on stderr, in place of any progress bar.
+// notef is alertf for what --quiet leaves out.
 func (t *terminal) notef(format string, args ...any) {
+	if !t.quiet {
+		t.alertf(format, args...)
+	}
+}
+
+// alertf prints a message on stderr, in place of any progress bar.
+func (t *terminal) alertf(format string, args ...any) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.drawStatus("")
@@ -93,13 +108,13 @@ func (t *terminal) verbosef(format string, args ...any) {
 func (t *terminal) finish(err error) error {
 	messages := errorMessages(err)
 	for _, message := range messages {
-		t.notef("error: %s", message)
+		t.alertf("error: %s", message)
 	}
 	if t.json {
 		t.writeErr = t.printJSON(messages)
 	}
 	if t.writeErr != nil {
-		t.notef("error: cannot write the result: %s", t.writeErr)
+		t.alertf("error: cannot write the result: %s", t.writeErr)
 	}
 	return t.writeErr
 }

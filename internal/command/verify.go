@@ -60,7 +60,7 @@ func (f *verifyFlags) run(ctx context.Context, t *terminal, args []string) error
 		return err
 	}
 	for _, bundle := range bundles {
-		t.printf("%s is whole: %s, %s\n", bundle.Name, contents(bundle.Record), units.Bytes(bundle.Size))
+		t.summaryf("%s is whole: %s, %s\n", bundle.Name, contents(bundle.Record), units.Bytes(bundle.Size))
 		printSigner(t, bundle, signed)
 	}
 	if report.ReliesOn != nil {
@@ -70,7 +70,7 @@ func (f *verifyFlags) run(ctx context.Context, t *terminal, args []string) error
 }
 
 func printReliance(t *terminal, omitted []record.Omitted) {
-	t.printf("as a delta, it relies on %s of its base; load and extract need those\n", blobTotal(omitted))
+	t.summaryf("as a delta, it relies on %s of its base; load and extract need those\n", blobTotal(omitted))
 	for _, blob := range omitted {
 		t.verbosef("relies on %s %s", blob.Digest, blob.Source+blob.Path)
 	}

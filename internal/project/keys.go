@@ -48,6 +48,8 @@ var keys = map[string]key{
 	"rules":            {flag: "rules", shape: list, locate: locatePath},
 	"excludes":         {flag: "exclude", shape: list},
 	"acceptGaps":       {flag: "accept-gap", shape: list},
+	"siteDomains":      {flag: "site-domain", shape: list},
+	"carryInputs":      {flag: "carry-inputs", shape: boolean},
 	"skip":             {flag: "skip", shape: list},
 	"platforms":        {flag: "platform", shape: list, check: parsedBy(record.ParsePlatform)},
 	"sparse":           {flag: "sparse", shape: boolean},
