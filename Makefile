@@ -13,8 +13,10 @@ LDFLAGS = -s -w -X github.com/airgap-tools/airgap/internal/command.commit=$(COMM
 build:
 	CGO_ENABLED=0 go build -trimpath -ldflags "$(LDFLAGS)" -o bin/airgap ./cmd/airgap
 
-demo: build
-	go run ./examples/demo bin/airgap
+demo:
+	@echo "Compiling airgap. The first time, that takes a few minutes."
+	@$(MAKE) --no-print-directory --silent build
+	@go run ./examples/demo bin/airgap
 
 test:
 	go test $(TESTFLAGS) ./...

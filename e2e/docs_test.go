@@ -59,6 +59,16 @@ sed -i 's,https://charts\.example,https://charts.example,' apps/shop.yaml
   cat saved.tar
 }
 `
+	// publishPlatformCharts makes the charts of a platform out of the example's, and moves the rest to a folder.
+	publishPlatformCharts = `for chart in ingress@1.0.0 ingress@1.1.0 certificates@1.0.0 monitoring@1.0.0; do
+  sed -i "s/^name:.*/name: ${chart%@*}/" shop/Chart.yaml
+  helm package shop --version "${chart#*@}" -d served/stable
+done
+helm repo index served/stable
+mkdir platform
+mv airgap.yaml kubeadm.yaml config.toml manifests values platform
+cd platform
+`
 	fromInternet       = `--source-mirror "*=$internet"`
 	loadAndWriteValues = `airgap load site.tar --registry reg.site:5000/k8s
 airgap rewrite shop --registry reg.site:5000/k8s >moved.yaml
@@ -90,11 +100,14 @@ var pages = map[string]staging{
 		before:   publishShop,
 		replace:  []string{"scan helmfile", "scan ../helmfile"},
 	},
-	"docs/k3s-rke2.md":    {},
-	"docs/talos.md":       {},
-	"docs/kubespray.md":   {},
-	"docs/scripts.md":     {},
-	"docs/other-tools.md": {},
+	"docs/k3s-rke2.md":       {},
+	"docs/talos.md":          {},
+	"docs/kubespray.md":      {},
+	"docs/scripts.md":        {},
+	"docs/other-tools.md":    {},
+	"docs/internet.md":       {},
+	"docs/admission.md":      {examples: siteExample, before: firstTrip + "kubectl() { :; }\n"},
+	"docs/whole-platform.md": {examples: []string{"helm", "platform"}, before: publishPlatformCharts},
 	"docs/serve.md": {
 		examples: siteExample,
 		before:   firstTrip + "airgap bundle --image alpine:3 --since site.tar -o update.tar\n",

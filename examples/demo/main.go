@@ -1,10 +1,12 @@
-// Command demo takes examples/site across an air gap. Both registries are real distribution registries
+// Command demo takes examples/platform and a chart across an air gap. Both registries are real distribution registries
 // on loopback; the images in them are small stand-ins.
 //
 // Usage, from the top of the source tree: go run ./examples/demo bin/airgap
 package main
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -16,8 +18,9 @@ import (
 )
 
 const (
-	release = "quay.io/openshift-release-dev/ocp-release:4.7.0-x86_64"
-	inputs  = "kubeadm.yaml crio.conf manifests/"
+	inputs = "kubeadm.yaml config.toml manifests/ shop/"
+	// exitGaps is the exit code of a command that has done its work, and has found a gap.
+	exitGaps = 3
 )
 
 func main() {
@@ -46,11 +49,12 @@ func run(binary string) error {
 		return err
 	}
 	defer os.RemoveAll(folder)
-	if err := os.CopyFS(folder, os.DirFS(filepath.Join("examples", "site"))); err != nil {
-		return err
+	for _, example := range []string{"platform", "helm"} {
+		if err := os.CopyFS(folder, os.DirFS(filepath.Join("examples", example))); err != nil {
+			return err
+		}
 	}
-	fmt.Println("The images in this demo are small stand-ins under the real names, and the")
-	fmt.Println("release payload is synthetic, so bundle will warn that it has no signature.")
+	fmt.Println("The images in this demo are small stand-ins under the real names.")
 	fmt.Println("Two registries on loopback play the internet and the site.")
 
 	d := demo{airgap: airgap, folder: folder}
@@ -74,11 +78,28 @@ func (d demo) onConnectedHost() error {
 		return err
 	}
 	printHeading("On the connected host")
-	return d.show(
-		"scan "+inputs+" --why",
-		"bundle "+inputs+" --release "+release+" -o site.tar --source-mirror *="+internet.Host,
-		"verify site.tar",
-	)
+	if err := d.show("scan " + inputs + " --why"); !hasGaps(err) {
+		return errors.Join(errors.New("the scan should have found a gap"), err)
+	}
+	printHeading("That gap would have cost a second trip. The issuer now gets the site's own server.")
+	if err := d.replace("manifests/issuer.yaml", "acme-v02.api.letsencrypt.org", "ca.site.internal/acme"); err != nil {
+		return err
+	}
+	return d.show("bundle " + inputs + " -o site.tar --source-mirror *=" + internet.Host)
+}
+
+func hasGaps(err error) bool {
+	exit, hasExited := errors.AsType[*exec.ExitError](err)
+	return hasExited && exit.ExitCode() == exitGaps
+}
+
+func (d demo) replace(file, old, replacement string) error {
+	path := filepath.Join(d.folder, file)
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, bytes.ReplaceAll(content, []byte(old), []byte(replacement)), 0o644)
 }
 
 func (d demo) insideSite() error {
@@ -91,15 +112,15 @@ func (d demo) insideSite() error {
 	printHeading("Inside the site: the other registry has stopped")
 	return d.show(
 		"load site.tar"+registry,
-		"rewrite "+inputs+registry+" --bundle site.tar --diff",
-		"rewrite "+inputs+registry+" --in-place",
+		"rewrite kubeadm.yaml config.toml"+registry+" --diff",
+		"rewrite "+inputs+registry+" --bundle site.tar --in-place",
 		"check "+inputs+registry+" --deep",
 	)
 }
 
-// seed fills a registry with a stand-in for each image of the example, and a payload of three members.
+// seed fills a registry with a stand-in for each image of the example.
 func (d demo) seed(internet *registrytest.Registry) error {
-	names, err := d.command("scan " + inputs).Output()
+	names, err := d.command("scan --keep-going " + inputs).Output()
 	if err != nil {
 		return err
 	}
@@ -109,12 +130,7 @@ func (d demo) seed(internet *registrytest.Registry) error {
 			return err
 		}
 	}
-	_, _, err = internet.SeedRelease(release, registrytest.Release{
-		Version: "4.7.0",
-		Content: "quay.io/openshift-release-dev/ocp-v4.0-art-dev",
-		Members: []string{"cli", "etcd", "pod"},
-	})
-	return err
+	return nil
 }
 
 func (d demo) command(line string) *exec.Cmd {
