@@ -16,6 +16,10 @@ import (
 func Format() source.Format { return source.Format{Object: read} }
 
 func read(file *source.File, root *yamldoc.Node, out *source.Found) bool {
+	// A file may hold thousands of objects, and its text must not be searched for each.
+	if root.Get("apiVersion") != nil {
+		return false
+	}
 	if !strings.Contains(file.Text, "chart_ref") && !strings.Contains(file.Text, "helm_repository") {
 		return false
 	}
