@@ -25,35 +25,42 @@ const (
 
 // addCatalogs gives each name to the newest bundle's catalog, so that a cluster moves on to its next version's.
 func (c *ClusterConfig) addCatalogs(options ClusterOptions) {
-	taken := map[string]bool{}
-	isFree := func(object record.CatalogSource) bool {
-		key := object.Namespace + "/" + object.Name
-		wasFree := !taken[key]
-		taken[key] = true
-		return wasFree
-	}
+	taken := takenNames{}
 	var builtIns []string
 	for _, image := range options.Bundles.Catalogs() {
 		name := siteName(options.Mapping, image)
-		for _, object := range image.Catalog.Sources {
-			if !isFree(object) {
-				continue
-			}
+		for _, object := range taken.claim(image.Catalog.Sources) {
 			c.addCatalogSource(object, name)
 			if object.BuiltIn {
 				builtIns = append(builtIns, object.Name)
 			}
 		}
-		for _, object := range image.Catalog.ClusterCatalogs {
-			if !options.ICSP && isFree(object) {
-				c.addClusterCatalog(object, name)
-			}
+		if options.ICSP {
+			continue // a cluster that old has no ClusterCatalog
+		}
+		for _, object := range taken.claim(image.Catalog.ClusterCatalogs) {
+			c.addClusterCatalog(object, name)
 		}
 	}
 	if len(builtIns) > 0 {
 		c.warn("OpenShift puts back its own "+strings.Join(builtIns, " and ")+" until its built-in catalogs are off",
 			"before you apply this for the first time, run: "+disableBuiltIns)
 	}
+}
+
+// takenNames are NAMESPACE/NAME. A ClusterCatalog has no namespace.
+type takenNames map[string]bool
+
+// claim returns the objects whose names were still free.
+func (taken takenNames) claim(objects []record.CatalogSource) []record.CatalogSource {
+	var free []record.CatalogSource
+	for _, object := range objects {
+		if key := object.Namespace + "/" + object.Name; !taken[key] {
+			taken[key] = true
+			free = append(free, object)
+		}
+	}
+	return free
 }
 
 // siteName has a tag if the image has one, and else the digest that it has in the site.

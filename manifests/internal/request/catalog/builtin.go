@@ -102,5 +102,8 @@ func fixForSource(source string) string {
 		return "add the cluster's release with --release, or name " + builtInHost + "/" + known.repository +
 			":v4.N in an ImageSetConfiguration"
 	}
+	if source == "" {
+		return "name its CatalogSource as its source, and add that to the inputs"
+	}
 	return "add the CatalogSource " + source + " to the inputs"
 }

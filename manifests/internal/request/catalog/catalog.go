@@ -11,10 +11,11 @@ import (
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// The API groups of OLM, and of its successor.
+// The API groups of OLM, of its successor, and of the policies that make Subscriptions in a fleet of clusters.
 const (
 	classicGroup = "operators.coreos.com"
 	v1Group      = "olm.operatorframework.io"
+	policyGroup  = "policy.open-cluster-management.io"
 )
 
 // Entry is a catalog in an ImageSetConfiguration.
@@ -72,7 +73,9 @@ func (r *request) Resolve(ctx context.Context, env *source.Env, out *source.Foun
 	for _, object := range env.SoFar.Objects {
 		switch {
 		case object.Is(classicGroup, "Subscription"):
-			s.subscribe(ctx, object)
+			s.subscribe(ctx, object, object.Node.Get("spec"))
+		case object.Is(policyGroup, "OperatorPolicy") && object.Node.Text("spec", "complianceType") != "mustnothave":
+			s.subscribe(ctx, object, object.Node.Get("spec", "subscription"))
 		case object.Is(v1Group, "ClusterExtension"):
 			s.extend(ctx, object)
 		}

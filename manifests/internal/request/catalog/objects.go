@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/olm"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -34,8 +35,7 @@ func (s *selection) declare(object *source.Object) {
 	t.objects = append(t.objects, object)
 }
 
-func (s *selection) subscribe(ctx context.Context, object *source.Object) {
-	spec := object.Node.Get("spec")
+func (s *selection) subscribe(ctx context.Context, object *source.Object, spec *yamldoc.Node) {
 	wanted := olm.Subscription{
 		Package:     spec.Text("name"),
 		Channel:     spec.Text("channel"),
