@@ -36,6 +36,7 @@ bench: build
 fuzz:
 	go test -run '^$$' -fuzz FuzzLocator -fuzztime 1m -fuzzminimizetime 10x ./internal/yamldoc
 	go test -run '^$$' -fuzz FuzzReader -fuzztime 1m -fuzzminimizetime 10x ./mirror/internal/archive
+	go test -run '^$$' -fuzz FuzzApply -fuzztime 1m -fuzzminimizetime 10x ./mirror/internal/delta
 	go test -run '^$$' -fuzz FuzzContent -fuzztime 1m -fuzzminimizetime 10x ./mirror/internal/archive
 
 to = $(DESTDIR)$(PREFIX)

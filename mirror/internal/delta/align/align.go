@@ -1,0 +1,168 @@
+// Package align finds where the parts of a new file lie in an old one, although some of their bytes have changed.
+// Only the sender does this, so it is no part of the format.
+package align
+
+import (
+	"iter"
+
+	"github.com/airgap-tools/airgap/mirror/internal/delta/predict"
+)
+
+// Copy says that Length bytes at To in the new file are much like those at From in the old one.
+type Copy struct{ From, To, Length int }
+
+const (
+	// minGain is how many more bytes another place must have in common, to be worth the change to it.
+	minGain = 12
+	// trialLength is how far two places are compared to choose between them.
+	trialLength = 256
+	// A byte that is alike scores one, and one that is not costs penalty.
+	penalty = 1
+	// patience is how far the score may fall below its best before an extension ends.
+	patience = 96
+)
+
+// aligner goes through the new file. It keeps to one shift until it sees a better one.
+type aligner struct {
+	old, new []byte
+	index    *index
+	// The copy in hand starts at start. shift leads from a position in the new file to that in the old.
+	start, shift int
+}
+
+// Copies returns them in the order of the new file. They do not overlap there.
+func Copies(old, new []byte) iter.Seq[Copy] {
+	return func(yield func(Copy) bool) {
+		a := &aligner{old: old, new: new, index: newIndex(old)}
+		for at := 0; at+keyLength <= len(new); at++ {
+			if same := a.commonLength(at, a.shift); same >= keyLength {
+				at += same - 1
+				continue
+			}
+			shift, isBetter := a.betterShift(at)
+			if !isBetter {
+				continue
+			}
+			if ended := a.change(at, shift); ended.Length > 0 && !yield(ended) {
+				return
+			}
+			at += max(a.commonLength(at, shift)-1, 0)
+		}
+		if last := a.copyUpTo(a.endOfCopy(len(new))); last.Length > 0 {
+			yield(last)
+		}
+	}
+}
+
+func (a *aligner) commonLength(at, shift int) int {
+	if at+shift < 0 || at+shift >= len(a.old) {
+		return 0
+	}
+	return predict.CommonLength(a.new[at:], a.old[at+shift:])
+}
+
+// score says whether a byte is alike. In a table whose addresses have all moved, it differs as much as that of
+// the entry before.
+func (a *aligner) score(at, shift int) int {
+	from := at + shift
+	if from < 0 || from >= len(a.old) {
+		return -patience
+	}
+	difference := a.new[at] - a.old[from]
+	if difference == 0 || min(at, from) >= 8 && difference == a.new[at-8]-a.old[from-8] {
+		return 1
+	}
+	return -penalty
+}
+
+// reach returns the best score of the bytes from a position on, and their number.
+func (a *aligner) reach(at, shift int) (best, length int) {
+	score := 0
+	for i := at; i < min(at+trialLength, len(a.new)) && score > best-minGain; i++ {
+		if score += a.score(i, shift); score > best {
+			best = score
+			length = i + 1 - at
+		}
+	}
+	return best, length
+}
+
+func (a *aligner) scoreOf(start, end, shift int) int {
+	score := 0
+	for at := start; at < end; at++ {
+		score += max(a.score(at, shift), -penalty)
+	}
+	return score
+}
+
+// betterShift looks among the places that have the same bytes as a position.
+func (a *aligner) betterShift(at int) (shift int, isBetter bool) {
+	var best, length int
+	for from := range a.index.places(a.new[at:]) {
+		score, reached := a.reach(at, from-at)
+		isNearer := abs(from-at-a.shift) < abs(shift-a.shift)
+		if score > best || score == best && isNearer {
+			best, length, shift = score, reached, from-at
+		}
+	}
+	// The bytes that the copy in hand would not have are literals, which score nothing.
+	return shift, best >= minGain && best-max(a.scoreOf(at, at+length, a.shift), 0) >= minGain
+}
+
+func abs(n int) int { return max(n, -n) }
+
+// change goes on with another shift, which fits at a position. It returns the copy that ends.
+func (a *aligner) change(at, shift int) Copy {
+	end := a.endOfCopy(at)
+	start := a.startOfCopy(at, shift)
+	if start < end {
+		end = a.bestBorder(start, end, shift)
+		start = end
+	}
+	ended := a.copyUpTo(end)
+	a.start = start
+	a.shift = shift
+	return ended
+}
+
+func (a *aligner) copyUpTo(end int) Copy {
+	return Copy{From: a.start + a.shift, To: a.start, Length: end - a.start}
+}
+
+// endOfCopy returns the end that gives the copy in hand its best score.
+func (a *aligner) endOfCopy(limit int) int {
+	end := a.start
+	var score, best int
+	for at := a.start; at < min(limit, len(a.old)-a.shift); at++ {
+		if score += a.score(at, a.shift); score > best {
+			best = score
+			end = at + 1
+		}
+	}
+	return end
+}
+
+func (a *aligner) startOfCopy(at, shift int) int {
+	start := at
+	var score, best int
+	for at--; at >= max(a.start, -shift) && score > best-patience; at-- {
+		if score += a.score(at, shift); score > best {
+			best = score
+			start = at
+		}
+	}
+	return start
+}
+
+// bestBorder divides the bytes that suit both the copy in hand and the next.
+func (a *aligner) bestBorder(start, end, shift int) int {
+	border := start
+	var lead, best int
+	for at := start; at < end; at++ {
+		if lead += a.score(at, a.shift) - a.score(at, shift); lead > best {
+			best = lead
+			border = at + 1
+		}
+	}
+	return border
+}
