@@ -7,6 +7,7 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/mirror/internal/archive"
 	"github.com/airgap-tools/airgap/mirror/internal/pack"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
@@ -15,6 +16,7 @@ import (
 type Base struct {
 	content     pack.Base
 	inventories []*Inventory
+	bundles     []string                   // those that can be opened again
 	files       []string                   // that it was read from, each volume included
 	manifests   []map[digest.Digest][]byte // of each bundle
 }
@@ -40,6 +42,9 @@ func (b *Base) add(path string) error {
 		return b.addInventory(path, data)
 	}
 	defer bundle.Close()
+	if bundle.archive.Seekable() {
+		b.bundles = append(b.bundles, path)
+	}
 	b.files = append(b.files, bundle.archive.Volumes()...)
 	b.manifests = append(b.manifests, bundle.archive.RawManifests())
 	return b.content.AddBundle(context.Background(), bundle.archive)
@@ -59,6 +64,22 @@ func (b *Base) addInventory(path string, data []byte) error {
 		}
 	}
 	return nil
+}
+
+// open gives the base the bytes of its bundles, until done is called.
+func (b *Base) open() (done func()) {
+	for _, path := range b.bundles {
+		// It has been read before. If it is gone now, the source still has the layers.
+		if bundle, err := archive.Open(path); err == nil {
+			b.content.Bundles = append(b.content.Bundles, bundle)
+		}
+	}
+	return func() {
+		for _, bundle := range b.content.Bundles {
+			_ = bundle.Close() // it was only read
+		}
+		b.content.Bundles = nil
+	}
 }
 
 // Records returns the records of the bundles in the base. A nil Base has none.

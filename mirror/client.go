@@ -34,8 +34,8 @@ type ClientOptions struct {
 	PlainHTTP         bool     // allow HTTP where HTTPS does not answer; on loopback it always is
 	// SourceMirrors are HOST=R, to fetch HOST's images from R/PATH, or *=R, to fetch any from R/HOST/PATH.
 	SourceMirrors []string
-	// CacheDir is a folder of airgap's own, for the manifests that have been pulled and the addresses of unfinished
-	// uploads. With "", a run keeps nothing for the next.
+	// CacheDir is a folder of airgap's own, for the manifests that have been pulled, patched layers and the addresses
+	// of unfinished uploads. With "", a run keeps nothing for the next.
 	CacheDir string
 
 	Jobs     int           // requests in flight to one registry
@@ -52,6 +52,7 @@ type Client struct {
 	registry *registry.Client
 	mirrors  remote.Mirrors
 	source   *remote.Source
+	cache    cache.Dir
 }
 
 // NewClient reads the files that the options name. It contacts nothing.
@@ -81,7 +82,7 @@ func NewClient(opts ClientOptions) (*Client, error) {
 	}
 	source := remote.NewSource(client, mirrors)
 	source.KeepIn(cache.Dir(opts.CacheDir))
-	return &Client{registry: client, mirrors: mirrors, source: source}, nil
+	return &Client{registry: client, mirrors: mirrors, source: source, cache: cache.Dir(opts.CacheDir)}, nil
 }
 
 // Redirected reports whether a source mirror stands in for an image's registry.

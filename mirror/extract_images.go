@@ -50,6 +50,9 @@ func ExtractImages(ctx context.Context, bundles []*Bundle, opts ExtractImagesOpt
 	if err := errors.Join(set.BadVolumes(), output.Check(opts.Inputs)); err != nil {
 		return nil, err
 	}
+	if err := set.RebuildAll(ctx); err != nil {
+		return nil, err
+	}
 	plan, err := preload.New(ctx, set, preload.Choice{Only: opts.Only, Platform: opts.Platform, Mapping: opts.Mapping})
 	if err != nil {
 		return nil, err

@@ -132,6 +132,9 @@ func servableSource(ctx context.Context, bundles store.Set, mapping *ref.Mapping
 	if err := errors.Join(faults...); err != nil {
 		return nil, err
 	}
+	if err := bundles.RebuildAll(ctx); err != nil {
+		return nil, err
+	}
 	source, err := store.NewSource(bundles, mapping)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/airgap-tools/airgap/internal/cache"
 	"github.com/airgap-tools/airgap/internal/local"
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/withheld"
@@ -46,6 +47,7 @@ type WriteOptions struct {
 	Sparse       bool              // leave out the other platforms' blobs, and keep every index as it is
 	NoSignatures bool
 	Since        *Base // leave out the blobs that the site has
+	Patch        bool  // with Since: send each changed layer as its difference from an older one
 	Split        int64 // the most bytes in one volume; 0 writes one file
 
 	Key      crypto.Signer // signs the bundle
@@ -86,6 +88,7 @@ func Write(ctx context.Context, client *Client, opts WriteOptions) (*WriteReport
 	if err := opts.Check(); err != nil {
 		return nil, err
 	}
+	opts.Patch = opts.Patch && opts.Since != nil
 	if opts.DryRun {
 		opts.Output = cmp.Or(opts.Output, DefaultOutput)
 	}
@@ -98,7 +101,11 @@ func Write(ctx context.Context, client *Client, opts WriteOptions) (*WriteReport
 		return nil, err
 	}
 	defer archives.Close()
-	result, err := pack.Write(ctx, client.source, client.registry, opts.contents(), opts.packOptions(archives))
+	if opts.Patch {
+		defer opts.Since.open()()
+	}
+	packing := opts.packOptions(archives, client.cache)
+	result, err := pack.Write(ctx, client.source, client.registry, opts.contents(), packing)
 	if result == nil {
 		return nil, err
 	}
@@ -157,13 +164,15 @@ func (o WriteOptions) contents() pack.Contents {
 	return contents
 }
 
-func (o WriteOptions) packOptions(archives local.Set) pack.Options {
+func (o WriteOptions) packOptions(archives local.Set, kept cache.Dir) pack.Options {
 	opts := pack.Options{
 		Selection: pack.Selection{Platforms: o.Platforms, Sparse: o.Sparse, NoSignatures: o.NoSignatures},
 		Output:    o.Output,
 		Split:     o.Split,
+		Patch:     o.Patch,
 		Key:       o.Key,
 		Archives:  archives,
+		Cache:     kept,
 		KeepGoing: o.KeepGoing,
 		Strict:    o.Strict,
 		DryRun:    o.DryRun,

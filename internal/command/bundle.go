@@ -61,6 +61,7 @@ func (f *writeFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.opts.KeepGoing, "keep-going", false, "bundle what can be had, and record the rest")
 	flags.BoolVar(&f.opts.Strict, "strict", false, "fail on a gap, or a likely image that does not exist")
 	flags.StringArrayVar(&f.since, "since", nil, "omit the blobs of `BASE`, a bundle or inventory")
+	flags.BoolVar(&f.opts.Patch, "patch", false, "with --since, send only what has changed in each layer")
 	flags.StringVar(&f.split, "split", "", "write volumes of `SIZE`: 4GB, fat32, dvd")
 	flags.StringArrayVar(&f.files, "file", nil, "carry a `PATH` or URL; add @sha256:HEX to check")
 	flags.BoolVar(&f.carriesInputs, "carry-inputs", false, "carry the inputs, for rewrite and check in the site")
@@ -107,6 +108,8 @@ func (f *writeFlags) check(cmd *cobra.Command) error {
 	case f.opts.Output == "-":
 		return usagef("a bundle is written in place, so it cannot go to a pipe").
 			WithFix("name a file, as in -o site.tar")
+	case f.opts.Patch && len(f.since) == 0:
+		return usagef("--patch needs --since").WithFix("name the bundle or the inventory of what the site has")
 	case f.opts.Sparse && len(f.platforms) == 0:
 		return usagef("--sparse needs --platform")
 	case f.opts.NoSignatures && f.signatureStore != "":

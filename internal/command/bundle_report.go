@@ -2,6 +2,7 @@ package command
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -31,9 +32,25 @@ func printWriteReport(t *terminal, report *mirror.WriteReport, opts mirror.Write
 	if opts.Since != nil {
 		t.summaryf("leaves out %s that the base has\n", blobTotal(report.Omitted))
 	}
+	if len(report.Patches) > 0 {
+		t.summaryf("%s\n", patchTotal(report.Patches))
+	}
+	if opts.Patch && opts.DryRun {
+		t.summaryf("that size is an upper bound, since a dry run makes no patch\n")
+	}
 	for _, platform := range slices.Sorted(maps.Keys(report.Savings)) {
 		t.summaryf("--platform %s would save %s\n", platform, units.Bytes(report.Savings[platform]))
 	}
+}
+
+func patchTotal(patches []record.Patch) string {
+	var layers, size int64
+	for _, patch := range patches {
+		layers += patch.LayerSize
+		size += patch.Size
+	}
+	return fmt.Sprintf("patches of %s stand in for %s of %s",
+		units.Bytes(size), units.Count(len(patches), "layer"), units.Bytes(layers))
 }
 
 // contents counts what a record lists: "3 images, 1 chart".

@@ -50,6 +50,9 @@ func printRecordedImage(t *terminal, image record.Image) {
 		t.printf("  was %s\n", image.SourceDigest)
 	}
 	t.printf("  %s, %s\n", units.Bytes(image.Size), cmp.Or(record.JoinPlatforms(image.Platforms), "an artifact"))
+	if image.Saved > 0 {
+		t.printf("  patches save %s\n", units.Bytes(image.Saved))
+	}
 	if without := sparsePlatforms(image); len(without) > 0 {
 		t.printf("  sparse: without %s\n", record.JoinPlatforms(without))
 	}
@@ -111,6 +114,9 @@ func printSummary(t *terminal, bundle *mirror.Bundle) {
 	}
 	if rec.Omitted != nil {
 		t.printf("a delta: relies on %s of its base\n", blobTotal(rec.Omitted))
+	}
+	if rec.Patches != nil {
+		t.printf("%s\n", patchTotal(rec.Patches))
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 const (
 	FeatureDelta  = "delta"
 	FeatureSparse = "sparse"
+	FeaturePatch  = "patch"
 	// FeatureChartNames is for charts that need their sources' names: those with signatures, or with one short name.
 	FeatureChartNames = "chart-names"
 )
@@ -62,7 +63,7 @@ func checkFormat(data []byte) error {
 			WithFix(upgradeFix)
 	}
 	for _, feature := range stated.Requires {
-		if !slices.Contains([]string{FeatureDelta, FeatureSparse, FeatureChartNames}, feature) {
+		if !slices.Contains([]string{FeatureDelta, FeatureSparse, FeaturePatch, FeatureChartNames}, feature) {
 			return hint.Errorf("%w: it uses the feature %q", ErrNewer, feature).WithFix(upgradeFix)
 		}
 	}
@@ -110,6 +111,9 @@ func (r *Record) digests() []string {
 	}
 	for _, blob := range r.Omitted {
 		digests = append(digests, blob.Digest)
+	}
+	for _, patch := range r.Patches {
+		digests = append(digests, patch.Digest, patch.Base, patch.Layer)
 	}
 	return digests
 }

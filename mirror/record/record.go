@@ -37,6 +37,8 @@ type Record struct {
 	Follows []string `json:"follows,omitempty"`
 	// Omitted are the blobs that a delta leaves out because its base has them.
 	Omitted []Omitted `json:"omitted,omitempty"`
+	// Patches stand in for further blobs. Their bases are among the Omitted.
+	Patches []Patch `json:"patches,omitempty"`
 
 	builtIndex atomic.Value // an *index
 }
@@ -68,6 +70,8 @@ type Image struct {
 	MediaType    string     `json:"mediaType"`
 	Size         int64      `json:"size"`                // of the manifests and blobs that the image is made of
 	Platforms    []Platform `json:"platforms,omitempty"` // those that can be pulled; none for an artifact
+	// Saved is by how many bytes its patches are smaller than their blobs.
+	Saved int64 `json:"saved,omitempty"`
 	// Sparse are the children of the index whose manifests are in the bundle and whose blobs are not.
 	Sparse      []Sparse     `json:"sparse,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
@@ -98,6 +102,16 @@ type Omitted struct {
 	Size   int64  `json:"size"`
 	Source string `json:"source,omitempty"` // a source repository, HOST/PATH, of the base bundle
 	Path   string `json:"path,omitempty"`   // a repository in the site's registry, from an inventory
+}
+
+// Patch is a blob that makes a layer out of an older one.
+type Patch struct {
+	Digest string `json:"digest"`
+	Size   int64  `json:"size"`
+	// Base is the digest of the older layer.
+	Base      string `json:"base"`
+	Layer     string `json:"layer"`
+	LayerSize int64  `json:"layerSize"`
 }
 
 // Absent is a need that the bundle does not meet.

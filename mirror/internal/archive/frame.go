@@ -124,7 +124,7 @@ func (r *Reader) checkPadding(entries []Entry) error {
 
 // followsPlan reports whether any byte can be read at the offset that the head gives it.
 func (r *Reader) followsPlan() bool {
-	return r.Seekable() && !r.repacked && r.BadVolumes == nil
+	return r.stream == nil && !r.repacked && r.BadVolumes == nil
 }
 
 func (r *Reader) headerIntact(entry Entry) bool {

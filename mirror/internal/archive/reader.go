@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/airgap-tools/airgap/internal/oci"
+	"github.com/airgap-tools/airgap/internal/scratch"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
@@ -36,10 +37,16 @@ type Reader struct {
 	trusted   bool                  // CheckSignature has passed
 	repacked  bool                  // the offsets come from the tar's headers, and not from the plan
 	closer    io.Closer
+
+	kept      sync.Map // of keptBlob, by digest
+	scratch   scratch.Space
+	isSpooled bool
 }
 
 // Close closes the files that Open opened.
 func (r *Reader) Close() error {
+	r.kept.Clear()
+	r.scratch.Close()
 	if r.closer == nil {
 		return nil
 	}
@@ -47,7 +54,7 @@ func (r *Reader) Close() error {
 }
 
 // Seekable reports whether Open can give any blob at any time.
-func (r *Reader) Seekable() bool { return r.stream == nil }
+func (r *Reader) Seekable() bool { return r.stream == nil || r.isSpooled }
 
 func (r *Reader) isSplit() bool { return r.volumes != nil && r.volumes.isSplit() }
 
@@ -68,6 +75,9 @@ func (r *Reader) volumeCount() int { return min(r.volumes.count(r.Size), MaxVolu
 
 // Entry returns what the table of contents says of a manifest or a blob.
 func (r *Reader) Entry(d digest.Digest) (Entry, bool) {
+	if kept, isKept := r.keptBlob(d); isKept {
+		return Entry{Kind: Blob, Digest: d, Size: kept.size, Offset: keptOffset}, true
+	}
 	i, ok := r.byDigest[d]
 	if !ok {
 		return Entry{}, false
@@ -133,10 +143,16 @@ func (r *Reader) Open(d digest.Digest) (*Content, error) {
 	if !ok {
 		return nil, r.lost(d)
 	}
+	if kept, isKept := r.keptBlob(d); isKept {
+		if kept.damage != nil {
+			return nil, kept.damage
+		}
+		return r.content(entry, bytes.NewReader(kept.data)), nil
+	}
 	if entry.Data != nil {
 		return r.content(entry, bytes.NewReader(entry.Data)), nil
 	}
-	if entry.Offset == 0 || !r.Seekable() {
+	if entry.Offset == 0 || r.stream != nil {
 		return nil, r.lost(d)
 	}
 	return r.content(entry, io.NewSectionReader(r.volumes, entry.Offset, entry.Size)), nil
@@ -156,12 +172,12 @@ type Visitor func(ctx context.Context, entry Entry, content *Content, damage err
 // Each calls visit for the wanted entries, largest blobs first, up to jobs at a time. An error from visit ends it.
 // A stream can be gone through once.
 func (r *Reader) Each(ctx context.Context, jobs int, want func(Entry) bool, visit Visitor) error {
-	if r.stream != nil {
+	if !r.Seekable() {
 		return r.stream.each(ctx, jobs, want, visit)
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(jobs)
-	for _, entry := range r.Entries {
+	for _, entry := range r.AllEntries() {
 		if want(entry) && groupCtx.Err() == nil {
 			group.Go(func() error { return r.openAndVisit(groupCtx, entry, visit) })
 		}

@@ -29,7 +29,7 @@ func (p *plan) savings(images []*resolution) map[string]int64 {
 			continue
 		}
 		for _, blob := range p.blobs {
-			if len(blob.images) > 0 && !needed[blob.digest] {
+			if len(blob.images) > 0 && !needed[blob.digest] && !needed[blob.patchOf] {
 				savings[only.String()] += blob.size
 			}
 		}

@@ -16,6 +16,8 @@ import (
 type Base struct {
 	// Records are those of the bundles that were added.
 	Records record.Set
+	// Bundles, if they are set, are those same ones, open. Patches are made against what they hold.
+	Bundles store.Set
 
 	inRegistry map[digest.Digest]record.Omitted
 	// carried are the blobs that have crossed as files, which no load puts in a registry.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/airgap-tools/airgap/internal/cache"
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/local"
 	"github.com/airgap-tools/airgap/internal/oci"
@@ -49,6 +50,8 @@ type Options struct {
 	Split  int64         // the most bytes in one volume; 0 writes one file
 	Key    crypto.Signer // may be nil
 	Base   *Base         // makes a delta; may be nil
+	Patch  bool          // with a Base: send a layer as its difference from one of the base's
+	Cache  cache.Dir     // keeps patched layers and their patches
 	Lock   *Lock         // build what this records, and refuse anything else; may be nil
 	// Archives are asked for an image before the source is.
 	Archives local.Set
@@ -111,6 +114,7 @@ type packer struct {
 	out    *archive.Writer // nil in a dry run
 	// previous is the bundle that is there from an earlier run, if any. What it holds need not be fetched.
 	previous *archive.Reader
+	patcher  *patcher // nil if every layer crosses whole
 
 	// What the bundle is to hold. A failure moves an image or a file to the absent ones.
 	images      []*resolution
@@ -132,6 +136,10 @@ func (p *packer) run(ctx context.Context, contents Contents) (*Result, error) {
 	p.previous, _ = archive.Open(p.opts.Output) // one that is damaged is simply replaced
 	defer p.closePrevious()
 
+	if p.opts.Patch && !p.opts.DryRun {
+		p.patcher = p.newPatcher()
+		defer p.patcher.space.Close()
+	}
 	if err := p.gather(ctx, contents); err != nil {
 		return nil, err
 	}
@@ -151,7 +159,7 @@ func (p *packer) run(ctx context.Context, contents Contents) (*Result, error) {
 }
 
 func (p *packer) planAndWrite(ctx context.Context) (*Result, error) {
-	plan, err := p.plan()
+	plan, err := p.plan(ctx)
 	if err != nil {
 		return nil, err
 	}

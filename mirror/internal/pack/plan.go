@@ -2,6 +2,7 @@ package pack
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -37,9 +38,10 @@ type plannedBlob struct {
 	sources    []blobSource  // to try in turn
 	images     []*resolution // that need it
 	fileOrigin string        // if it is a carried file
+	patchOf    digest.Digest // the layer that it makes, if it is a patch
 }
 
-func (p *packer) plan() (*plan, error) {
+func (p *packer) plan(ctx context.Context) (*plan, error) {
 	plan := &plan{
 		record:    p.newRecord(),
 		manifests: map[digest.Digest]*oci.Manifest{},
@@ -62,10 +64,7 @@ func (p *packer) plan() (*plan, error) {
 	for manifest := range plan.manifests {
 		delete(plan.blobs, manifest)
 	}
-	if p.opts.Base != nil {
-		plan.omitBlobsOf(p.opts.Base)
-	}
-	if err := p.noteFollows(plan.record); err != nil {
+	if err := p.makeDelta(ctx, plan); err != nil {
 		return nil, err
 	}
 	plan.record.Requires = requiredFeatures(plan.record)
@@ -216,7 +215,6 @@ func (p *plan) addFile(file carriedFile) {
 	}
 }
 
-// omitBlobsOf makes the bundle a delta.
 func (p *plan) omitBlobsOf(base *Base) {
 	p.record.Delta = true
 	for _, blob := range slices.Sorted(maps.Keys(p.blobs)) {
@@ -227,9 +225,17 @@ func (p *plan) omitBlobsOf(base *Base) {
 	}
 }
 
-func (p *packer) noteFollows(rec *record.Record) (err error) {
-	if p.opts.Follows != nil {
-		rec.Follows, err = p.opts.Follows(rec)
+// makeDelta leaves out what the base has, if there is one.
+func (p *packer) makeDelta(ctx context.Context, plan *plan) (err error) {
+	if p.opts.Base == nil {
+		return nil
+	}
+	plan.omitBlobsOf(p.opts.Base)
+	if p.patcher != nil {
+		err = p.patcher.replaceLayers(ctx, plan)
+	}
+	if err == nil && p.opts.Follows != nil {
+		plan.record.Follows, err = p.opts.Follows(plan.record)
 	}
 	return err
 }
@@ -238,6 +244,9 @@ func requiredFeatures(rec *record.Record) []string {
 	var features []string
 	if len(rec.Omitted) > 0 {
 		features = append(features, record.FeatureDelta)
+	}
+	if len(rec.Patches) > 0 {
+		features = append(features, record.FeaturePatch)
 	}
 	isSparse := func(image record.Image) bool { return len(image.Sparse) > 0 }
 	if slices.ContainsFunc(rec.Images, isSparse) {

@@ -1,6 +1,7 @@
 package push
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -24,6 +25,8 @@ type blobUpload struct {
 	jobs    []*job           // that need it
 	bundle  *archive.Reader  // that holds it, if any does
 	omitted []record.Omitted // where the deltas that leave it out expect it
+	// missingBase is set if a patch would make it, of a blob that is nowhere.
+	missingBase digest.Digest
 
 	from string   // a repository that has it, if one is known
 	to   []string // the repositories that lack it
@@ -60,6 +63,9 @@ func (p *pusher) locateBlobs(ctx context.Context) (map[digest.Digest]*blobUpload
 		return p.findElsewhere(ctx, upload, loaded[upload.blob.Digest])
 	})
 	if err != nil {
+		return nil, err
+	}
+	if p.rebuild, err = p.planRebuild(ctx, uploads); err != nil {
 		return nil, err
 	}
 	if err := p.markJobs(uploads); err != nil {
@@ -206,8 +212,8 @@ func (p *pusher) markJobs(uploads map[digest.Digest]*blobUpload) error {
 			if upload.isAvailable() {
 				continue
 			}
-			if upload.omitted != nil {
-				leftToBase[j] = append(leftToBase[j], blob.String())
+			if upload.omitted != nil || upload.missingBase != "" {
+				leftToBase[j] = append(leftToBase[j], cmp.Or(upload.missingBase, blob).String())
 			} else {
 				j.Err = store.LacksBlob(j.Name, j.Bundle, blob)
 			}

@@ -113,6 +113,7 @@ type pusher struct {
 	opts    Options
 	jobs    []*job
 	uploads map[digest.Digest]*blobUpload
+	rebuild *store.Rebuild
 
 	// These ask the registry at most once.
 	hasSparseMark   func() (bool, error)
@@ -166,6 +167,9 @@ func (p *pusher) run(ctx context.Context) error {
 		return nil
 	}
 
+	if err := p.rebuild.Run(ctx); err != nil {
+		return err
+	}
 	defer p.cancelSessions(ctx)
 	if err := p.tryRights(ctx); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -34,8 +35,12 @@ type Audit struct {
 	damaged map[digest.Digest]error
 }
 
-// Audit hashes everything in the bundles. report may be nil. It fails only if the hashing cannot be finished.
+// Audit hashes everything in the bundles, and the layers that their patches make of bases among them.
+// report may be nil. It fails only if the hashing cannot be finished.
 func (s Set) Audit(ctx context.Context, report progress.Func) (*Audit, error) {
+	if err := s.RebuildAll(ctx); err != nil {
+		return nil, err
+	}
 	audit := &Audit{
 		bundles:  s,
 		meter:    progress.NewMeter(s.contentSize(), report),
@@ -68,7 +73,7 @@ func everyEntry(archive.Entry) bool { return true }
 func (s Set) contentSize() int64 {
 	var size int64
 	for _, bundle := range s {
-		for _, entry := range bundle.Entries {
+		for _, entry := range bundle.AllEntries() {
 			size += entry.Size
 		}
 	}
@@ -118,6 +123,18 @@ func (a *Audit) CheckItem(ctx context.Context, item *Item) error {
 // CheckBlob checks a blob that the image or file called name, in the given bundle, needs.
 // Deltas alone may rely on blobs that are elsewhere; given with a whole bundle, they may not.
 func (a *Audit) CheckBlob(name string, bundle *archive.Reader, blob digest.Digest) error {
+	patch, isPatched := a.bundles.PatchFor(blob)
+	if !isPatched || a.bundles.BundleWith(blob) != nil {
+		return a.checkStored(name, bundle, blob)
+	}
+	// Its base is elsewhere, so only the patch itself can be checked.
+	return cmp.Or(
+		a.checkStored(name, patch.Bundle, digest.Digest(patch.Digest)),
+		a.checkStored(name, patch.Bundle, digest.Digest(patch.Base)),
+	)
+}
+
+func (a *Audit) checkStored(name string, bundle *archive.Reader, blob digest.Digest) error {
 	switch {
 	case a.sound[blob]:
 		return nil

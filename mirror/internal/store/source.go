@@ -74,6 +74,13 @@ func (s *Source) CheckBase(ctx context.Context) error {
 			missing[blob] = true
 		}
 	}
+	for _, bundle := range s.bundles {
+		for _, patch := range bundle.Record.Patches {
+			if layer := digest.Digest(patch.Layer); s.bundles.BundleWith(layer) == nil {
+				missing[layer] = true
+			}
+		}
+	}
 	if len(missing) == 0 {
 		return nil
 	}
