@@ -3,6 +3,7 @@ package install
 import (
 	"encoding/base64"
 	"errors"
+	"slices"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
@@ -38,17 +39,39 @@ func FindData(env *source.Env, from *source.Installer, wanted Reference) (*Data,
 	if err != nil {
 		return nil, err
 	}
+	file := object.File
+	if isCopy(env, from, wanted, object) {
+		// An edit of it would never reach the cluster.
+		file = &source.File{Input: file.Input, Text: file.Text}
+		file.Outside = true
+	}
 	data := &Data{Entries: map[string]Entry{}, name: wanted}
 	for key, value := range object.Node.Get("data").Entries() {
-		data.Entries[key.Value] = Entry{File: object.File, Node: value, Written: value}
+		data.Entries[key.Value] = Entry{File: file, Node: value, Written: value}
 		if wanted.Kind == "Secret" {
-			data.Entries[key.Value] = Entry{File: object.File, Node: fromBase64(value), Written: value}
+			data.Entries[key.Value] = Entry{File: file, Node: fromBase64(value), Written: value}
 		}
 	}
 	for key, value := range object.Node.Get("stringData").Entries() {
-		data.Entries[key.Value] = Entry{File: object.File, Node: value, Written: value}
+		data.Entries[key.Value] = Entry{File: file, Node: value, Written: value}
 	}
 	return data, nil
+}
+
+// isCopy reports whether a Secret only stands in for one that is encrypted, or that a controller makes.
+func isCopy(env *source.Env, from *source.Installer, wanted Reference, found *source.Object) bool {
+	isOriginal := func(other *source.Object) bool { return wanted.matches(other, from) && other.File.Encrypted() }
+	if wanted.Kind != "Secret" || found.File.InstalledBy != nil {
+		return false
+	}
+	return isMadeInCluster(env, from, wanted) || slices.ContainsFunc(env.SoFar.ObjectsNamed(wanted.Name), isOriginal)
+}
+
+func isMadeInCluster(env *source.Env, from *source.Installer, wanted Reference) bool {
+	return wanted.Kind == "Secret" && slices.ContainsFunc(secretMakers, func(kind string) bool {
+		_, err := Find(env, from, Reference{Kind: kind, Namespace: wanted.Namespace, Name: wanted.Name})
+		return err == nil
+	})
 }
 
 // FindEntry is FindData for one key, whose value can be read.
@@ -69,11 +92,8 @@ func IsOptionalAndAbsent(reference *yamldoc.Node, err error) bool {
 const giveACopy = "give a plain copy of it as a further input; or, if it changes no image, accept this gap"
 
 func explainAbsence(env *source.Env, from *source.Installer, wanted Reference) error {
-	for _, kind := range secretMakers {
-		_, err := Find(env, from, Reference{Kind: kind, Namespace: wanted.Namespace, Name: wanted.Name})
-		if err == nil && wanted.Kind == "Secret" {
-			return hint.Errorf("only the cluster has %s", wanted).WithFix(giveACopy)
-		}
+	if isMadeInCluster(env, from, wanted) {
+		return hint.Errorf("only the cluster has %s", wanted).WithFix(giveACopy)
 	}
 	return hint.Errorf("%s %w", wanted, ErrAbsent).WithFix(giveACopy)
 }

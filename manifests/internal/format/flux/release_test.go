@@ -164,3 +164,34 @@ func TestVariableThatIsAWholeValueIsAGapIfItMayBeASwitch(t *testing.T) {
 		t.Errorf("got the gaps %q", result.Gaps)
 	}
 }
+
+func TestPlainCopyOfASecretIsNotEdited(t *testing.T) {
+	for _, original := range []string{
+		`{apiVersion: v1, kind: Secret, metadata: {name: web}, stringData: {values.yaml: "ENC[AES256_GCM,data:x]"}}`,
+		`{apiVersion: external-secrets.io/v1, kind: ExternalSecret, metadata: {name: web}}`,
+	} {
+		rewritten := scantest.NewPlatform(t).Scan(repository + release("1.0.0", `
+  valuesFrom: [{kind: Secret, name: web}]
+-- copy.yaml --
+{apiVersion: v1, kind: Secret, metadata: {name: web}, stringData: {values.yaml: "image: {repository: ghcr.io/acme/a}"}}
+-- original.yaml --
+`) + original).Cross("ghcr.io/acme/a:1.0.0")
+		rewritten.WantText("web.yaml", "repository: reg.site/m/ghcr.io/acme/a")
+		rewritten.WantText("copy.yaml", "{repository: ghcr.io/acme/a}")
+	}
+}
+
+func TestFileOfValuesWithVariablesIsEditedItself(t *testing.T) {
+	scantest.NewPlatform(t).Scan(repository+release("1.0.0", `
+  valuesFrom: [{kind: ConfigMap, name: web}]
+-- kustomization.yaml --
+resources: [sources.yaml, web.yaml, all.yaml]
+configMapGenerator: [{name: web, files: [values.yaml], options: {disableNameSuffixHash: true}}]
+-- values.yaml --
+image:
+  repository: ghcr.io/acme/fork
+  tag: ${TAG}
+`)+kustomization("all.yaml", ".", "  postBuild: {substitute: {TAG: 1.5.0}}\n")).
+		Cross("ghcr.io/acme/fork:1.5.0").
+		WantText("values.yaml", "repository: reg.site/m/ghcr.io/acme/fork\n  tag: ${TAG}\n")
+}

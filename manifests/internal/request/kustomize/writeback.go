@@ -8,6 +8,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/install"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
@@ -31,7 +32,7 @@ func (m *mover) writeBack(o *object, edited string) error {
 		if difference.Old == nil {
 			m.add(difference, written, definitions)
 		} else if !m.replace(difference, written.At(difference.Path), definitions) {
-			m.replaceFile(difference, written.Text("kind"))
+			m.replaceFile(difference, written)
 		}
 	}
 	if len(m.changed) == 0 {
@@ -124,15 +125,16 @@ func (d definition) isAlikeAt(path yamldoc.Path, object *yamldoc.Node) bool {
 }
 
 // replaceFile is for a value that is a whole file, which a generator has put in a ConfigMap or a Secret.
-func (m *mover) replaceFile(difference yamldoc.Difference, kind string) {
-	before := difference.Old.Value
-	after := difference.New.Value
-	if kind == "Secret" {
+// object is that one before variables are filled in.
+func (m *mover) replaceFile(difference yamldoc.Difference, object *yamldoc.Node) {
+	before := object.At(difference.Path).Text()
+	after := install.WithVariables(before, difference.Old.Value, difference.New.Value)
+	if object.Text("kind") == "Secret" {
 		before, _ = source.FromBase64(before) // Kustomize has encoded it
 		after, _ = source.FromBase64(after)
 	}
 	for _, file := range m.built.files {
-		if file.Text != before {
+		if file.Text != before || before == "" {
 			continue
 		}
 		if current, err := m.edits.Text(file); err == nil && current == before {
