@@ -159,3 +159,12 @@ func TestKustomizationOfAPluginIsStillListed(t *testing.T) {
 	result.WantImages("ghcr.io/acme/shop:1.0.0")
 	result.WantGap(record.GapSourceMissing, "a plugin makes its manifests")
 }
+
+func TestChartWithNoValuesOfItsOwnGetsSome(t *testing.T) {
+	scantest.NewPlatform(t).
+		Scan(application("shop.yaml", `  source: {repoURL: "$ORIGIN", path: apps/shop}`)+shop+`
+-- charts/all/Chart.yaml --
+{apiVersion: v2, name: all, version: 1.0.0, dependencies: [{name: web, version: 1.0.0, repository: "$CHARTS"}]}
+`).Cross("ghcr.io/acme/shop:1.0.0", scantest.Web).
+		WantText("charts/all/values.yaml", "web:\n  image:\n    repository: reg.site/m/ghcr.io/acme/web\n")
+}

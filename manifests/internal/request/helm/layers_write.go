@@ -40,7 +40,14 @@ func withHome(all layers, chart *loadedChart) layers {
 // a way that the scan cannot see, it would give it no further file of values. So a rewrite edits the chart's own.
 func (r *release) chooseOwnValues(out *source.Found) {
 	isInstalledFrom := slices.ContainsFunc(r.env.SoFar.Links, func(link source.Link) bool { return link.IsOwn })
-	if !isInstalledFrom || r.input.Given || len(r.values.all) > 0 {
+	if !isInstalledFrom || r.input.Given || !IsChart(r.input) || len(r.values.all) > 0 {
+		return
+	}
+	if absent := r.input.Child("values.yaml"); !source.Exists(absent.Path) {
+		create := func(more map[string]any, edits *source.Edits) {
+			edits.Created = append(edits.Created, source.Created{Input: absent, Text: appendYAML("", more)})
+		}
+		r.values.layers = layers{{Values: Values{file: &source.File{Input: absent}, add: create}}}
 		return
 	}
 	l := &folderLoader{env: r.env, tree: install.Around(r.env, r.input), out: out}
