@@ -18,9 +18,9 @@ import (
 func Format() source.Format { return source.Format{File: read} }
 
 var (
-	releasesLine = regexp.MustCompile(`(?m)^releases:`)
+	releasesLine = regexp.MustCompile(`(?m)(?:^|\r)releases:`)
 	chartKey     = regexp.MustCompile(`\b(?:chart|inherit|defaultInherit):|<<:`)
-	includesLine = regexp.MustCompile(`(?m)^(?:helmfiles|bases):`)
+	includesLine = regexp.MustCompile(`(?m)(?:^|\r)(?:helmfiles|bases):`)
 )
 
 func read(file *source.File, out *source.Found) bool {

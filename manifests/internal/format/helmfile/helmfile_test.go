@@ -173,3 +173,10 @@ releases:
 	result.WantGap(record.GapChartValues, "airgap does not read its postRenderer")
 	result.WantGap(record.GapSourceMissing, "this hook installs something from another host")
 }
+
+func TestEveryKindOfLineEnding(t *testing.T) {
+	for _, ending := range []string{"\r\n", "\r"} {
+		state := strings.ReplaceAll(repositories+"releases: [{name: web, chart: acme/web}]\n", "\n", ending)
+		scantest.NewPlatform(t).Scan("-- helmfile.yaml --\n" + state).WantImages("ghcr.io/acme/web:2.0.0")
+	}
+}
