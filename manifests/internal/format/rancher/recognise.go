@@ -43,13 +43,13 @@ func isConfig(file *source.File, root *yamldoc.Node) bool {
 	}
 	isNamedAsOne := strings.HasPrefix(file.Base(), "config.y") || nameInPath.MatchString(file.Base())
 	joinsServer := root.Get("token") != nil && serverAddress.MatchString(root.Text("server"))
-	return hasAny(root, ownOptions) || isNamedAsOne && joinsServer || isWholeFile(file, root) && hasConfigPath(file)
+	return hasAny(root, ownOptions) || isNamedAsOne && joinsServer || hasConfigPath(file) && isWholeFile(file, root)
 }
 
 // isWholeFile tells a file's root from a document in one of its strings, by a key that starts a line.
 func isWholeFile(file *source.File, root *yamldoc.Node) bool {
 	for key := range root.Entries() {
-		return strings.Contains(file.Path, "config.yaml") && strings.Contains("\n"+file.Text, "\n"+key.Value)
+		return strings.HasPrefix(file.Text, key.Value) || strings.Contains(file.Text, "\n"+key.Value)
 	}
 	return false
 }
