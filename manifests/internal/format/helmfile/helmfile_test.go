@@ -170,7 +170,7 @@ releases:
     hooks: [{events: [presync], command: kubectl, args: [apply, -f, "https://acme.example/operator.yaml"]}]
 `)
 	result.WantGap(record.GapChartValues, "the environment prod has encrypted values")
-	result.WantGap(record.GapChartValues, "airgap does not read its postRenderer")
+	result.WantGap(record.GapChartValues, "this post-renderer may change the images")
 	result.WantGap(record.GapSourceMissing, "this hook installs something from another host")
 }
 

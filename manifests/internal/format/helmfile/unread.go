@@ -15,7 +15,7 @@ var unreadFields = strings.Fields(`secrets jsonPatches strategicMergePatches tra
 
 func (r *release) reportUnread() {
 	for _, key := range unreadFields {
-		if !r.field(key).Empty() || key == "postRenderer" && !r.state.field("helmDefaults", key).Empty() {
+		if !r.field(key).Empty() {
 			install.UnknownValues(r.installer, fmt.Errorf("airgap does not read its %s", key), r.out)
 		}
 	}
@@ -27,6 +27,11 @@ func (s *state) reportUnread() {
 		s.out.Gapf(record.GapChartValues, secrets.file.Origin(secrets.Line(), "", ""),
 			"the environment %s has encrypted values, which may change its images", s.environment).
 			WithFix("if they change no image, accept this gap")
+	}
+	if renderer := s.field("helmDefaults", "postRenderer"); !renderer.Empty() {
+		s.out.Gapf(record.GapChartValues, renderer.file.Origin(renderer.Line(), "", ""),
+			"this post-renderer may change the images of every release, and airgap runs none").
+			WithFix("if it changes no image, accept this gap")
 	}
 	s.reportHooks(s.list("hooks"))
 }

@@ -22,12 +22,14 @@ var otherInstallers = map[string]string{
 // readInstaller leaves the object to be searched as well.
 func readInstaller(file *source.File, object *yamldoc.Node, out *source.Found) bool {
 	group, _, _ := strings.Cut(object.Text("apiVersion"), "/")
+	field, isKnown := otherInstallers[group+"/"+object.Text("kind")]
 	var what string
-	if field, isKnown := otherInstallers[group+"/"+object.Text("kind")]; isKnown && !object.Get("spec", field).Empty() {
+	switch {
+	case isKnown && !object.Get("spec", field).Empty():
 		what = "this " + object.Text("kind")
-	} else if group == "" && isHelmsmans(object) {
+	case group == "" && isHelmsmans(object):
 		what = "Helmsman"
-	} else {
+	default:
 		return false
 	}
 	out.Gapf(record.GapSourceMissing, file.Origin(object.Line(), "", ""),
