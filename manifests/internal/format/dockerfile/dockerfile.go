@@ -41,14 +41,13 @@ func read(file *source.File, out *source.Found) bool {
 	b := &build{
 		images: &shell.Images{File: file, Rule: "dockerfile", Out: out},
 		global: shell.NewVariables(),
-		stages: []string{"scratch"},
 	}
 	for _, name := range shell.Literal(file.Text, 0).Find(frontend) {
 		b.images.Add(name, 1, "syntax")
 	}
 	instructions := split(file.Text)
 	for _, in := range instructions {
-		b.addStage(in)
+		b.stages = append(b.stages, in.stageName())
 	}
 	for _, in := range instructions {
 		b.read(in)
@@ -62,14 +61,8 @@ type build struct {
 	images *shell.Images
 	// global holds the arguments before the first FROM. stage holds those of the current stage, and is nil before it.
 	global, stage *shell.Variables
-	stages        []string
-}
-
-func (b *build) addStage(in instruction) {
-	operands := in.operands()
-	if in.name == "FROM" && len(operands) == 3 {
-		b.stages = append(b.stages, strings.ToLower(operands[2].String()))
-	}
+	// stages are the names of all stages. FROM knows only the earlier ones, so "FROM node AS node" pulls.
+	stages, earlier []string
 }
 
 var (
@@ -86,7 +79,8 @@ func (b *build) read(in instruction) {
 		}
 	case in.name == "FROM" && len(in.operands()) > 0:
 		b.stage = shell.NewVariables()
-		b.add(b.global.Expand(in.operands()[0].Without(quote)), in)
+		b.add(b.global.Expand(in.operands()[0].Without(quote)), in, b.earlier)
+		b.earlier = append(b.earlier, in.stageName())
 	case b.stage != nil:
 		b.readOther(in)
 	}
@@ -108,7 +102,7 @@ func (b *build) readOther(in instruction) {
 		from := word.Find(copiedFrom)
 		switch {
 		case len(from) > 0 && (in.name == "COPY" || in.name == "RUN"):
-			b.add(b.stage.Expand(from[0].Without(quote)), in)
+			b.add(b.stage.Expand(from[0].Without(quote)), in, b.stages)
 		case in.name != "LABEL" && strings.Contains(word.String(), "$"):
 			b.images.Fix(b.stage.Expand(word))
 		}
@@ -117,13 +111,19 @@ func (b *build) readOther(in instruction) {
 
 var openPart = regexp.MustCompile(`\$\{[^}]*\}`)
 
-func (b *build) add(name shell.Word, in instruction) {
-	// A stage is often chosen by the platform, as in build-${TARGETARCH}.
-	stage := glob.New(strings.ToLower(openPart.ReplaceAllString(name.String(), "*")))
-	_, err := strconv.Atoi(name.String())
-	if isStage := err == nil || !name.IsWhollyOpen() && stage.Match(b.stages...); isStage {
+func (b *build) add(name shell.Word, in instruction, stages []string) {
+	if isStage(name.String(), stages) {
 		b.images.Fix(name)
 		return
 	}
 	b.images.Add(name, in.line, in.name)
+}
+
+func isStage(name string, stages []string) bool {
+	if _, err := strconv.Atoi(name); err == nil || name == "scratch" {
+		return true
+	}
+	// A stage is often chosen by the platform, as in build-${TARGETARCH}.
+	pattern := strings.ToLower(openPart.ReplaceAllString(name, "*"))
+	return strings.Trim(pattern, "*") != "" && glob.New(pattern).Match(stages...)
 }

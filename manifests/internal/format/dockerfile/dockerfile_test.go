@@ -42,3 +42,17 @@ func TestArgumentWithNoDefault(t *testing.T) {
 	result.WantImages("docker.io/library/alpine:3")
 	result.WantGap(record.GapPlaceholder, "Dockerfile:3")
 }
+
+func TestFromKnowsOnlyEarlierStages(t *testing.T) {
+	scantest.Files(t, `-- Dockerfile --
+FROM node AS node
+FROM nginx
+FROM node AS nginx
+FROM scratch
+FROM ${PREFIX}${BASE}
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantImages("docker.io/library/nginx:latest", "docker.io/library/node:latest")
+	result.WantGap(record.GapPlaceholder, "Dockerfile:5")
+	result.Rewrite().WantText("Dockerfile", "library/nginx\nFROM node AS nginx")
+}

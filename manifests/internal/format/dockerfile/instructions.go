@@ -22,6 +22,15 @@ func (in instruction) operands() []shell.Word {
 	return slices.DeleteFunc(in.rest.Fields(), isFlag)
 }
 
+// stageName returns the name that a FROM gives its stage, or "".
+func (in instruction) stageName() string {
+	operands := in.operands()
+	if in.name != "FROM" || len(operands) != 3 {
+		return ""
+	}
+	return strings.ToLower(operands[2].String())
+}
+
 var (
 	// Files for Windows choose the backtick, \x60, to continue a line.
 	backtickEscape = regexp.MustCompile(`(?i)^(?:#.*\n)*#\s*escape\s*=\s*\x60`)
