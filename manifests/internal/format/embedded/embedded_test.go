@@ -55,6 +55,8 @@ func TestFileIsReadAndEncodedAgain(t *testing.T) {
 		"secret.yaml": "{apiVersion: v1, kind: Secret, type: cluster.x-k8s.io/secret, metadata: {name: a}, " +
 			"data: {value: " + inGzip(cloudConfig("encoding: b64, content: "+inBase64(config))) + "}}",
 		"runcmd.yaml": "#cloud-config\nruncmd:\n- crictl pull " + pause,
+		"words.yaml":  "#cloud-config\nruncmd:\n- [docker, run, -e, \"A='b'\", " + pause + "]",
+		"shell.yaml":  "#cloud-config\nruncmd:\n- [sh, -c, \"cd / && crictl pull '" + pause + "'\"]",
 	} {
 		t.Run(name, func(t *testing.T) {
 			scantest.Files(t, "-- "+name+" --\n"+holder)
@@ -70,6 +72,20 @@ func TestFileIsReadAndEncodedAgain(t *testing.T) {
 func TestCommandThatRunsAnImage(t *testing.T) {
 	scantest.Files(t, "-- user-data --\n#cloud-config\nruncmd:\n- docker run -d --name cache redis:7\n")
 	scantest.Scan(t, manifests.Options{}).WantImages("docker.io/library/redis:7")
+}
+
+func TestCommandAsAListOfWords(t *testing.T) {
+	scantest.Files(t, `-- user-data --
+#cloud-config
+runcmd:
+- [docker, run, -d, mysql:8]
+- [sh, -c, "docker pull redis:7"]
+-- tasks.yaml --
+- command: {argv: [podman, pull, nginx]}
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantImages("docker.io/library/mysql:8", "docker.io/library/nginx:latest", "docker.io/library/redis:7")
+	result.Rewrite().WantText("user-data", `[sh, -c, "docker pull reg.site/m/docker.io/library/redis:7"]`)
 }
 
 func TestChecksumFollowsTheEdit(t *testing.T) {

@@ -32,13 +32,16 @@ func (h *holder) readField(key string, value *yamldoc.Node) {
 		for _, patch := range value.Items() {
 			h.add(entry{path: "config.toml", group: patch, value: patch, content: plain(patch), isFragment: true})
 		}
-	case "runcmd", "bootcmd", "preKubeadmCommands", "postKubeadmCommands":
+	case "runcmd", "bootcmd", "preKubeadmCommands", "postKubeadmCommands",
+		"preK3sCommands", "postK3sCommands", "preRKE2Commands", "postRKE2Commands":
 		for _, command := range value.Items() {
 			h.readCommand(command)
+			h.readArguments(command)
 		}
 	case "shell", "command", "ansible.builtin.shell", "ansible.builtin.command":
 		if h.object.Get("kind") == nil {
 			h.readCommand(cmp.Or(value.Get("cmd"), value))
+			h.readArguments(value.Get("argv"))
 		}
 	case "userData", "userDataBase64", "user_data":
 		if decoded, ok := plain(value).fromBase64(); ok {
@@ -143,17 +146,6 @@ func (h *holder) readCopyTask(arguments *yamldoc.Node) {
 		e.content, _ = literal.fromBase64()
 	}
 	h.add(e)
-}
-
-// impliesImages matches the commands whose images no search of their words would find.
-var impliesImages = regexp.MustCompile(`\bkubeadm\b.* (?:init|pull|apply)\b|` +
-	`\b(?:docker|podman|nerdctl|crictl|ctr)\b.* (?:pull|run) |<<[^\n]*\n(?s:.*)(?:containerd|\[crio)`)
-
-// readCommand has a command that runs on a machine read as a script.
-func (h *holder) readCommand(command *yamldoc.Node) {
-	if impliesImages.MatchString(command.Text()) {
-		h.add(entry{path: "command.sh", group: command, value: command, content: plain(command)})
-	}
 }
 
 // readSecret takes what the search of a Secret, which knows plain text and an opaque one's base64, would miss.
