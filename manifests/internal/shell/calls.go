@@ -60,9 +60,12 @@ func (r *reader) readCall(call *syntax.CallExpr, redirects []*syntax.Redirect) {
 	}
 	command := Command{Line: r.lineOf(call), Captured: r.captured}
 	for _, redirect := range redirects {
-		if redirect.Hdoc != nil {
+		switch {
+		case redirect.Hdoc != nil:
 			command.Input = r.document(redirect)
-		} else if redirect.N == nil && (redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut) {
+		case redirect.Op == syntax.WordHdoc:
+			command.Input = NewDocument(r.single(redirect.Word), command.Line)
+		case redirect.N == nil && (redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut):
 			command.Output = r.single(redirect.Word).String()
 			command.Appends = redirect.Op == syntax.AppOut
 		}
@@ -91,6 +94,11 @@ func (r *reader) run(command Command) {
 		for _, name := range args {
 			r.Set(name.String(), open(computed, byProgram))
 		}
+	case "printf":
+		if len(args) > 1 && args[0].String() == "-v" {
+			r.Set(args[1].String(), open(computed, byProgram))
+		}
+		r.script.Commands = append(r.script.Commands, command)
 	default:
 		if !r.readInnerScript(command) {
 			r.script.Commands = append(r.script.Commands, command)

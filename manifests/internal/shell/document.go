@@ -10,11 +10,11 @@ import (
 	"github.com/airgap-tools/airgap/internal/text"
 )
 
-// Document is a here-document.
+// Document is a here-document, or a word that serves as one.
 type Document struct {
 	// Line is that of its first line.
 	Line int
-	// Editable is false for one in a script that another gives to a shell as text.
+	// Editable is false for a word, and in a script that another gives to a shell as text.
 	Editable bool
 
 	pieces []piece
@@ -30,6 +30,11 @@ var (
 	leadingTabs    = regexp.MustCompile(`(?m)^\t+`)
 	documentEscape = regexp.MustCompile(`\\\r?\n|\\([$\\\x60])`) // \x60 is the backtick
 )
+
+// NewDocument returns the document that a word is, such as a here-string.
+func NewDocument(word Word, line int) *Document {
+	return &Document{Line: line, pieces: []piece{{Word: word}}}
+}
 
 func (r *reader) document(redirect *syntax.Redirect) *Document {
 	d := &Document{Line: r.lineOf(redirect.Hdoc), Editable: r.outerLine == 0}

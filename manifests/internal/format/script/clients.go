@@ -53,13 +53,15 @@ var (
 	clientVariable = regexp.MustCompile(
 		`(?i)^\$\{\w*(?:docker|podman|nerdctl|engine|runtime|container)(?:_?(?:bin|cmd|cli|command|tool))?\}$`)
 	// groups stand between a client and its verb.
-	groups = strings.Fields("image images i container buildx")
+	groups = strings.Fields("image images i container containers c service")
 	// switches are the flags that take no value.
 	switches = strings.Fields(`--all --all-platforms --all-tags --debug --detach --disable-content-trust --env-host
 		--force --help --http-proxy --init --insecure --insecure-policy --insecure-registry --interactive --local
 		--net-host --no-cache --no-healthcheck --no-hosts --null-io --oom-kill-disable --plain-http --preserve-digests
 		--privileged --publish-all --quiet --read-only --remote --remove-signatures --replace --rm --rmi --sig-proxy
-		--skip-verify --tls-verify --src-tls-verify --dest-tls-verify --src-no-creds --dest-no-creds --tty`)
+		--skip-verify --tls-verify --src-tls-verify --dest-tls-verify --src-no-creds --dest-no-creds --tty
+		--all-metadata --allow-new-privs --cni --no-hostname --no-pivot --passwd --pull-always --pull-never
+		--read-only-tmpfs --seccomp --skip-metadata --tls --tlsverify --use-api-socket --with-registry-auth`)
 	shortSwitches = regexp.MustCompile(`^-[aDdfikPqt]+$`)
 	// shortWithValue is a flag that holds its value, as in -p80:80.
 	shortWithValue = regexp.MustCompile(`^-[a-zA-Z]+[^a-zA-Z]`)
@@ -71,6 +73,12 @@ var (
 func findClient(args []shell.Word) (client string, rest []shell.Word, found bool) {
 	for i, arg := range args[:len(args)-1] {
 		name := path.Base(arg.String())
+		// What counts is the command that runs in the container, as on a node of kind.
+		if args[i+1].String() == "exec" {
+			if client, rest, found = findClient(args[i+1:]); found {
+				return client, rest, true
+			}
+		}
 		if slices.Contains(clients, name) {
 			return name, args[i+1:], true
 		}
@@ -92,7 +100,7 @@ func (r *reader) readClient(client string, args []shell.Word, line int) (others 
 	}
 	verb := operands[0].String()
 	roles := rolesOf(client, verb)
-	if verb == "build" || verb == "bud" {
+	if slices.Contains([]string{"build", "bud", "buildx"}, verb) {
 		for _, name := range flagValues(args, "-t", "--tag") {
 			r.made = append(r.made, withoutLatest(name))
 		}

@@ -1,6 +1,6 @@
 package script
 
-// This file has the manifests and configs read that a script holds as here-documents.
+// This file has the manifests and configs read that a script holds as here-documents, or that it prints.
 
 import (
 	"cmp"
@@ -17,17 +17,22 @@ var (
 	manifestLine = regexp.MustCompile(`(?m)^[ \t]*(?:apiVersion: *\S|#cloud-config)`)
 	// knownPath matches where the files go that their content does not give away.
 	knownPath = regexp.MustCompile(`/rancher/\w+/config\.yaml|\.(?:container|image)$`)
+	// imageLine is in a Compose file or a chart's values, which have no apiVersion.
+	imageLine       = regexp.MustCompile(`(?m)^[ \t-]*image:`)
+	yamlPath        = regexp.MustCompile(`\.ya?ml$`)
+	dockerfileStart = regexp.MustCompile(`^(?:\s|#.*\n|ARG .*\n)*FROM \S`)
 )
 
 func (r *reader) readDocuments() {
 	byLine := map[int][]*source.File{}
 	for i, command := range r.Commands {
-		if command.Input == nil {
+		document := documentOf(command)
+		if document == nil {
 			continue
 		}
-		r.images.Fix(command.Input.Text())
-		file := r.newDocument(command.Input, destination(r.Commands[i:]))
-		earlier := byLine[command.Input.Line]
+		r.images.Fix(document.Text())
+		file := r.newDocument(document, destination(r.Commands[i:]))
+		earlier := byLine[document.Line]
 		if file == nil || slices.ContainsFunc(earlier, func(f *source.File) bool { return f.Text == file.Text }) {
 			continue
 		}
@@ -36,9 +41,18 @@ func (r *reader) readDocuments() {
 			earlier[0].Encode = nil
 			file.Encode = nil
 		}
-		byLine[command.Input.Line] = append(earlier, file)
+		byLine[document.Line] = append(earlier, file)
 		r.out.Files = append(r.out.Files, file)
 	}
+}
+
+// documentOf returns what a command reads, or the lines that echo passes on, or nil.
+func documentOf(command shell.Command) *shell.Document {
+	last := command.Args[len(command.Args)-1]
+	if command.Program() == "echo" && !isPrinter(command) && strings.Contains(last.String(), "\n") {
+		return shell.NewDocument(last, command.Line)
+	}
+	return command.Input
 }
 
 // destination returns the file to which the first of some commands writes its input, or "".
@@ -61,8 +75,9 @@ func destination(commands []shell.Command) string {
 // newDocument returns nil for a text that is no kind of input, such as a message.
 func (r *reader) newDocument(document *shell.Document, path string) *source.File {
 	content := document.Text().String()
-	isKnown := manifestLine.MatchString(content) || pauseFlag.MatchString(content) || knownPath.MatchString(path)
-	if !isKnown && !isRuntimeConfig(path, content) {
+	if dockerfileStart.MatchString(content) {
+		path = "Dockerfile"
+	} else if !isInput(path, content) {
 		return nil
 	}
 	file := &source.File{
@@ -78,6 +93,11 @@ func (r *reader) newDocument(document *shell.Document, path string) *source.File
 		}
 	}
 	return file
+}
+
+func isInput(path, content string) bool {
+	isKnown := manifestLine.MatchString(content) || pauseFlag.MatchString(content) || knownPath.MatchString(path)
+	return isKnown || yamlPath.MatchString(path) && imageLine.MatchString(content) || isRuntimeConfig(path, content)
 }
 
 var (

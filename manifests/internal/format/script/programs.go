@@ -17,6 +17,8 @@ var (
 	// pauseFlag may stand within a longer word, such as the value of KUBELET_EXTRA_ARGS.
 	pauseFlag = regexp.MustCompile(`--(?:pod-infra-container-image|pause-image)[= ]["']?([^\s"']+)`)
 	afterName = regexp.MustCompile(`^[\w*-]+=(.+)`)
+	// imageField is in the JSON of a patch, or of --overrides.
+	imageField = regexp.MustCompile(`(?:"image"|/image" *, *"value") *: *"([^"]+)"`)
 )
 
 // after returns the arguments that follow some words, which may have flags between them.
@@ -44,21 +46,32 @@ func (r *reader) readFlags(command shell.Command) []shell.Word {
 		return args
 	}
 	names := shell.Join(args).Find(pauseFlag)
-	if takesImage.MatchString(command.Program()) {
-		names = append(names, flagValues(args, "--image")...)
-		settings, _ := after(args, "set", "image")
-		for _, setting := range settings {
-			if !strings.HasPrefix(setting.String(), "-") {
-				names = append(names, setting.Find(afterName)...)
-			}
-		}
+	if runsClusterClient(command) {
+		names = append(names, imagesForCluster(args)...)
 	}
 	for _, name := range names {
 		r.pulls = append(r.pulls, pull{name: name, line: command.Line, by: command.Program()})
 	}
 	holdsName := func(arg shell.Word) bool {
 		isItsEnd := func(name shell.Word) bool { return strings.HasSuffix(arg.String(), name.String()) }
-		return slices.ContainsFunc(names, isItsEnd)
+		return slices.ContainsFunc(names, isItsEnd) || imageField.MatchString(arg.String())
 	}
 	return slices.DeleteFunc(slices.Clone(args), holdsName)
+}
+
+// runsClusterClient looks beyond the first word, since kubectl may follow k3s, microk8s or a function of another file.
+func runsClusterClient(command shell.Command) bool {
+	_, hasKubectl := after(command.Args, "kubectl")
+	return hasKubectl || takesImage.MatchString(command.Program())
+}
+
+func imagesForCluster(args []shell.Word) []shell.Word {
+	names := slices.Concat(flagValues(args, "--image"), shell.Join(args).Find(imageField))
+	settings, _ := after(args, "set", "image")
+	for _, setting := range settings {
+		if !strings.HasPrefix(setting.String(), "-") {
+			names = append(names, setting.Find(afterName)...)
+		}
+	}
+	return names
 }

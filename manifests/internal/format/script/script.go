@@ -1,4 +1,4 @@
-// Package script finds what a shell script pulls or runs, and the manifests and configs that it holds.
+// Package script finds what a shell script or a systemd unit pulls or runs, and the files that it holds.
 package script
 
 import (
@@ -20,10 +20,14 @@ var speaksOfImages = regexp.MustCompile(`\b(?:docker|podman|nerdctl|crictl|ctr)\
 
 func read(file *source.File, out *source.Found) bool {
 	// A chart's own scripts test and publish it.
-	if !shell.IsScript(file.Base(), file.Text) || file.InChart && !file.Given {
+	if file.InChart && !file.Given {
 		return false
 	}
-	parsed, err := shell.Parse(file.Text)
+	commands, isScript := scriptOf(file)
+	if !isScript {
+		return false
+	}
+	parsed, err := shell.Parse(commands)
 	if err != nil {
 		if speaksOfImages.MatchString(file.Text) {
 			out.Gapf(record.GapUnreadFile, file.Origin(0, "", ""), "this script is not read: %s", err).
@@ -40,6 +44,17 @@ func read(file *source.File, out *source.Found) bool {
 	r.addPulls()
 	r.readDocuments()
 	return true
+}
+
+func scriptOf(file *source.File) (string, bool) {
+	if shell.IsScript(file.Base(), file.Text) {
+		return file.Text, true
+	}
+	if !unitStart.MatchString(file.Text) {
+		return "", false
+	}
+	commands := unitAsScript(file.Text)
+	return commands, startsContainer.MatchString(commands)
 }
 
 // reader goes through one script.

@@ -28,6 +28,15 @@ func TestCommandsThatPull(t *testing.T) {
 		"buildah from docker://IMAGE",
 		"skopeo copy --all docker://IMAGE docker://reg.example/web:1",
 		"kubectl run web --image=IMAGE",
+		"microk8s kubectl create deployment web --image IMAGE",
+		`kubectl patch pod web -p '{"spec":{"containers":[{"name":"web","image":"IMAGE"}]}}'`,
+		`kubectl patch pod web --type json -p '[{"op":"replace","path":"/spec/containers/0/image","value":"IMAGE"}]'`,
+		"docker exec kind-worker crictl pull IMAGE",
+		"docker service create --name web IMAGE",
+		"podman run --read-only-tmpfs IMAGE sh",
+		"ctr containers create --cni IMAGE web",
+		"docker build -t web - <<END\nFROM IMAGE\nEND",
+		"cat >compose.yaml <<END\nservices:\n  web:\n    image: IMAGE\nEND",
 		"kubectl set image deployment/web web=IMAGE",
 		`ARGS="--v=2 --pod-infra-container-image=IMAGE"`,
 		"sed -i 's#quay.io/acme/web:0#IMAGE#' config.toml",
@@ -52,6 +61,8 @@ docker tag web own && docker run own:latest
 docker push quay.io/acme/c:1
 docker compose pull web
 docker network create web
+docker buildx create builder
+docker buildx build -t built . && docker run built
 docker run "localhost/$1"
 skopeo copy dir:web docker://quay.io/acme/d:1
 grep -e --pause-image=quay.io/acme/e:1 flags
@@ -103,6 +114,7 @@ func TestGaps(t *testing.T) {
 	scan(t, "xargs -n 1 docker pull < list").WantGap(record.GapPlaceholder, "known only when this file is run")
 	scan(t, `sed -i "s#a#$HOST/pause:3.9#" config.toml`).WantGap(record.GapPlaceholder, "${HOST}/pause:3.9")
 	scan(t, `sed -i "s#a#sandbox_image = \"$1\"#" config.toml`).WantGap(record.GapPlaceholder, "${1}")
+	scan(t, "V=1; printf -v V %s 2; docker pull web:$V").WantGap(record.GapPlaceholder, "web:${V}")
 	scan(t, "docker pull (").WantGap(record.GapUnreadFile, "this script is not read")
 	scan(t, "ls\nkubeadm init").WantGap(record.GapUnknownVersion, "run.sh:2: kubeadm's images are not listed")
 	scan(t, "kubeadm init --image-repository $1").WantGap(record.GapPlaceholder, "their repository")
@@ -115,4 +127,32 @@ func TestKubeadmsFlags(t *testing.T) {
 	result := scantest.Scan(t, manifests.Options{Exclude: []string{"*/kube-*"}})
 	result.WantImages("mirror.example/coredns:v1.11.1", "mirror.example/etcd:3.5.15-0", "mirror.example/pause:3.10")
 	result.Rewrite().WantGap(record.GapNotRepointed, "init.sh:2: kubeadm is not told")
+}
+
+func TestManifestInAWord(t *testing.T) {
+	const pod = "'apiVersion: v1\nkind: Pod\nspec: {containers: [{image: quay.io/acme/web:1}]}'"
+	for _, script := range []string{"echo " + pod + " | kubectl apply -f -", "kubectl apply -f - <<<" + pod} {
+		result := scan(t, script)
+		result.WantImages("quay.io/acme/web:1")
+		result.Rewrite().WantGap(record.GapNotRepointed, "run.sh")
+	}
+}
+
+func TestUnit(t *testing.T) {
+	scantest.Files(t, `-- web.service --
+[Unit]
+Description=Café (it's open)
+[Service]
+Environment="CACHE=redis:7" TAG=1.27
+ExecStartPre=-/usr/bin/docker pull $${CACHE}
+ExecStart=/usr/bin/docker run --name %n \
+  # the site's port
+  -p 80:80 nginx:${TAG}
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantImages("docker.io/library/nginx:1.27", "docker.io/library/redis:7")
+	result.WantNoGap()
+	rewritten := result.Rewrite()
+	rewritten.WantText("web.service", `Environment="CACHE=reg.site/m/docker.io/library/redis:7" TAG`)
+	rewritten.WantText("web.service", "-p 80:80 reg.site/m/docker.io/library/nginx:${TAG}")
 }
