@@ -5,13 +5,15 @@ TESTFLAGS ?=
 PREFIX ?= /usr/local
 DIST ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 collection
 COMMIT ?= $(shell git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev/null)
+# airgap runs no plugin. Without Go's loader of them, programs are smaller, and tests link several times as fast.
+export TAGS = kustomize_disable_go_plugin_support
 LDFLAGS = -s -w -X github.com/airgap-tools/airgap/internal/command.commit=$(COMMIT)
 
 .PHONY: build demo test lint e2e clean
 .PHONY: bench fuzz install dist docs docs-check vuln
 
 build:
-	CGO_ENABLED=0 go build -trimpath -ldflags "$(LDFLAGS)" -o bin/airgap ./cmd/airgap
+	CGO_ENABLED=0 go build -tags $(TAGS) -trimpath -ldflags "$(LDFLAGS)" -o bin/airgap ./cmd/airgap
 
 demo:
 	@echo "Compiling airgap. The first time, that takes a few minutes."
@@ -19,7 +21,7 @@ demo:
 	@go run ./examples/demo bin/airgap
 
 test:
-	go test $(TESTFLAGS) ./...
+	go test -tags $(TAGS) $(TESTFLAGS) ./...
 
 lint:
 	go vet -tags e2e ./...
