@@ -2,6 +2,7 @@ package mirror_test
 
 import (
 	"bytes"
+	"io"
 	"net/http"
 	"os"
 	"slices"
@@ -86,6 +87,13 @@ func TestEveryCommandTakesAPatchWithItsBase(t *testing.T) {
 	opts := mirror.ExtractImagesOptions{Output: tr.path("images.tar"), Only: []string{"*:v2"}}
 	must(mirror.ExtractImages(t.Context(), tr.open("1.tar", "2.tar"), opts))
 	equal(t, "the archive has the layer", bytes.Contains(tr.read("images.tar"), release("app", "2").Bytes()), true)
+}
+
+func TestAScanInTheSiteReadsAPatchedLayer(t *testing.T) {
+	tr, _ := newPatchedTrip(t)
+	body := must(mirror.Blobs(tr.open("1.tar", "2.tar")).Blob(t.Context(), digestOf(release("app", "2"))))
+	defer body.Close()
+	equal(t, "it is the layer", bytes.Equal(must(io.ReadAll(body)), release("app", "2").Bytes()), true)
 }
 
 func TestAPatchedUpdateIsTheBaseOfTheNext(t *testing.T) {

@@ -140,7 +140,12 @@ func (s Set) RebuildAll(ctx context.Context) error {
 			layers = append(layers, digest.Digest(patch.Layer))
 		}
 	}
-	plan, err := s.PlanRebuild(ctx, layers, nil)
+	return s.Rebuild(ctx, layers...)
+}
+
+// Rebuild makes those of some blobs that have a patch, and whose base the bundles have.
+func (s Set) Rebuild(ctx context.Context, blobs ...digest.Digest) error {
+	plan, err := s.PlanRebuild(ctx, blobs, nil)
 	if err != nil {
 		return err
 	}
