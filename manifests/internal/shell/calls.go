@@ -115,17 +115,23 @@ func (r *reader) shift(args []Word) {
 	}
 }
 
+// maxDepth bounds the scripts within scripts, since one may hand itself to a shell.
+const maxDepth = 3
+
 var commandFlag = regexp.MustCompile(`^-[a-z]*c$`)
 
 // readInnerScript reads the text that a command hands to a shell, and reports whether there is one.
 func (r *reader) readInnerScript(command Command) bool {
 	script, exists := innerScript(command)
-	if !exists || r.outerLine != 0 {
+	if !exists || r.depth == maxDepth {
 		return false
 	}
+	outerLine := r.outerLine
 	r.outerLine = command.Line
+	r.depth++
 	err := r.readText(script)
-	r.outerLine = 0
+	r.depth--
+	r.outerLine = outerLine
 	return err == nil
 }
 
@@ -134,7 +140,7 @@ func innerScript(command Command) (Word, bool) {
 	if program == "eval" {
 		return Join(command.Args[1:]), true
 	}
-	if !slices.Contains([]string{"sh", "bash", "su", "ssh"}, program) {
+	if !slices.Contains([]string{"sh", "ash", "dash", "bash", "su", "ssh"}, program) {
 		return Word{}, false
 	}
 	last := command.Args[len(command.Args)-1]
@@ -154,33 +160,52 @@ func innerScript(command Command) (Word, bool) {
 
 // wrappers run the command that follows their own options. Each has the options of its that take a value.
 var wrappers = map[string][]string{
-	"sudo":    {"-u", "-g"},
-	"doas":    {"-u"},
-	"env":     {"-u", "-C"},
-	"exec":    {"-a"},
-	"nice":    {"-n"},
-	"timeout": {"-k", "-s"},
-	"nohup":   nil,
-	"command": nil,
-	"${SUDO}": nil,
+	"sudo":      {"-u", "-g"},
+	"doas":      {"-u"},
+	"env":       {"-u", "-C"},
+	"exec":      {"-a"},
+	"nice":      {"-n"},
+	"timeout":   {"-k", "-s"},
+	"nohup":     nil,
+	"command":   nil,
+	"${SUDO}":   nil,
+	"nsenter":   {"-t", "--target"},
+	"chroot":    nil,
+	"gosu":      nil,
+	"su-exec":   nil,
+	"busybox":   nil,
+	"tini":      nil,
+	"dumb-init": nil,
 }
+
+// wrappersWithOperand take a folder or a user before the command.
+var wrappersWithOperand = []string{"chroot", "gosu", "su-exec"}
 
 // wrapperOption matches a flag, a variable for the command, and the duration of timeout.
 var wrapperOption = regexp.MustCompile(`^(?:-|\w+=|\d+[smhd]?$)`)
 
 func withoutWrappers(args []Word) []Word {
 	for len(args) > 1 {
-		valued, isWrapper := wrappers[path.Base(args[0].String())]
+		program := path.Base(args[0].String())
+		valued, isWrapper := wrappers[program]
 		if !isWrapper {
 			break
 		}
 		args = args[1:]
-		for len(args) > 1 && wrapperOption.MatchString(args[0].String()) {
-			if slices.Contains(valued, args[0].String()) {
-				args = args[1:]
-			}
+		if len(args) > 1 && slices.Contains(wrappersWithOperand, program) {
 			args = args[1:]
 		}
+		args = withoutOptions(args, valued)
+	}
+	return args
+}
+
+func withoutOptions(args []Word, valued []string) []Word {
+	for len(args) > 1 && wrapperOption.MatchString(args[0].String()) {
+		if slices.Contains(valued, args[0].String()) {
+			args = args[1:]
+		}
+		args = args[1:]
 	}
 	return args
 }

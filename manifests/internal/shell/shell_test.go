@@ -27,6 +27,9 @@ func TestCommands(t *testing.T) {
 		`f() { get $1; f; }`:                                          {"get|${1}", "f"},
 		`A=x; while read -r A; do get $A; done < list`:                {"get|${A}"},
 		`A=x; ssh node "get $A"; bash -ec 'get y'`:                    {"get|x", "get|y"},
+		`tini -- gosu 1000 chroot /host busybox get a`:                {"get|a"},
+		`sh -c "nsenter -t 1 -m -- ash -c 'get a'"`:                   {"get|a"},
+		`A='eval "$A"'; eval "$A"`:                                    {`eval|eval "$A"`},
 		"{% if a %}\nget {{ b | default('c') }}\n{% endif %}":         {"get|{{ b | default('c') }}"},
 	} {
 		parsed, err := shell.Parse(script)

@@ -23,6 +23,7 @@ type reader struct {
 	shadowed bindings
 	// outerLine is set within a script that a command of the outer one is given as text.
 	outerLine int
+	depth     int // of such scripts
 	captured  bool
 	steps     int
 }

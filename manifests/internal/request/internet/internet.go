@@ -75,13 +75,18 @@ func (v *reviewer) report(u use) {
 
 func (v *reviewer) isOutside(address string) bool {
 	host := cmp.Or(hosts.Of(address), address)
-	// SERVICE.NAMESPACE may end as a host on the internet does.
-	name, namespace, _ := strings.Cut(host, ".")
-	isService := func(object *source.Object) bool { return object.Kind == "Service" && object.Namespace == namespace }
-	if slices.ContainsFunc(v.env.SoFar.ObjectsNamed(name), isService) || strings.Contains(host, install.Unknown) {
+	return !strings.Contains(host, install.Unknown) && hosts.IsPublic(host, v.siteDomains...) && !v.isService(host)
+}
+
+// isService knows that [POD.]SERVICE.NAMESPACE may end as a host on the internet does.
+func (v *reviewer) isService(host string) bool {
+	parts := strings.Split(host, ".")
+	if len(parts) < 2 {
 		return false
 	}
-	return hosts.IsPublic(host, v.siteDomains...)
+	name, namespace := parts[len(parts)-2], parts[len(parts)-1]
+	isIt := func(object *source.Object) bool { return object.Kind == "Service" && object.Namespace == namespace }
+	return slices.ContainsFunc(v.env.SoFar.ObjectsNamed(name), isIt)
 }
 
 func (v *reviewer) fixFor(u use) string {

@@ -86,7 +86,41 @@ curl http://queue.shop.svc.cluster.local/ready http://10.20.0.5/ https://files.c
 curl -d https://github.com/acme http://hook/
 pip install --index-url https://pypi.corp.com/simple requests
 apk add --no-network /packages/curl.apk
+pip install /wheels/tool.whl
+npx prisma migrate deploy
+curl -x http://proxy.provider.net:3128 http://shop/
+curl -o cache.io/tool shop:8080/tool
 `).WantNoGap()
+}
+
+func TestOtherSpellingsOfAFetch(t *testing.T) {
+	for script, want := range map[string]string{
+		`wget -qO- get.helm.sh/helm.tgz`:              "downloads get.helm.sh/helm.tgz",
+		`wget -T 10 https://dl.k8s.io/kubectl`:        "downloads https://dl.k8s.io/kubectl",
+		`nsenter -m -- bash -c 'apt-get install nfs'`: "installs packages with apt-get",
+		`pip3.12 --no-cache-dir install requests`:     "installs packages with pip3.12",
+		`pip install https://github.com/acme/a.whl`:   "with pip from https://github.com/acme/a.whl",
+		`npm -g install yarn`:                         "installs packages with npm",
+		`npx -y cowsay`:                               "installs packages with npx",
+	} {
+		scanScript(t, script).WantGap(record.GapNeedsInternet, want)
+	}
+}
+
+func TestAPodOfAServiceIsNoHostOnTheInternet(t *testing.T) {
+	scantest.Files(t, `
+-- app.yaml --
+apiVersion: v1
+kind: Service
+metadata: {name: vault, namespace: security}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: shop}
+spec:
+  containers: [{name: shop, image: "debian:12", command: [curl, "http://vault-0.vault.security:8200/"]}]
+`)
+	scantest.Scan(t, manifests.Options{}).WantNoGap()
 }
 
 func TestDownloadNamesItsAddressInTheSiteAndNoSecret(t *testing.T) {

@@ -29,10 +29,11 @@ type effect struct {
 }
 
 type commandRule struct {
-	effect    `yaml:",inline"`
-	Runs      pattern
-	Unless    pattern
-	ByAddress bool `yaml:"byAddress"`
+	effect        `yaml:",inline"`
+	Runs          pattern
+	Unless        pattern
+	ByAddress     bool `yaml:"byAddress"`
+	WithoutScheme bool `yaml:"withoutScheme"`
 }
 
 type settingRule struct {

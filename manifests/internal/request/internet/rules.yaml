@@ -10,10 +10,12 @@
 # A command that a container runs, as one line. The first rule that matches counts.
 #   runs, unless   patterns of the line
 #   byAddress      it fetches only the URLs among its arguments
+#   withoutScheme  it takes HOST/PATH for a URL too
 commands:
   - runs: ^(curl|wget|aria2c)\b
-    unless: ' (-X ?|--request[ =])(POST|PUT|PATCH|DELETE)| (-d|--data[\w-]*|--json|--post-data|-F|-T)[ =]'
+    unless: ^curl.* ((-X ?|--request[ =])(POST|PUT|PATCH|DELETE)|(-d|--data[\w-]*|--json|-F|-T)[ =])| --post-(data|file)
     byAddress: true
+    withoutScheme: true
     does: downloads
     fix: download
     example: curl -fsSL -o /tools/tool https://github.com/acme/tool/releases/download/v1/tool
@@ -37,13 +39,18 @@ commands:
     does: gets a chart from
     fix: chart
     example: helm repo add acme https://acme.github.io/charts
-  - runs: ^(apk .*\b(add|update|upgrade)|(apt|apt-get) .*\b(install|update|upgrade)|(yum|dnf|microdnf|tdnf|zypper) .*\b(install|update|in))\b
+  - runs: ^(rpm|apk|yum|dnf|microdnf|zypper) .*://\S+\.(rpm|apk)$
+    byAddress: true
+    does: downloads
+    fix: download
+    example: yum install -y https://dl.fedoraproject.org/pub/epel/epel-release-latest-9.noarch.rpm
+  - runs: ^(install_packages|apk .*\b(add|update|upgrade)|(apt|apt-get) .*\b(install|update|upgrade)|(yum|dnf|microdnf|tdnf|zypper) .*\b(install|update|in))\b
     unless: ' --no-network|\.(apk|deb|rpm)$'
     does: installs packages with PROGRAM
     fix: packages
     example: apk add --no-cache curl
-  - runs: ^((pip3?|pipx|python[\d.]* -m pip|uv pip|conda|mamba|gem|cargo|go|ansible-galaxy( \w+)?|luarocks) install|(npm|pnpm|yarn) (install|i|ci|add)|npx|uvx|go get)\b
-    unless: ' --(no-index|offline|local)\b|\.whl$'
+  - runs: ^((pip[\d.]*|pipx|python[\d.]* -m pip|uv pip|conda|mamba|gem|bundle|composer|cargo|go|ansible-galaxy( \w+)?|luarocks)( -\S+)* install|(npm|pnpm|yarn)( -\S+)* (install|i|ci|add)|npx (-y|--yes|\S+@)|uvx|go get)\b
+    unless: ' --(no-index|offline|local)\b| [^\s:]+\.whl$'
     does: installs packages with PROGRAM
     fix: packages
     example: pip install requests
@@ -57,6 +64,17 @@ commands:
     does: installs a plugin with PROGRAM
     fix: plugins
     example: bin/elasticsearch-plugin install --batch analysis-icu
+  - runs: ^jenkins-plugin-cli .*(--plugins|--plugin-file|-[pf])\b
+    does: installs a plugin from
+    host: updates.jenkins.io
+    fix: plugins
+    example: jenkins-plugin-cli --plugins git
+  - runs: ^confluent-hub install
+    unless: \.zip$
+    does: installs a plugin from
+    host: api.hub.confluent.io
+    fix: plugins
+    example: confluent-hub install --no-prompt acme/connector:1.0
   - runs: ^ollama (pull|run)\b
     does: gets a model from
     host: registry.ollama.ai
@@ -243,6 +261,11 @@ fields:
     does: clones
     fix: git
     example: https://git.rancher.io/charts
+  - kinds: [ClusterPolicy, Policy]
+    path: spec.rules.*.verifyImages.*.attestors.*.entries.*.*.rekor.url
+    does: checks signatures at
+    fix: service
+    example: https://rekor.sigstore.dev
   - kinds: [Plan]
     path: spec.channel
     does: asks for the newest release at

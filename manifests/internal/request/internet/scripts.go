@@ -42,9 +42,13 @@ func (c *container) reviewCall(words []string, at record.Origin) {
 			continue
 		}
 		u := use{at: at, who: c.name, does: strings.ReplaceAll(rule.Does, "PROGRAM", words[0]), fix: rule.Fix}
-		addresses := addressesAmong(words[1:])
-		if len(addresses) == 0 && !rule.ByAddress {
+		addresses := rule.addressesAmong(words[1:])
+		switch {
+		case rule.ByAddress:
+		case len(addresses) == 0:
 			addresses = []string{rule.Host}
+		case rule.Host == "":
+			u.does += " from"
 		}
 		for _, u.address = range addresses {
 			c.report(u)
@@ -53,16 +57,28 @@ func (c *container) reviewCall(words []string, at record.Origin) {
 	}
 }
 
-// dataOptions take a value that is sent or written, and not asked for.
-var dataOptions = strings.Fields("-d --data --data-raw --data-urlencode -e --referer -A --user-agent --set -m")
+// dataOptions take a value that is sent, written or passed through, and not asked for.
+var dataOptions = strings.Fields(`-d --data --data-raw --data-urlencode -e --referer -A --user-agent -x --proxy -o
+	--output --set --set-string -m`)
 
-var urlArgument = regexp.MustCompile(
-	`^(?:--(?:url|repo|repository|registry|index-url)=)?((?:git\+)?\w+://\S+|git@\S+)$`)
+var (
+	urlArgument = regexp.MustCompile(
+		`^(?:--(?:url|repo|repository|registry|index-url|filename)=)?((?:git\+)?\w+://\S+|git@\S+)$`)
+	hostAndPath = regexp.MustCompile(`^(\w\S*/\S*)$`)
+)
 
-func addressesAmong(arguments []string) []string {
+func (r commandRule) addressesAmong(arguments []string) []string {
+	hasURL := strings.Contains(strings.Join(arguments, " "), "://")
+	if r.WithoutScheme && !hasURL {
+		return addressesLike(hostAndPath, arguments)
+	}
+	return addressesLike(urlArgument, arguments)
+}
+
+func addressesLike(shape *regexp.Regexp, arguments []string) []string {
 	var addresses []string
 	for i, argument := range arguments {
-		match := urlArgument.FindStringSubmatch(argument)
+		match := shape.FindStringSubmatch(argument)
 		isData := i > 0 && slices.Contains(dataOptions, arguments[i-1])
 		if match != nil && !isData && hosts.Of(match[1]) != "" {
 			addresses = append(addresses, match[1])
