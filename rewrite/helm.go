@@ -64,7 +64,7 @@ func helmCommand(install *manifests.Install, values []string, options Options) s
 	words := []string{"helm", "upgrade", "--install", install.Name, "oci://" + target.Repository()}
 	words = append(words, "--version", install.Version)
 	if install.Namespace != "" {
-		words = append(words, "--namespace", install.Namespace)
+		words = append(words, "--namespace", install.Namespace, "--create-namespace")
 	}
 	if options.PlainHTTP {
 		words = append(words, "--plain-http")
