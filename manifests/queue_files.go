@@ -63,7 +63,7 @@ func (q *queue) read(w *work) {
 }
 
 func (q *queue) readInput(in source.Input, out *source.Found) {
-	file, err := q.env.Files.Read(in)
+	file, err := q.env.Files.Try(in)
 	if err != nil {
 		out.Fail(err)
 		return
@@ -73,6 +73,9 @@ func (q *queue) readInput(in source.Input, out *source.Found) {
 		isChart := file.Binary || file.Base() == "Chart.yaml"
 		if !isChart && !file.Outside {
 			out.Read = append(out.Read, file)
+		}
+		if file.Outside {
+			out.Consult(in)
 		}
 		return
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/project"
 	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -69,10 +70,18 @@ func (p *projectFlags) unpackCarried(t *terminal) (string, error) {
 	for _, bundle := range bundles {
 		t.opened = append(t.opened, bundle)
 	}
-	for _, rec := range slices.Backward(records) {
+	for i, rec := range slices.Backward(records) {
 		at := slices.IndexFunc(rec.Files, isCarriedSettings)
 		if at < 0 || len(bundles) == 0 {
 			continue
+		}
+		if i < len(records)-1 {
+			// With no inputs, check looks for every image of the bundles, and so for those of the later ones.
+			if p.cmd.Name() == "check" {
+				break
+			}
+			t.warn(hint.Errorf("the last bundle carries no inputs, so these are older, and may be out of date").
+				WithFix("name the inputs, or make each update with --carry-inputs"))
 		}
 		folder, err := t.newFolder()
 		if err != nil {

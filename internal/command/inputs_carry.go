@@ -6,10 +6,12 @@ package command
 import (
 	"cmp"
 	"context"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,8 +29,8 @@ const (
 	carriedSettings = ".airgap-inputs.yaml"
 )
 
-// scanFlags are those that decide what a scan finds, and that name no file.
-var scanFlags = strings.Fields(`image release kubernetes runtime openshift-ansible chart set set-string api-versions
+// scanFlags are those besides --image that decide what a scan finds, and that name no file.
+var scanFlags = strings.Fields(`release kubernetes runtime openshift-ansible chart set set-string api-versions
 	namespace optional site-domain exclude skip accept-gap`)
 
 // carriedInputs are the files that are to cross, by their absolute paths.
@@ -45,26 +47,57 @@ func (f *writeFlags) carryInputs(cmd *cobra.Command, t *terminal, args []string,
 		_, file := splitValues(spec)
 		named = append(named, file)
 	}
-	carried := newCarriedInputs(withoutWithheld(cmd.Context(), t, slices.Concat(result.Files(), named)), args)
+	files := withoutWithheld(cmd.Context(), t, slices.Concat(result.Files(), named))
+	gitFiles := result.GitFiles()
+	carried := newCarriedInputs(files, slices.AppendSeq(slices.Clone(args), maps.Keys(gitFiles)))
 	for _, file := range carried.paths {
 		f.opts.Files = append(f.opts.Files, mirror.File{Source: file, Name: carried.nameOf(file)})
 	}
-	if settings := sideRunFrom(cmd.Context()).file; !namesNoFile(settings) {
-		name := path.Join(carriedFolder, "airgap.yaml")
-		f.opts.Files = append(f.opts.Files, mirror.File{Source: settings, Name: name})
+
+	texts := map[string]string{}
+	for file, text := range gitFiles {
+		texts[carried.nameOf(file)] = text
 	}
-	text, err := project.Format(carried.settings(cmd.Flags(), args, inputs.Options))
+	if file := sideRunFrom(cmd.Context()).file; !namesNoFile(file) {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			return err
+		}
+		texts[path.Join(carriedFolder, "airgap.yaml")] = redact.Message(string(text))
+	}
+	settings, err := project.Format(carried.settings(cmd.Flags(), args, inputs.Options, savedImages(result)))
 	if err != nil {
 		return err
 	}
+	texts[carried.nameOf(filepath.Join(carried.root, carriedSettings))] = string(settings)
+	return f.carryTexts(t, texts)
+}
+
+// carryTexts takes each by its name in the bundle.
+func (f *writeFlags) carryTexts(t *terminal, texts map[string]string) error {
 	folder, err := t.newFolder()
 	if err != nil {
 		return err
 	}
-	written := filepath.Join(folder, carriedSettings)
-	name := carried.nameOf(filepath.Join(carried.root, carriedSettings))
-	f.opts.Files = append(f.opts.Files, mirror.File{Source: written, Name: name})
-	return os.WriteFile(written, text, 0o600) // a --set may be a password
+	for i, name := range slices.Sorted(maps.Keys(texts)) {
+		written := filepath.Join(folder, strconv.Itoa(i))
+		if err := os.WriteFile(written, []byte(texts[name]), 0o600); err != nil { // a --set may be a password
+			return err
+		}
+		f.opts.Files = append(f.opts.Files, mirror.File{Source: written, Name: name})
+	}
+	return nil
+}
+
+// savedImages returns those that come out of archives. An archive does not cross as a file, so the site needs names.
+func savedImages(result *manifests.Result) []string {
+	var names []string
+	for _, finding := range result.Findings {
+		if slices.Contains(result.Archives, finding.Origin.Path) {
+			names = append(names, finding.Source.String())
+		}
+	}
+	return names
 }
 
 func withoutWithheld(ctx context.Context, t *terminal, files []string) []string {
@@ -87,7 +120,8 @@ func splitValues(spec string) (chart, file string) {
 }
 
 // newCarriedInputs takes the working folder for the root if it holds them all, so that paths are the same in the site.
-func newCarriedInputs(files, args []string) carriedInputs {
+// The others are paths that the root must hold too.
+func newCarriedInputs(files, others []string) carriedInputs {
 	c := carriedInputs{root: absolute(".")}
 	for _, file := range files {
 		c.paths = append(c.paths, absolute(file))
@@ -95,15 +129,20 @@ func newCarriedInputs(files, args []string) carriedInputs {
 	slices.Sort(c.paths)
 	c.paths = slices.Compact(c.paths)
 	isOutside := func(file string) bool { return !safefile.IsWithin(absolute(file), c.root) }
-	for slices.ContainsFunc(slices.Concat(files, args), isOutside) && filepath.Dir(c.root) != c.root {
+	for slices.ContainsFunc(slices.Concat(files, others), isOutside) && filepath.Dir(c.root) != c.root {
 		c.root = filepath.Dir(c.root)
 	}
 	return c
 }
 
+// absolute follows the links in the working folder's path, as the system does for ".." and as Git does.
 func absolute(file string) string {
-	whole, _ := filepath.Abs(file) // the file has been read
-	return whole
+	if filepath.IsAbs(file) {
+		return filepath.Clean(file)
+	}
+	working, _ := os.Getwd() // files have been read from it
+	working, _ = filepath.EvalSymlinks(working)
+	return filepath.Join(working, file)
 }
 
 func (c carriedInputs) fromRoot(file string) string {
@@ -116,7 +155,9 @@ func (c carriedInputs) nameOf(file string) string {
 	return path.Join(carriedFolder, cmp.Or(top, "root"), c.fromRoot(file))
 }
 
-func (c carriedInputs) settings(flags *pflag.FlagSet, args []string, options manifests.Options) []project.Setting {
+func (c carriedInputs) settings(
+	flags *pflag.FlagSet, args []string, options manifests.Options, saved []string,
+) []project.Setting {
 	inputs := project.Setting{}
 	for _, arg := range args {
 		// An archive of images does not cross as a file, and neither does a folder in which nothing was read.
@@ -136,7 +177,8 @@ func (c carriedInputs) settings(flags *pflag.FlagSet, args []string, options man
 	for _, file := range options.Rules {
 		rules.Values = append(rules.Values, c.fromRoot(file))
 	}
-	settings := []project.Setting{inputs, values, rules}
+	images := project.Setting{Flag: "image", Values: slices.Concat(options.Images, saved)}
+	settings := []project.Setting{inputs, values, rules, images}
 	for _, name := range scanFlags {
 		settings = append(settings, project.Setting{Flag: name, Values: valuesOf(flags.Lookup(name))})
 	}

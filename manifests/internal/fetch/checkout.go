@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -89,10 +90,29 @@ func (c Checkout) remotes() []gitAddress {
 	return remotes
 }
 
+// originHead names the default branch.
+const originHead = "refs/remotes/origin/HEAD"
+
+// Outline returns the least of a .git folder that gives the same remotes and branches, by absolute paths.
+func (c Checkout) Outline() map[string]string {
+	var config strings.Builder
+	for i, remote := range c.remotes() {
+		fmt.Fprintf(&config, "[remote \"%d\"]\n\turl = %s\n", i, remote.shown)
+	}
+	git := filepath.Join(c.Root, ".git")
+	texts := map[string]string{filepath.Join(git, "config"): config.String()}
+	for name, folder := range map[string]string{head: string(c.dir), originHead: c.common} {
+		if data, err := os.ReadFile(filepath.Join(folder, name)); err == nil {
+			texts[filepath.Join(git, name)] = string(data)
+		}
+	}
+	return texts
+}
+
 // standsFor reports whether a revision is one that the working tree is taken for, whatever its commit.
 func (c Checkout) standsFor(rev Revision) bool {
 	branch := strings.TrimPrefix(rev.String(), branchPrefix)
-	heads := []string{filepath.Join(string(c.dir), head), filepath.Join(c.common, "refs/remotes/origin", head)}
+	heads := []string{filepath.Join(string(c.dir), head), filepath.Join(c.common, originHead)}
 	for _, file := range heads {
 		data, _ := os.ReadFile(file) // a clone need not know the default branch
 		named := strings.TrimSpace(string(data))
