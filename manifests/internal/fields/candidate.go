@@ -23,6 +23,8 @@ type candidate struct {
 	unfilled bool
 	// severalWords is set for a script, a list, a document or a template with spaces in it.
 	severalWords bool
+	// prefixed is set once another value has been put before it.
+	prefixed bool
 }
 
 const (

@@ -107,6 +107,19 @@ func TestWhereTheSearchGoes(t *testing.T) {
 	})
 }
 
+func TestGlobalBesideAnImageServesIt(t *testing.T) {
+	checkExamples(t, map[string]example{
+		"hub": {
+			input: `{hub: "", tag: "", image: pilot, env: {}, global: {hub: quay.io/acme, tag: "1.2"}}`,
+			image: "quay.io/acme/pilot:1.2",
+		},
+		"registry": {
+			input: `{image: acme/shop, tag: "1.2", global: {imageRegistry: quay.io}}`,
+			image: "quay.io/acme/shop:1.2",
+		},
+	})
+}
+
 func TestSplitNames(t *testing.T) {
 	checkExamples(t, map[string]example{
 		"a long repository before a name": {

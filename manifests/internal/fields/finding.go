@@ -102,6 +102,7 @@ func (c *candidate) list(pieces []piece) {
 	switch {
 	case err == nil:
 		finding.Unconfirmed = finding.Likely && !c.isConfirmed(spelling)
+		finding.Prefixed = c.prefixed
 		c.guesses[finding] = c.node
 	case isPlaceholder(spelling):
 		c.gapPlaceholder(c.piece, spelling)

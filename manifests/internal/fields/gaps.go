@@ -65,6 +65,12 @@ func (w *walker) gapEndOfName(at piece, word string) {
 		Unless("*/" + word)
 }
 
+func (w *walker) gapStartOfName(at piece, prefix string) {
+	w.gap(record.GapIncompleteName, at,
+		"%s is only the start of some images' names, so they are not listed; the program adds the rest", prefix).
+		WithFix("add those images with --image, and accept this gap")
+}
+
 func (w *walker) gapUnconfirmedWord(at piece, word string) {
 	w.gap(record.GapIncompleteName, at, "%q is not listed, since nothing shows that it is a container image", word).
 		WithFix("if it is one, add it with --image").

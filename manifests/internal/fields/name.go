@@ -22,7 +22,10 @@ type assembly struct {
 func (a *assembly) spelling() string { return spell(a.image) }
 
 // prepend puts a value and a slash before the name.
-func (a *assembly) prepend(prefix piece) { a.image = joinPath([]piece{prefix}, a.image) }
+func (a *assembly) prepend(prefix piece) {
+	a.image = joinPath([]piece{prefix}, a.image)
+	a.prefixed = true
+}
 
 // hasGrown reports whether anything has been put before the candidate's value.
 func (a *assembly) hasGrown() bool { return len(a.image) > len(a.pieces) }

@@ -45,6 +45,15 @@ var registryRules = []partRule{
 		},
 	},
 	{
+		name:   "registry-of-parent",
+		reason: "The registry of a component serves the images of its parts, where those are only a word.",
+		find:   (*assembly).registryOfParent,
+		example: example{
+			input: `{SHOP_REGISTRY: quay.io/acme, SHOP_PROXY_IMAGE_NAME: proxy, SHOP_PROXY_IMAGE_TAG: "1.2"}`,
+			image: "quay.io/acme/proxy:1.2",
+		},
+	},
+	{
 		name:   "shared-registry",
 		reason: "One registry serves all the images beside it, but for named ones that are whole with their tag.",
 		find:   (*assembly).sharedRegistry,
@@ -160,6 +169,22 @@ func (a *assembly) ownRegistry() *piece {
 		return nil
 	}
 	return &registry.piece
+}
+
+// registryOfParent returns the registry whose stem is the longest start of the image's.
+func (a *assembly) registryOfParent() *piece {
+	if imageLikelihood(a.spelling()) != bareWord {
+		return nil
+	}
+	words := strings.Fields(a.stem)
+	for n := len(words) - 1; n > 0; n-- {
+		stem := strings.Join(words[:n], " ")
+		registry := a.nearest(func(e *entry) bool { return e.gives(registryRole, stem) })
+		if registry != nil && isHostPrefix(registry.text) {
+			return registry.asShared()
+		}
+	}
+	return nil
 }
 
 func (a *assembly) sharedRegistry() *piece {

@@ -154,6 +154,16 @@ var repositoryResultRules = []searchRule[*assembly]{
 		example: example{input: `image: {repository: "shop:blue"}`, image: "docker.io/library/shop:blue"},
 	},
 	{
+		name:   "owner-without-name",
+		reason: "Some registries keep no image directly under the host, so the program adds names to this one.",
+		when:   func(a *assembly) bool { return a.isImageRepository() && isOwnerOnly(a.spelling()) },
+		then:   func(a *assembly) { a.gapStartOfName(a.piece, a.spelling()) },
+		example: example{
+			input: `args: [--image-registry=gcr.io, --agents-image-repository=acme, --agents-tag=1.2]`,
+			gap:   "gcr.io/acme is only the start of",
+		},
+	},
+	{
 		name:    "repository-and-tag",
 		reason:  "The two make an image, if the keys, the host or the shape of the name agree.",
 		when:    (*assembly).isRepositoryWithVersion,

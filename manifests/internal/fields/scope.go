@@ -160,6 +160,12 @@ func (c *candidate) sharedPart(wanted role) *piece {
 
 // inherited returns the nearest value at one of the paths in the maps around the scope, or nil.
 func (s *scope) inherited(paths []keyPath) *piece {
+	// At the top of a chart's values, "global" stands beside the image.
+	for _, path := range paths {
+		if n := s.mapNode.Get(path...); path[0] == "global" && hasText(n) {
+			return wholeValue(n).asShared()
+		}
+	}
 	for _, above := range slices.Backward(s.path) {
 		for _, path := range paths {
 			if n := above.parent.Get(path...); hasText(n) {

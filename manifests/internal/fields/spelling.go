@@ -35,6 +35,12 @@ var (
 		`^\S*(?:[A-Z]{2}_[A-Z]{2}|IMAGE|REGISTRY|REPO|REPLACE|PLACEHOLDER|PROJECT|CHANGE|YOUR)\S*$`,
 	)
 
+	// ownerOnly matches a project, an owner or a repository of images, on the registries that demand a name after it.
+	ownerOnly = anyOf(
+		`^(?:(?:us\.|eu\.|asia\.)?gcr\.io|ghcr\.io|public\.ecr\.aws)/[^/]+/?$`,
+		`^[a-z0-9-]+-docker\.pkg\.dev(?:/[^/]+){1,2}/?$`,
+	)
+
 	portLike    = regexp.MustCompile(`^(?:\d{4,5}|80|443)$`)
 	validTag    = regexp.MustCompile(`^\w[\w.-]{0,127}(?:@sha256:[0-9a-f]{64})?$`)
 	validDigest = regexp.MustCompile(`^(?:sha256:)?[0-9a-f]{64}$`)
@@ -45,6 +51,8 @@ const digestPrefix = "sha256:"
 func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
 
 func isPlaceholder(s string) bool { return placeholder.MatchString(s) }
+
+func isOwnerOnly(s string) bool { return ownerOnly.MatchString(s) }
 
 // isText reports whether a value is more than one word.
 func isText(s string) bool { return strings.ContainsAny(s, " \t\n,=;\"[<") }

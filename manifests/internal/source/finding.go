@@ -25,6 +25,8 @@ type Finding struct {
 	Recipe  *record.Recipe
 	// Unconfirmed is set for a likely image that only its shape speaks for: no key, host or command.
 	Unconfirmed bool
+	// Prefixed is set where another value, such as a registry, goes before the one that has the name.
+	Prefixed bool
 	// Optional is set for an image that a chart renders only with other values.
 	Optional bool
 	// Default is set for a pause image that is a runtime's built-in one, rather than named in its config.

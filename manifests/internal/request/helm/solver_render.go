@@ -19,6 +19,7 @@ var insecureImages = setting{valuePath{"global", "security", "allowInsecureImage
 var (
 	errCannotSet   = errors.New("no edit can set the value")
 	errOtherPlaces = errors.New("the values change which places name an image")
+	errTwoHosts    = errors.New("the values put a host into a name that gets a registry before it")
 )
 
 // renderRepaired is renderWith, with further settings for the names that the first have made wrong.
@@ -60,10 +61,17 @@ func (s *solver) findingsWith(
 		if len(findings) != len(part) {
 			return nil, errOtherPlaces
 		}
+		if !slices.EqualFunc(part, findings, keepsPrefix) {
+			return nil, errTwoHosts
+		}
 		copy(part, findings)
 	}
 	return all, nil
 }
+
+// keepsPrefix is false once a split name has a host of its own. A search then passes over the registry beside it,
+// while the program that joins the two may not.
+func keepsPrefix(before, after *source.Finding) bool { return after.Prefixed || !before.Prefixed }
 
 // demandsInsecureImages goes by the text, which is all that a template's "fail" gives.
 func demandsInsecureImages(err error) bool {

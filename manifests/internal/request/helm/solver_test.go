@@ -26,3 +26,16 @@ func TestRewriteFindsThePrefixAmongManyThatAreAlike(t *testing.T) {
 	scantest.Scan(t, manifests.Options{}).Rewrite().
 		WantText("shop/airgap-values.yaml", "app:1\npart49:\n  registry: reg.site/m/ghcr.io\n")
 }
+
+func TestRewritePutsNoHostIntoANameThatGetsARegistry(t *testing.T) {
+	scantest.Files(t, chartWith("registry: ''\nsidecar: {imageName: agent}", `
+  - name: injector
+    image: {{ .Values.app }}
+    env:
+    - {name: INJECTOR_REGISTRY, value: {{ .Values.registry | default "ghcr.io/acme" }} }
+    - {name: INJECTOR_SIDECAR_IMAGE_NAME, value: {{ .Values.sidecar.imageName }} }
+    - {name: INJECTOR_SIDECAR_IMAGE_TAG, value: "7.1"}`))
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantImages("ghcr.io/acme/agent:7.1", "quay.io/acme/app:1")
+	result.Rewrite().WantText("shop/airgap-values.yaml", "registry: reg.site/m/ghcr.io/acme\n")
+}
