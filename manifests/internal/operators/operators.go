@@ -46,6 +46,8 @@ type Operator struct {
 	RegistryEnding string `yaml:"registryEnding"`
 	// Unfollowed are the settings that change its images in ways that the entry does not describe. Each is a gap.
 	Unfollowed List[Setting] `yaml:"unfollowed"`
+	// Refers are the paths at which a resource gives the kind and the name of another object, which has its image.
+	Refers List[string] `yaml:"refers"`
 
 	// Product is set where a release can install any of several versions of something else.
 	Product Product  `yaml:"product"`

@@ -4,6 +4,7 @@ read: [pkg/versions/versions.go, pkg/specs/pgbouncer/deployments.go, internal/co
 runs: cloudnative-pg/cloudnative-pg
 groups: postgresql.cnpg.io
 configMap: cnpg-controller-manager-config
+refers: [spec.imageCatalogRef, spec.pgbouncer.imageCatalogRef]
 images:
   - name: postgresql
     pinned: ${DefaultImageName}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/glob"
+	"github.com/airgap-tools/airgap/manifests/internal/fields"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
@@ -112,6 +113,21 @@ func (s *survey) reportUnfollowed(in *install, resource *source.Object) {
 			"%s of this %s changes the images of %s, and airgap lists only the usual ones",
 			setting.Name(), found.object.Kind, s.operator.Title).
 			WithFix("add the images that it leads to with --image, and accept this gap")
+	}
+}
+
+// reportMissingObjects is for a resource that takes its image from an object which is not among the inputs.
+func (s *survey) reportMissingObjects(resource *source.Object) {
+	for _, path := range s.operator.Refers {
+		for _, reference := range fields.Follow(resource.Node, path) {
+			kind, name := reference.Text("kind"), reference.Text("name")
+			if name == "" || s.inputs.object(kind, name, resource) != nil {
+				continue
+			}
+			s.out.Gapf(record.GapOperatorImages, originOf(resource, "", ""),
+				"this %s takes its image from the %s %s, which is not among the inputs", resource.Kind, kind, name).
+				WithFix("add that object as an input; or add the image with --image, and accept this gap")
+		}
 	}
 }
 

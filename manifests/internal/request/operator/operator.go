@@ -83,6 +83,7 @@ func (s *survey) run() {
 		if s.users.NameImagesIn(resource.Node) {
 			continue
 		}
+		s.reportMissingObjects(resource)
 		for _, in := range s.installsFor(resource, installs) {
 			s.reportUnfollowed(in, resource)
 			s.list(in, resource, in.usesFor(resource))

@@ -223,6 +223,18 @@ func TestImagesCloseGaps(t *testing.T) {
 	scan(t, manifests.Options{Paths: []string{"."}, Images: []string{postgres, bouncer}}, deployment(cnpg)).WantNoGap()
 }
 
+func TestObjectThatHasTheImageMustBeAmongTheInputs(t *testing.T) {
+	const api = "postgresql.cnpg.io/v1"
+	user := resource(api, "Cluster", "{imageCatalogRef: {kind: ImageCatalog, name: default, major: 17}}")
+	scan(t, manifests.Options{}, deployment(cnpg), user).
+		WantGap(record.GapOperatorImages, "takes its image from the ImageCatalog default")
+
+	catalog := resource(api, "ImageCatalog", "{images: [{major: 17, image: '"+postgres+"'}]}")
+	result := scan(t, manifests.Options{}, deployment(cnpg), user, catalog)
+	result.WantImages(cnpg, postgres)
+	result.WantNoGap()
+}
+
 func TestUsersRulesGoFirst(t *testing.T) {
 	for name, test := range map[string]struct {
 		rule string
