@@ -3,6 +3,8 @@ package scantest
 import (
 	"strings"
 	"testing"
+
+	"github.com/airgap-tools/airgap/manifests"
 )
 
 // The images of the chart "web" in its version 1.0.0. Metrics is off by default.
@@ -69,12 +71,26 @@ const Origin = "ssh://git@git.site/platform.git"
 // $ORIGIN for Origin.
 func (p Platform) Scan(archive string) Result {
 	p.t.Helper()
+	return Scan(p.t, p.checkOut(archive))
+}
+
+// ScanOptional is Scan with the images of features that are off.
+func (p Platform) ScanOptional(archive string) Result {
+	p.t.Helper()
+	options := p.checkOut(archive)
+	options.Optional = true
+	return Scan(p.t, options)
+}
+
+// checkOut returns the options to scan the checkout with.
+func (p Platform) checkOut(archive string) manifests.Options {
+	p.t.Helper()
 	archive += "\n-- .git/HEAD --\nref: refs/heads/main\n-- .git/config --\n[remote \"origin\"]\n\turl = $ORIGIN\n"
 	Files(p.t, strings.NewReplacer("$CHARTS", p.Repository, "$ORIGIN", Origin).Replace(archive))
 	options := p.Options()
 	options.Mapping = siteMapping(p.t)
 	options.GitServer = GitServer
-	return Scan(p.t, options)
+	return options
 }
 
 // Cross checks that the scan has found exactly some images, and that a rewrite leaves nothing pointing outside.

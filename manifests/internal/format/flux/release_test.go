@@ -195,3 +195,21 @@ image:
 		Cross("ghcr.io/acme/fork:1.5.0").
 		WantText("values.yaml", "repository: reg.site/m/ghcr.io/acme/fork\n  tag: ${TAG}\n")
 }
+
+func TestOptionalImagesPassThePostRenderersAndGetOne(t *testing.T) {
+	result := scantest.NewPlatform(t).ScanOptional(scantest.WebChart("charts/web", "1.0.0") + `
+-- web.yaml --
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: web}
+spec:
+  chart:
+    spec: {chart: ./charts/web, sourceRef: {kind: GitRepository, name: flux-system}}
+  postRenderers:
+    - kustomize:
+        images: [{name: quay.io/acme/exporter, newTag: 1.1.0}]
+`)
+	rewritten := result.Cross("docker.io/library/busybox:1.36", scantest.Web, "quay.io/acme/exporter:1.1.0")
+	rewritten.WantText("web.yaml", "newName: reg.site/m/docker.io/library/busybox")
+	rewritten.WantText("web.yaml", "reg.site/m/quay.io/acme/exporter")
+}

@@ -76,7 +76,8 @@ func (i *Install) Resolve(ctx context.Context, env *source.Env, out *source.Foun
 	return nil
 }
 
-// Template renders the chart at once, for a build that goes on with the result.
+// Template renders the chart at once, for a build that goes on with the result. If optional images are wanted, the
+// result has the objects that FeatureOf knows too.
 func (i *Install) Template(ctx context.Context, env *source.Env, out *source.Found) (string, error) {
 	r, err := i.load(ctx, env, out)
 	if err != nil {
@@ -95,7 +96,11 @@ func (i *Install) Template(ctx context.Context, env *source.Env, out *source.Fou
 	for _, file := range files {
 		texts = append(texts, file.Text)
 	}
-	return strings.Join(texts, "\n---\n"), nil
+	var features []string
+	if env.Optional {
+		features, err = r.featureObjects(ctx, r.keep(how, files), out)
+	}
+	return strings.Join(append(texts, features...), "\n---\n"), err
 }
 
 func (i *Install) load(ctx context.Context, env *source.Env, out *source.Found) (*release, error) {

@@ -2,6 +2,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,8 +69,13 @@ func (k *kustomization) Adopt(_ *source.File, found *source.Found) {
 	k.found.Findings = append(k.found.Findings, found.Findings...)
 	k.found.Pods = append(k.found.Pods, found.Pods...)
 	for _, finding := range found.Findings {
+		if feature, isFeature := helm.FeatureOf(finding.Object); isFeature {
+			finding.Optional = true
+			finding.Origin.Detail = feature
+		}
 		if file, offset := k.built.locate(finding); file != nil {
-			finding.Origin = file.Origin(text.Line(file.Text, offset), finding.Origin.Rule, finding.Origin.Detail)
+			line := cmp.Or(file.Line, text.Line(file.Text, offset)) // what a chart has rendered has its entry's line
+			finding.Origin = file.Origin(line, finding.Origin.Rule, finding.Origin.Detail)
 		}
 	}
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/install"
+	"github.com/airgap-tools/airgap/manifests/internal/request/helm"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // changedObject is an object of the output, and what it is to become.
@@ -21,6 +23,12 @@ type changedObject struct {
 
 // writeBack is the source.File.Encode of an object.
 func (m *mover) writeBack(o *object, edited string) error {
+	if feature, isFeature := helm.FeatureOf(source.NewObject(o.file, yamldoc.First(o.file.Text))); isFeature {
+		m.edits.Gapf(record.GapNotRepointed, o.file.Origin(0, "", ""),
+			"no patch reaches the %s while that feature is off", feature).
+			WithFix("if you switch that feature on, rewrite again with it on; then accept this gap")
+		return nil
+	}
 	changed := changedObject{index: slices.Index(m.built.objects, o), wanted: yamldoc.First(edited)}
 	changed.differences = yamldoc.Differences(yamldoc.First(o.file.Text), changed.wanted)
 	definitions, err := m.definitionsOf(o)
