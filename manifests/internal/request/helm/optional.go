@@ -30,6 +30,8 @@ type explorer struct {
 	files []*source.File
 	// named are the images in them, and misnamed the texts of those that have a blank or a stand-in as a part.
 	named, misnamed []string
+	// unpatched are the texts as they were before a post-renderer, which may give an image another name.
+	unpatched []string
 }
 
 var errTooManyPlans = fmt.Errorf("they take more than %d renderings", maxPlans)
@@ -45,6 +47,9 @@ func (r *release) addOptional(ctx context.Context, plain []*source.File, out *so
 	}
 	survey := features.Read(whole, r.everyValue, r.capabilities())
 	e := &explorer{release: r, texts: map[renderedText]bool{}}
+	for _, how := range r.renderings {
+		e.noteUnpatched(how)
+	}
 	for _, file := range plain {
 		e.note(file, e.search(file))
 	}
@@ -102,6 +107,7 @@ func (e *explorer) try(ctx context.Context, plan *features.Plan) []*features.Goa
 	if err != nil {
 		return plan.Goals
 	}
+	e.noteUnpatched(how)
 	isInvalid := e.take(how, files)
 	hasRendered := func(goal *features.Goal) bool { return !isInvalid[goal.Template] }
 	return slices.DeleteFunc(slices.Clone(plan.Goals), hasRendered)

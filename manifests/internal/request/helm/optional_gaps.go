@@ -3,6 +3,7 @@ package helm
 // This file reports the images of features that could not be rendered.
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,6 +26,10 @@ func (e *explorer) note(file *source.File, found *source.Found) {
 	}
 }
 
+func (e *explorer) noteUnpatched(how *rendering) {
+	e.unpatched = slices.AppendSeq(e.unpatched, maps.Values(how.unpatched))
+}
+
 func (e *explorer) isReached(goal *features.Goal) bool {
 	return !slices.ContainsFunc(goal.Names, e.lacks)
 }
@@ -43,7 +48,7 @@ func (e *explorer) lacks(name string) bool {
 			return false
 		}
 	}
-	return true
+	return !slices.ContainsFunc(e.unpatched, hasName)
 }
 
 // reportUnreached reports the images that a template plainly holds, and that no rendering has brought out.

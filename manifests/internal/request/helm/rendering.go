@@ -24,6 +24,8 @@ type rendering struct {
 	funcs template.FuncMap
 
 	crds map[string]string
+	// unpatched are the texts that a post-renderer was last given, by template.
+	unpatched map[string]string
 
 	// only holds the templates that count, or is nil if all do.
 	only map[string]bool

@@ -33,6 +33,7 @@ func (r *release) template(ctx context.Context, how *rendering, values map[strin
 		}
 	}
 	if renderer := r.options().PostRenderer; renderer != nil {
+		how.unpatched = texts
 		if texts, err = renderer.Render(texts); err != nil {
 			return nil, err
 		}
