@@ -9,10 +9,10 @@ import (
 )
 
 // Files returns the paths of the files on this host that the result depends on, sorted. A scan of copies of just these
-// and the GitFiles finds the same. Those that Options name, such as values, need not be among them.
+// and the GitFiles finds the same. Those that Options name, such as values, are not among them.
 func (r *Result) Files() []string {
 	found := r.scan.found
-	paths := slices.Concat(found.Consulted, r.scan.env.Files.Needed())
+	paths := slices.Clone(found.Consulted)
 	for _, file := range slices.Concat(found.Read, found.Built) {
 		if !file.Fetched && !file.Rendered() && file.DecodedFrom == nil {
 			paths = append(paths, file.Path)

@@ -63,7 +63,7 @@ func (q *queue) read(w *work) {
 }
 
 func (q *queue) readInput(in source.Input, out *source.Found) {
-	file, err := q.env.Files.Try(in)
+	file, err := q.env.Files.Read(in)
 	if err != nil {
 		out.Fail(err)
 		return

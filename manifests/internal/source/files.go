@@ -5,9 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 
@@ -28,8 +26,6 @@ type Files struct {
 
 	mu    sync.Mutex
 	known map[string]*File // by Identity
-	// needed are the paths of the user's files that Read has given.
-	needed map[string]bool
 }
 
 // NewFiles returns a reader of this host's files. stdin may be nil.
@@ -37,7 +33,7 @@ func NewFiles(stdin io.Reader) *Files {
 	if stdin == nil {
 		stdin = strings.NewReader("")
 	}
-	return &Files{stdin: stdin, known: map[string]*File{}, needed: map[string]bool{}}
+	return &Files{stdin: stdin, known: map[string]*File{}}
 }
 
 // With returns a reader that gives the same files as s, with some texts changed and some files added.
@@ -61,24 +57,6 @@ func (s *Files) Known(path string) *File { return s.lookUp(Identity(path)) }
 
 // Read returns the file at in.Path. It keeps the names under which the file was first read.
 func (s *Files) Read(in Input) (*File, error) {
-	file, err := s.Try(in)
-	if err == nil && !in.Fetched && !file.Fetched {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.needed[in.Path] = true
-	}
-	return file, err
-}
-
-// Needed returns the paths of the user's files that have been read, and not just tried.
-func (s *Files) Needed() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Sorted(maps.Keys(s.needed))
-}
-
-// Try is Read for a file that may turn out to be no input.
-func (s *Files) Try(in Input) (*File, error) {
 	identity := Identity(in.Path)
 	if file := s.lookUp(identity); file != nil {
 		return file, nil

@@ -72,7 +72,7 @@ func callsForImage(in source.Input, env *source.Env) bool {
 
 // reachesOut reports whether a kustomization brings in images that the files in its own folder do not show.
 func reachesOut(in source.Input, files *source.Files) bool {
-	file, err := files.Try(in)
+	file, err := files.Read(in)
 	if err != nil {
 		return true
 	}
