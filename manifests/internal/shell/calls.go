@@ -94,6 +94,8 @@ func (r *reader) run(command Command) {
 		for _, name := range args {
 			r.Set(name.String(), open(computed, byProgram))
 		}
+	case "source", ".":
+		r.sourceFile(Join(args).String())
 	case "printf":
 		if len(args) > 1 && args[0].String() == "-v" {
 			r.Set(args[1].String(), open(computed, byProgram))
@@ -102,6 +104,21 @@ func (r *reader) run(command Command) {
 	default:
 		if !r.readInnerScript(command) {
 			r.script.Commands = append(r.script.Commands, command)
+		}
+	}
+}
+
+// settingsFile matches the name of a file that is there to set variables, as a library of functions is not.
+var settingsFile = regexp.MustCompile(`(?i)env|conf|cfg|version|vars|settings|defaults`)
+
+// sourceFile does not read the file, which may give any variable another value.
+func (r *reader) sourceFile(file string) {
+	if !settingsFile.MatchString(path.Base(file)) {
+		return
+	}
+	for name, values := range r.values {
+		if name != arguments {
+			r.values.set(name, append(slices.Clone(values), value{open(name, byProgram)}))
 		}
 	}
 }

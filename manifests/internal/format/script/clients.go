@@ -38,6 +38,8 @@ var verbs = map[string][]role{
 	"build":   {other},
 	"bud":     {other},
 	"push":    {other},
+
+	"runlabel": {other, runs, other},
 }
 
 // ownVerbs are those of the clients that differ from docker.
@@ -45,10 +47,12 @@ var ownVerbs = map[string]map[string][]role{
 	"skopeo": {"copy": {pulls, other}},
 	"crane":  {"pull": {pulls, other}, "copy": {pulls, other}, "cp": {pulls, other}},
 	"crictl": {"pull": {pulls}, "rmi": {mentions}, "inspecti": {mentions}},
+
+	"minikube": {"pull": {pulls}, "load": {mentions}, "rm": {mentions}},
 }
 
 var (
-	clients = strings.Fields("docker podman nerdctl ctr buildah crictl skopeo crane")
+	clients = strings.Fields("docker podman nerdctl ctr buildah crictl skopeo crane minikube")
 	// clientVariable matches the names under which scripts leave the choice of a client open.
 	clientVariable = regexp.MustCompile(
 		`(?i)^\$\{\w*(?:docker|podman|nerdctl|engine|runtime|container)(?:_?(?:bin|cmd|cli|command|tool))?\}$`)
@@ -79,7 +83,7 @@ func findClient(args []shell.Word) (client string, rest []shell.Word, found bool
 				return client, rest, true
 			}
 		}
-		if slices.Contains(clients, name) {
+		if slices.Contains(clients, name) && args[i+1].String() != "kubectl" {
 			return name, args[i+1:], true
 		}
 		if clientVariable.MatchString(name) {
@@ -92,6 +96,11 @@ func findClient(args []shell.Word) (client string, rest []shell.Word, found bool
 // readClient returns the words that name no image.
 func (r *reader) readClient(client string, args []shell.Word, line int) (others []shell.Word) {
 	operands, others := splitOptions(args)
+	for _, name := range flagValues(others, "--infra-image") {
+		r.pulls = append(r.pulls, pull{name: name, line: line, by: client})
+		holdsName := func(arg shell.Word) bool { return strings.HasSuffix(arg.String(), name.String()) }
+		others = slices.DeleteFunc(others, holdsName)
+	}
 	for len(operands) > 0 && slices.Contains(groups, operands[0].String()) {
 		operands = operands[1:]
 	}
@@ -160,6 +169,10 @@ func splitOptions(args []shell.Word) (operands, options []shell.Word) {
 		isFlag := strings.HasPrefix(text, "-")
 		standsForFlags := arg.IsWhollyOpen() && i < len(args)-1 &&
 			(text == "${@}" || optionsVariable.MatchString(text) && !imageVariable.MatchString(text))
+		// A switch that is not known here must not swallow what is plainly an image.
+		if isValue && isPlainlyImage(arg) && !imageVariable.MatchString(args[i-1].String()) {
+			isValue = false
+		}
 		if isValue || isFlag || standsForFlags || text == "" {
 			options = append(options, arg)
 		} else {
@@ -168,6 +181,11 @@ func splitOptions(args []shell.Word) (operands, options []shell.Word) {
 		isValue = isFlag && !isValue && takesValue(text)
 	}
 	return operands, options
+}
+
+func isPlainlyImage(arg shell.Word) bool {
+	names := arg.Find(wholeName)
+	return len(names) == 1 && names[0].String() == arg.String()
 }
 
 func takesValue(flag string) bool {

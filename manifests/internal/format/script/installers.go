@@ -33,6 +33,10 @@ func (r *reader) readInstaller(command shell.Command) {
 			"kind pulls the node image that is built into it, which is not listed").
 			WithFix("give the command --image, with the default that the notes of your kind release name").
 			Unless("*/kindest/node")
+	case has("k3d", "cluster", "create"), has("minikube", "start"):
+		r.out.Gapf(record.GapUnknownVersion, r.file.Origin(command.Line, "", ""),
+			"this command pulls the images of a cluster, which are not listed").
+			WithFix("list them in a rehearsal, and accept this gap")
 	}
 }
 

@@ -35,6 +35,11 @@ func TestCommandsThatPull(t *testing.T) {
 		"docker service create --name web IMAGE",
 		"podman run --read-only-tmpfs IMAGE sh",
 		"ctr containers create --cni IMAGE web",
+		"docker run --switch-of-a-later-release IMAGE sh",
+		"podman pod create --name web --infra-image IMAGE",
+		"podman container runlabel install IMAGE",
+		"minikube image pull IMAGE",
+		"minikube kubectl -- run web --image=IMAGE",
 		"docker build -t web - <<END\nFROM IMAGE\nEND",
 		"cat >compose.yaml <<END\nservices:\n  web:\n    image: IMAGE\nEND",
 		"kubectl set image deployment/web web=IMAGE",
@@ -115,6 +120,8 @@ func TestGaps(t *testing.T) {
 	scan(t, `sed -i "s#a#$HOST/pause:3.9#" config.toml`).WantGap(record.GapPlaceholder, "${HOST}/pause:3.9")
 	scan(t, `sed -i "s#a#sandbox_image = \"$1\"#" config.toml`).WantGap(record.GapPlaceholder, "${1}")
 	scan(t, "V=1; printf -v V %s 2; docker pull web:$V").WantGap(record.GapPlaceholder, "web:${V}")
+	scan(t, "V=1; . ./versions.env; docker pull web:$V").WantGap(record.GapPlaceholder, "web:${V}")
+	scan(t, "k3d cluster create").WantGap(record.GapUnknownVersion, "the images of a cluster")
 	scan(t, "docker pull (").WantGap(record.GapUnreadFile, "this script is not read")
 	scan(t, "ls\nkubeadm init").WantGap(record.GapUnknownVersion, "run.sh:2: kubeadm's images are not listed")
 	scan(t, "kubeadm init --image-repository $1").WantGap(record.GapPlaceholder, "their repository")
