@@ -20,6 +20,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/project"
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/safefile"
+	"github.com/airgap-tools/airgap/internal/withheld"
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror"
 )
@@ -103,6 +104,9 @@ func savedImages(result *manifests.Result) []string {
 func withoutWithheld(ctx context.Context, t *terminal, files []string) []string {
 	return slices.DeleteFunc(files, func(file string) bool {
 		reason := withheldFrom(ctx).Reason(file)
+		if withheld.HasOnlyLogins(file) {
+			reason = withheld.OnlyLogins
+		}
 		if reason != "" {
 			t.warnf("%s %s, so it is not carried", file, reason)
 		}

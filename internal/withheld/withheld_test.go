@@ -53,3 +53,22 @@ func TestReason(t *testing.T) {
 		}
 	}
 }
+
+func TestHasOnlyLogins(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file.yaml")
+	for content, want := range map[string]bool{
+		"apiVersion: v1\nkind: Config\ncurrent-context: site\n":              true,
+		"{\n    \"kind\": \"Config\",\n    \"current-context\": \"site\"\n}": true,
+		"context: site\r\ncontexts:\r\n  site: {}\r\n":                       true,
+		`{"auths": {"quay.io": {"auth": "eDp5"}}}`:                           true,
+		"kind: ConfigMap\ndata:\n  config: |\n    current-context: site\n":   false,
+		"contexts:\n  - web\n":                                               false,
+	} {
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := withheld.HasOnlyLogins(path); got != want {
+			t.Errorf("%q: got %v", content, got)
+		}
+	}
+}
