@@ -9,7 +9,7 @@ COMMIT ?= $(shell git describe --always --dirty --abbrev=40 --exclude='*' 2>/dev
 export TAGS = kustomize_disable_go_plugin_support
 LDFLAGS = -s -w -X github.com/airgap-tools/airgap/internal/command.commit=$(COMMIT)
 
-.PHONY: build demo test lint e2e clean
+.PHONY: build demo test race lint e2e clean
 .PHONY: bench fuzz install dist docs docs-check vuln
 
 build:
@@ -22,6 +22,10 @@ demo:
 
 test:
 	go test -tags $(TAGS) $(TESTFLAGS) ./...
+
+# Transfers have most of the concurrency. `make test TESTFLAGS=-race` tries all the rest too, and takes much longer.
+race:
+	CGO_ENABLED=1 go test -race ./mirror ./mirror/internal/archive ./mirror/internal/registry
 
 lint:
 	go vet -tags e2e ./...
