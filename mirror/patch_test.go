@@ -27,8 +27,8 @@ func (tr *trip) patchesSince(files ...string) mirror.WriteOptions {
 }
 
 // newPatchedTrip returns a trip that has 1.tar, and 2.tar with a patch, and the digest of the patched image.
-func newPatchedTrip(t *testing.T, opts ...registrytest.Options) (*trip, string) {
-	tr := newTrip(t, opts...)
+func newPatchedTrip(t *testing.T) (*trip, string) {
+	tr := newTrip(t)
 	tr.seed("quay.io/a/app:v1", release("app", "1"), layer("another", 300_000))
 	must(tr.write("1.tar", mirror.WriteOptions{}, "quay.io/a/app:v1"))
 	patched := tr.seed("quay.io/a/app:v2", release("app", "2"))

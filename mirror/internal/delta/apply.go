@@ -18,7 +18,7 @@ import (
 
 // Apply writes the blob that a patch makes of an old one. It fails unless the blob has the given size, and the caller
 // must check its digest.
-func Apply(ctx context.Context, out io.Writer, old, data []byte, size int) (err error) {
+func Apply(ctx context.Context, out io.Writer, older, data []byte, size int) (err error) {
 	p, err := parsePatch(data)
 	if err != nil || !p.isWithinLimits(size) {
 		return ErrDamaged
@@ -27,13 +27,15 @@ func Apply(ctx context.Context, out io.Writer, old, data []byte, size int) (err 
 	defer space.Close()
 	defer func() { err = asDamage(err) }()
 	for _, l := range p.layers {
-		if old, err = openStreams(ctx, space, old, l.oldGaps); err != nil {
+		if older, err = openStreams(ctx, space, older, l.oldGaps); err != nil {
 			return err
 		}
 	}
-	write := func(w io.Writer) error { return diff.Apply(ctx, w, old, p.steps, bytes.NewReader(p.literals), p.size) }
+	write := func(w io.Writer) error {
+		return diff.Apply(ctx, w, older, p.steps, bytes.NewReader(p.literals), p.size)
+	}
 	for _, l := range slices.Backward(p.layers[:]) {
-		if len(l.new) == 0 {
+		if len(l.newer) == 0 {
 			continue
 		}
 		opened, err := space.Keep(write)
@@ -55,7 +57,7 @@ func (p *patch) isWithinLimits(size int) bool {
 		if i+1 < depth {
 			opened = p.layers[i+1].size
 		}
-		if opened > (maxGrowth+1)*l.size || len(l.new) == 0 && opened != l.size {
+		if opened > (maxGrowth+1)*l.size || len(l.newer) == 0 && opened != l.size {
 			return false
 		}
 	}
@@ -102,7 +104,7 @@ func openStreams(ctx context.Context, space *scratch.Space, data []byte, gaps []
 // closeStreams undoes openStreams for the new data.
 func (l layer) closeStreams(ctx context.Context, w io.Writer, opened []byte) error {
 	out := &exactWriter{Writer: w, left: l.size}
-	for _, stream := range l.new {
+	for _, stream := range l.newer {
 		if stream.gap+stream.size > len(opened) {
 			return ErrDamaged
 		}

@@ -19,16 +19,16 @@ import (
 )
 
 // roundTrip returns the patch.
-func roundTrip(t rapid.TB, old, new []byte) []byte {
+func roundTrip(t rapid.TB, older, newer []byte) []byte {
 	t.Helper()
 	var patch, rebuilt bytes.Buffer
-	if err := delta.Make(context.Background(), &patch, old, new); err != nil {
+	if err := delta.Make(context.Background(), &patch, older, newer); err != nil {
 		t.Fatal(err)
 	}
-	if err := delta.Apply(context.Background(), &rebuilt, old, patch.Bytes(), len(new)); err != nil {
+	if err := delta.Apply(context.Background(), &rebuilt, older, patch.Bytes(), len(newer)); err != nil {
 		t.Fatal(err)
 	}
-	if !bytes.Equal(rebuilt.Bytes(), new) {
+	if !bytes.Equal(rebuilt.Bytes(), newer) {
 		t.Fatal("the patch gives other bytes")
 	}
 	return patch.Bytes()
@@ -56,10 +56,10 @@ func packed(t *rapid.T, plain []byte) []byte {
 func TestAnyBlobIsRebuilt(t *testing.T) {
 	proptest.Check(t, func(t *rapid.T) {
 		seed := rapid.Uint64Range(0, 1).Draw(t, "seed")
-		old := program(0, rapid.IntRange(0, 60).Draw(t, "old functions"), 1)
-		new := program(seed, rapid.IntRange(0, 60).Draw(t, "new functions"), 2)
-		new = append(new, rapid.SliceOf(rapid.Byte()).Draw(t, "end")...)
-		roundTrip(t, packed(t, old), packed(t, new))
+		older := program(0, rapid.IntRange(0, 60).Draw(t, "old functions"), 1)
+		newer := program(seed, rapid.IntRange(0, 60).Draw(t, "new functions"), 2)
+		newer = append(newer, rapid.SliceOf(rapid.Byte()).Draw(t, "end")...)
+		roundTrip(t, packed(t, older), packed(t, newer))
 	})
 }
 
@@ -71,16 +71,16 @@ func TestMovedAddressesCostLittle(t *testing.T) {
 		"klauspost":       func(plain []byte) []byte { return inFastGzip(plain, gzip.DefaultCompression) },
 		"an inner stream": func(plain []byte) []byte { return inGzip(withDebugSection(plain), 6, gzip.Header{}) },
 	} {
-		new := pack(program(0, functions, 2))
+		newer := pack(program(0, functions, 2))
 		// A later release of a library may compress in a way that no family predicts.
-		if patch := roundTrip(t, pack(program(0, functions, 1)), new); len(patch) > len(new)/50 {
-			t.Errorf("%s: the patch has %d bytes, and the blob %d", name, len(patch), len(new))
+		if patch := roundTrip(t, pack(program(0, functions, 1)), newer); len(patch) > len(newer)/50 {
+			t.Errorf("%s: the patch has %d bytes, and the blob %d", name, len(patch), len(newer))
 		}
 	}
 }
 
 // golden is a patch that a release has made, and that every later one must apply.
-type golden struct{ old, patch []byte }
+type golden struct{ older, patch []byte }
 
 // goldenLayer gives the digest and the size of what each makes. It has a member for each family, made by the real
 // program, and one with a stream inside it.
@@ -90,18 +90,18 @@ const (
 )
 
 func readGolden(t testing.TB) golden {
-	old, oldErr := os.ReadFile(filepath.Join("testdata", "old.gz"))
+	older, oldErr := os.ReadFile(filepath.Join("testdata", "old.gz"))
 	patch, patchErr := os.ReadFile(filepath.Join("testdata", "1.patch"))
 	if err := errors.Join(oldErr, patchErr); err != nil {
 		t.Fatal(err)
 	}
-	return golden{old, patch}
+	return golden{older, patch}
 }
 
 func TestGoldenPatchStillApplies(t *testing.T) {
 	g := readGolden(t)
 	var layer bytes.Buffer
-	if err := delta.Apply(t.Context(), &layer, g.old, g.patch, goldenSize); err != nil {
+	if err := delta.Apply(t.Context(), &layer, g.older, g.patch, goldenSize); err != nil {
 		t.Fatal(err)
 	}
 	if got := digest.FromBytes(layer.Bytes()); got != goldenLayer {
@@ -111,28 +111,31 @@ func TestGoldenPatchStillApplies(t *testing.T) {
 
 func TestPatchMustFitItsBlob(t *testing.T) {
 	g := readGolden(t)
-	for name, apply := range map[string]func() error{
-		"another size": func() error { return delta.Apply(t.Context(), io.Discard, g.old, g.patch, goldenSize+1) },
-		"another base": func() error { return delta.Apply(t.Context(), io.Discard, g.old[:100], g.patch, goldenSize) },
-		"cut off":      func() error { return delta.Apply(t.Context(), io.Discard, g.old, g.patch[:200], goldenSize) },
+	for name, c := range map[string]struct {
+		older, patch []byte
+		size         int
+	}{
+		"another size": {g.older, g.patch, goldenSize + 1},
+		"another base": {g.older[:100], g.patch, goldenSize},
+		"cut off":      {g.older, g.patch[:200], goldenSize},
 	} {
-		if err := apply(); !errors.Is(err, delta.ErrDamaged) {
+		if err := delta.Apply(t.Context(), io.Discard, c.older, c.patch, c.size); !errors.Is(err, delta.ErrDamaged) {
 			t.Errorf("%s: got the error %v", name, err)
 		}
 	}
 }
 
 func FuzzApply(f *testing.F) {
-	old := inGzip(withDebugSection(program(0, 20, 1)), 6, gzip.Header{})
-	new := inGzip(withDebugSection(program(0, 20, 2)), 2, gzip.Header{})
-	f.Add(roundTrip(f, old, new))
+	older := inGzip(withDebugSection(program(0, 20, 1)), 6, gzip.Header{})
+	newer := inGzip(withDebugSection(program(0, 20, 2)), 2, gzip.Header{})
+	f.Add(roundTrip(f, older, newer))
 	f.Fuzz(func(t *testing.T, patch []byte) {
 		var out bytes.Buffer
-		err := delta.Apply(t.Context(), &out, old, patch, len(new))
-		isWhole := err == nil && out.Len() == len(new)
-		isRefused := errors.Is(err, delta.ErrDamaged) && out.Len() <= len(new)
+		err := delta.Apply(t.Context(), &out, older, patch, len(newer))
+		isWhole := err == nil && out.Len() == len(newer)
+		isRefused := errors.Is(err, delta.ErrDamaged) && out.Len() <= len(newer)
 		if !isWhole && !isRefused {
-			t.Errorf("got %d bytes of %d, and the error %v", out.Len(), len(new), err)
+			t.Errorf("got %d bytes of %d, and the error %v", out.Len(), len(newer), err)
 		}
 	})
 }
@@ -141,8 +144,8 @@ func TestSketchTellsAnOlderVersionFromAnotherProgram(t *testing.T) {
 	sketch := func(seed uint64, version int) delta.Sketch {
 		return delta.NewSketch(inGzip(program(seed, 1000, version), 1, gzip.Header{}))
 	}
-	new := sketch(0, 2)
-	if older, other := new.ShareIn(sketch(0, 1)), new.ShareIn(sketch(1, 1)); older < 0.5 || other > 0.05 {
-		t.Errorf("it shares %.2f with its older version, and %.2f with another", older, other)
+	newer := sketch(0, 2)
+	if own, other := newer.ShareIn(sketch(0, 1)), newer.ShareIn(sketch(1, 1)); own < 0.5 || other > 0.05 {
+		t.Errorf("it shares %.2f with its older version, and %.2f with another", own, other)
 	}
 }

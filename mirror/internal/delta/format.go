@@ -34,7 +34,7 @@ type patch struct {
 type layer struct {
 	// oldGaps give the bytes before each stream of the old data, from the end of the last.
 	oldGaps []int
-	new     []openStream
+	newer   []openStream
 	// size is that of the new data with these streams closed.
 	size int
 }
@@ -54,8 +54,8 @@ func (p *patch) write(out io.Writer) error {
 		for _, gap := range l.oldGaps {
 			number(gap)
 		}
-		number(len(l.new))
-		for _, stream := range l.new {
+		number(len(l.newer))
+		for _, stream := range l.newer {
 			number(stream.gap)
 			number(stream.size)
 			number(len(stream.recipe))
@@ -107,7 +107,7 @@ func parsePatch(data []byte) (*patch, error) {
 			l.oldGaps = append(l.oldGaps, r.number(MaxSize))
 		}
 		for range r.count() {
-			l.new = append(l.new, openStream{gap: r.number(MaxSize), size: r.number(MaxSize), recipe: r.bytes()})
+			l.newer = append(l.newer, openStream{gap: r.number(MaxSize), size: r.number(MaxSize), recipe: r.bytes()})
 		}
 	}
 	p.size = r.number(MaxSize)

@@ -22,8 +22,8 @@ const maxGrowth = 100
 
 // Make writes the patch that leads from one blob to another. They may be of any kind.
 // It does not try the patch, which a caller must do.
-func Make(ctx context.Context, out io.Writer, old, new []byte) (err error) {
-	m := &maker{old: old, new: new}
+func Make(ctx context.Context, out io.Writer, older, newer []byte) (err error) {
+	m := &maker{older: older, newer: newer}
 	defer m.scratch.Close()
 	p := &patch{}
 	for i := range p.layers {
@@ -31,9 +31,9 @@ func Make(ctx context.Context, out io.Writer, old, new []byte) (err error) {
 			return err
 		}
 	}
-	p.size = len(m.new)
+	p.size = len(m.newer)
 	p.literals, err = m.scratch.Keep(func(literals io.Writer) (err error) {
-		p.steps, err = diff.Write(ctx, literals, m.old, m.new)
+		p.steps, err = diff.Write(ctx, literals, m.older, m.newer)
 		return err
 	})
 	if err != nil {
@@ -44,32 +44,32 @@ func Make(ctx context.Context, out io.Writer, old, new []byte) (err error) {
 
 // maker holds both blobs as far as they have been opened.
 type maker struct {
-	old, new []byte
-	scratch  scratch.Space
-	cook     recipe.Cook
+	older, newer []byte
+	scratch      scratch.Space
+	cook         recipe.Cook
 }
 
 // open opens the streams at one depth. It leaves those that both have, which are copied as they are.
 func (m *maker) open(ctx context.Context) (layer, error) {
-	inOld, oldErr := findStreams(ctx, m.old)
-	inNew, newErr := findStreams(ctx, m.new)
+	inOld, oldErr := findStreams(ctx, m.older)
+	inNew, newErr := findStreams(ctx, m.newer)
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return layer{}, err
 	}
-	isUnusual := func(stream hashedStream) bool { return !isUsual(m.new[stream.Start:]) }
-	l := layer{size: len(m.new), oldGaps: gapsBefore(without(inOld, inNew))}
+	isUnusual := func(stream hashedStream) bool { return !isUsual(m.newer[stream.Start:]) }
+	l := layer{size: len(m.newer), oldGaps: gapsBefore(without(inOld, inNew))}
 	var err error
-	if l.new, err = m.openNew(ctx, slices.DeleteFunc(without(inNew, inOld), isUnusual)); err != nil {
+	if l.newer, err = m.openNew(ctx, slices.DeleteFunc(without(inNew, inOld), isUnusual)); err != nil {
 		return layer{}, err
 	}
-	m.old, err = openStreams(ctx, &m.scratch, m.old, l.oldGaps)
+	m.older, err = openStreams(ctx, &m.scratch, m.older, l.oldGaps)
 	return l, err
 }
 
 // openNew opens some streams of the new data, and writes down how to close each.
 func (m *maker) openNew(ctx context.Context, found []hashedStream) ([]openStream, error) {
 	gaps := gapsBefore(found)
-	opened, err := openStreams(ctx, &m.scratch, m.new, gaps)
+	opened, err := openStreams(ctx, &m.scratch, m.newer, gaps)
 	if err != nil {
 		return nil, err
 	}
@@ -78,13 +78,13 @@ func (m *maker) openNew(ctx context.Context, found []hashedStream) ([]openStream
 	for i, stream := range found {
 		plain := rest[gaps[i]:][:stream.Size]
 		rest = rest[gaps[i]+stream.Size:]
-		made, err := m.cook.Make(ctx, m.new[stream.Start:], plain)
+		made, err := m.cook.Make(ctx, m.newer[stream.Start:], plain)
 		if err != nil {
 			return nil, err
 		}
 		all = append(all, openStream{gap: gaps[i], size: stream.Size, recipe: made})
 	}
-	m.new = opened
+	m.newer = opened
 	return all, nil
 }
 

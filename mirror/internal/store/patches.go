@@ -132,16 +132,18 @@ func (r *Rebuild) Run(ctx context.Context) error {
 	return nil
 }
 
-// RebuildAll makes every layer whose base the bundles have.
-func (s Set) RebuildAll(ctx context.Context) error {
+func (s Set) patchedLayers() []digest.Digest {
 	var layers []digest.Digest
 	for _, bundle := range s {
 		for _, patch := range bundle.Record.Patches {
 			layers = append(layers, digest.Digest(patch.Layer))
 		}
 	}
-	return s.Rebuild(ctx, layers...)
+	return layers
 }
+
+// RebuildAll makes every layer whose base the bundles have.
+func (s Set) RebuildAll(ctx context.Context) error { return s.Rebuild(ctx, s.patchedLayers()...) }
 
 // Rebuild makes those of some blobs that have a patch, and whose base the bundles have.
 func (s Set) Rebuild(ctx context.Context, blobs ...digest.Digest) error {

@@ -68,19 +68,7 @@ func (s *Source) Count() (images, repositories int) {
 // CheckBase fails a delta whose base is not in the set. It reads manifests only if a blob is unaccounted for.
 // Call it before the source is shared.
 func (s *Source) CheckBase(ctx context.Context) error {
-	missing := map[digest.Digest]bool{}
-	for blob := range s.bundles.Omitted() {
-		if s.bundles.BundleWith(blob) == nil {
-			missing[blob] = true
-		}
-	}
-	for _, bundle := range s.bundles {
-		for _, patch := range bundle.Record.Patches {
-			if layer := digest.Digest(patch.Layer); s.bundles.BundleWith(layer) == nil {
-				missing[layer] = true
-			}
-		}
-	}
+	missing := s.bundles.leftToAbsentBases()
 	if len(missing) == 0 {
 		return nil
 	}
@@ -100,6 +88,17 @@ func (s *Source) CheckBase(ctx context.Context) error {
 	return hint.Errorf("these need blobs that a delta leaves out and none of the bundles holds:").
 		WithDetails(failure.FirstFew(incomplete)...).
 		WithFix("give the base bundle first, then each delta")
+}
+
+// leftToAbsentBases returns the blobs that a delta leaves out or patches, and that are not at hand.
+func (s Set) leftToAbsentBases() map[digest.Digest]bool {
+	missing := map[digest.Digest]bool{}
+	for _, blob := range slices.AppendSeq(s.patchedLayers(), maps.Keys(s.Omitted())) {
+		if s.BundleWith(blob) == nil {
+			missing[blob] = true
+		}
+	}
+	return missing
 }
 
 func (it *Item) needsAny(blobs map[digest.Digest]bool) bool {

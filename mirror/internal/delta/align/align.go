@@ -24,17 +24,17 @@ const (
 
 // aligner goes through the new file. It keeps to one shift until it sees a better one.
 type aligner struct {
-	old, new []byte
-	index    *index
+	older, newer []byte
+	index        *index
 	// The copy in hand starts at start. shift leads from a position in the new file to that in the old.
 	start, shift int
 }
 
 // Copies returns them in the order of the new file. They do not overlap there.
-func Copies(old, new []byte) iter.Seq[Copy] {
+func Copies(older, newer []byte) iter.Seq[Copy] {
 	return func(yield func(Copy) bool) {
-		a := &aligner{old: old, new: new, index: newIndex(old)}
-		for at := 0; at+keyLength <= len(new); at++ {
+		a := &aligner{older: older, newer: newer, index: newIndex(older)}
+		for at := 0; at+keyLength <= len(newer); at++ {
 			if same := a.commonLength(at, a.shift); same >= keyLength {
 				at += same - 1
 				continue
@@ -48,28 +48,28 @@ func Copies(old, new []byte) iter.Seq[Copy] {
 			}
 			at += max(a.commonLength(at, shift)-1, 0)
 		}
-		if last := a.copyUpTo(a.endOfCopy(len(new))); last.Length > 0 {
+		if last := a.copyUpTo(a.endOfCopy(len(newer))); last.Length > 0 {
 			yield(last)
 		}
 	}
 }
 
 func (a *aligner) commonLength(at, shift int) int {
-	if at+shift < 0 || at+shift >= len(a.old) {
+	if at+shift < 0 || at+shift >= len(a.older) {
 		return 0
 	}
-	return predict.CommonLength(a.new[at:], a.old[at+shift:])
+	return predict.CommonLength(a.newer[at:], a.older[at+shift:])
 }
 
 // score says whether a byte is alike. In a table whose addresses have all moved, it differs as much as that of
 // the entry before.
 func (a *aligner) score(at, shift int) int {
 	from := at + shift
-	if from < 0 || from >= len(a.old) {
+	if from < 0 || from >= len(a.older) {
 		return -patience
 	}
-	difference := a.new[at] - a.old[from]
-	if difference == 0 || min(at, from) >= 8 && difference == a.new[at-8]-a.old[from-8] {
+	difference := a.newer[at] - a.older[from]
+	if difference == 0 || min(at, from) >= 8 && difference == a.newer[at-8]-a.older[from-8] {
 		return 1
 	}
 	return -penalty
@@ -78,7 +78,7 @@ func (a *aligner) score(at, shift int) int {
 // reach returns the best score of the bytes from a position on, and their number.
 func (a *aligner) reach(at, shift int) (best, length int) {
 	score := 0
-	for i := at; i < min(at+trialLength, len(a.new)) && score > best-minGain; i++ {
+	for i := at; i < min(at+trialLength, len(a.newer)) && score > best-minGain; i++ {
 		if score += a.score(i, shift); score > best {
 			best = score
 			length = i + 1 - at
@@ -98,7 +98,7 @@ func (a *aligner) scoreOf(start, end, shift int) int {
 // betterShift looks among the places that have the same bytes as a position.
 func (a *aligner) betterShift(at int) (shift int, isBetter bool) {
 	var best, length int
-	for from := range a.index.places(a.new[at:]) {
+	for from := range a.index.places(a.newer[at:]) {
 		score, reached := a.reach(at, from-at)
 		isNearer := abs(from-at-a.shift) < abs(shift-a.shift)
 		if score > best || score == best && isNearer {
@@ -133,7 +133,7 @@ func (a *aligner) copyUpTo(end int) Copy {
 func (a *aligner) endOfCopy(limit int) int {
 	end := a.start
 	var score, best int
-	for at := a.start; at < min(limit, len(a.old)-a.shift); at++ {
+	for at := a.start; at < min(limit, len(a.older)-a.shift); at++ {
 		if score += a.score(at, a.shift); score > best {
 			best = score
 			end = at + 1

@@ -19,22 +19,22 @@ const (
 
 // index chains some places of the old file by a hash of their bytes. It numbers them from 1.
 type index struct {
-	old            []byte
+	older          []byte
 	stride         int
 	shift          int
 	head, previous []uint32
 }
 
-func newIndex(old []byte) *index {
-	x := &index{old: old, stride: max(minStride, len(old)/maxPlaces+1)}
-	count := max(0, len(old)-keyLength+x.stride) / x.stride
+func newIndex(older []byte) *index {
+	x := &index{older: older, stride: max(minStride, len(older)/maxPlaces+1)}
+	count := max(0, len(older)-keyLength+x.stride) / x.stride
 	hashBits := max(bits.Len(uint(count))-1, 1)
 	x.shift = 64 - hashBits
 	x.head = make([]uint32, 1<<hashBits)
 	x.previous = make([]uint32, count+1)
 	var last uint64
 	for i := range count {
-		key := keyOf(old[i*x.stride:])
+		key := keyOf(older[i*x.stride:])
 		// Of a run of one byte, only the start is worth finding.
 		if key != last || i == 0 {
 			slot := x.slot(key)
@@ -57,7 +57,7 @@ func (x *index) places(data []byte) iter.Seq[int] {
 		place := *x.slot(key)
 		for tries := maxTries; place != 0 && tries > 0; tries-- {
 			at := int(place-1) * x.stride
-			if keyOf(x.old[at:]) == key && !yield(at) {
+			if keyOf(x.older[at:]) == key && !yield(at) {
 				return
 			}
 			place = x.previous[place]

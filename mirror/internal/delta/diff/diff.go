@@ -53,7 +53,7 @@ func (m *stepModel) code(s step) step {
 }
 
 // Write writes the literals, and returns the steps.
-func Write(ctx context.Context, literals io.Writer, old, new []byte) ([]byte, error) {
+func Write(ctx context.Context, literals io.Writer, older, newer []byte) ([]byte, error) {
 	packer, err := zstd.NewWriter(literals, zstd.WithEncoderLevel(zstd.SpeedBestCompression),
 		zstd.WithWindowSize(literalWindow), zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false))
 	if err != nil {
@@ -61,26 +61,26 @@ func Write(ctx context.Context, literals io.Writer, old, new []byte) ([]byte, er
 	}
 	m := newStepModel(arith.NewWriter())
 	at := 0
-	for c := range align.Copies(old, new) {
+	for c := range align.Copies(older, newer) {
 		shift := c.From - c.To
 		for to, end := c.To, c.To+c.Length; to < end; to = at {
 			s := m.code(step{literals: to - at, length: min(end-to, maxCopy), shift: shift})
-			if _, err := packer.Write(new[at:to]); err != nil || ctx.Err() != nil {
+			if _, err := packer.Write(newer[at:to]); err != nil || ctx.Err() != nil {
 				return nil, errors.Join(err, ctx.Err())
 			}
 			at = to + s.length
-			m.words.Code(old[to+shift:at+shift], new[to:at], to+shift, to)
+			m.words.Code(older[to+shift:at+shift], newer[to:at], to+shift, to)
 		}
 	}
-	if at < len(new) {
-		m.code(step{literals: len(new) - at, shift: m.last.shift})
-		_, err = packer.Write(new[at:])
+	if at < len(newer) {
+		m.code(step{literals: len(newer) - at, shift: m.last.shift})
+		_, err = packer.Write(newer[at:])
 	}
 	return m.coder.Bytes(), errors.Join(err, packer.Close())
 }
 
 // Apply writes the new file, which has a size.
-func Apply(ctx context.Context, out io.Writer, old, steps []byte, literals io.Reader, size int) error {
+func Apply(ctx context.Context, out io.Writer, older, steps []byte, literals io.Reader, size int) error {
 	unpacker, err := zstd.NewReader(literals, zstd.WithDecoderMaxWindow(literalWindow), zstd.WithDecoderConcurrency(1))
 	if err != nil {
 		return err
@@ -92,7 +92,7 @@ func Apply(ctx context.Context, out io.Writer, old, steps []byte, literals io.Re
 		s := m.code(step{})
 		to := at + s.literals
 		from := to + s.shift
-		isInOld := s.length == 0 || from >= 0 && from+s.length <= len(old)
+		isInOld := s.length == 0 || from >= 0 && from+s.length <= len(older)
 		if s.length > maxCopy || to+s.length > size || to+s.length == at || !isInOld || m.coder.HasRunOut() {
 			return ErrDamaged
 		}
@@ -102,7 +102,7 @@ func Apply(ctx context.Context, out io.Writer, old, steps []byte, literals io.Re
 		if at = to + s.length; s.length == 0 {
 			continue
 		}
-		m.words.Code(old[from:from+s.length], buffer[:s.length], from, to)
+		m.words.Code(older[from:from+s.length], buffer[:s.length], from, to)
 		if _, err := out.Write(buffer[:s.length]); err != nil {
 			return err
 		}

@@ -101,6 +101,13 @@ func (s *chainSearch) insert(at int) {
 	s.head[hash] = uint32(at)
 }
 
+func (s *chainSearch) triesNow() int {
+	if s.good > 0 && s.waiting.Length >= s.good {
+		return s.tries / 4
+	}
+	return s.tries
+}
+
 // longest returns a match at the position in hand that is longer than the waiting one, or else the zero Match.
 func (s *chainSearch) longest() (match deflate.Match) {
 	plain, at := s.plain, s.at
@@ -109,12 +116,8 @@ func (s *chainSearch) longest() (match deflate.Match) {
 	if at+best >= len(plain) {
 		return match
 	}
-	tries := s.tries
-	if s.good > 0 && s.waiting.Length >= s.good {
-		tries /= 4
-	}
 	farthest := min(s.maxDistance, at)
-	for earlier := at; tries > 0; tries-- {
+	for earlier, tries := at, s.triesNow(); tries > 0; tries-- {
 		distance := int(uint32(at) - s.previous[uint(earlier)%deflate.MaxDistance])
 		if distance <= at-earlier || distance > farthest {
 			break

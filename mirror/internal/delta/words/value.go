@@ -38,7 +38,7 @@ func (m *valueModel) code(c *arith.Coder, p *place, change int32) (coded int32, 
 	switch {
 	case winner < candidates:
 		change = offered[winner]
-	case c.Bit(&m.isByte[arith.Count(wasAddress)], byte(change) != 0 && !(wasAddress && isAddress(p.word+change))):
+	case c.Bit(&m.isByte[arith.Count(wasAddress)], byte(change) != 0 && (!wasAddress || !isAddress(p.word+change))):
 		return int32(m.bytes.code(c, p, byte(p.word+change))) - int32(byte(p.word)), 1
 	default:
 		change = m.codeNumber(c, [4]int32{0, p.relative, p.absolute, m.recent[0]}, change)
@@ -98,19 +98,19 @@ type byteModel struct {
 }
 
 func (m *byteModel) code(c *arith.Coder, p *place, value byte) byte {
-	old := byte(p.word)
+	older := byte(p.word)
 	path := 1
 	for place := byte(0x80); place > 0; place >>= 1 {
 		inputs := arith.Inputs{
-			&m.byOld[old][path],
-			&m.byLast[m.last[old]][path],
-			&m.byStep[old+m.step][path],
+			&m.byOld[older][path],
+			&m.byLast[m.last[older]][path],
+			&m.byStep[older+m.step][path],
 			&m.byBefore[p.before>>8][path],
 		}
 		path = path<<1 | arith.Count(c.Mixed(&m.mixers[path], &inputs, value&place != 0))
 	}
 	value = byte(path)
-	m.last[old] = value
-	m.step = value - old
+	m.last[older] = value
+	m.step = value - older
 	return value
 }

@@ -41,50 +41,51 @@ type place struct {
 	guess
 }
 
-// Code codes the bytes of a copy, which are at from in the old file and at to in the new. A reading coder fills in new.
-func (m *Model) Code(old, new []byte, from, to int) {
+// Code codes the bytes of a copy, which are at from in the old file and at to in the new. A reading coder fills in
+// newer.
+func (m *Model) Code(older, newer []byte, from, to int) {
 	if m.coder.IsReading() {
-		copy(new, old)
+		copy(newer, older)
 	}
-	whole := len(old) - 3 // the positions that have a whole word
+	whole := len(older) - 3 // the positions that have a whole word
 	at := 0
 	for at < whole {
 		end := min(at+span, whole)
-		hasChanges := m.coder.Bit(&m.hasChanges[m.spans], !bytes.Equal(old[at:end], new[at:end]))
+		hasChanges := m.coder.Bit(&m.hasChanges[m.spans], !bytes.Equal(older[at:end], newer[at:end]))
 		m.spans = m.spans<<1 | uint8(arith.Count(hasChanges))
 		if !hasChanges {
 			at = end
 			m.starts = 0
 		}
 		for at < end {
-			at += m.codeAt(old, new, at, place{from: int32(from + at), shift: int32(to - from)})
+			at += m.codeAt(older, newer, at, place{from: int32(from + at), shift: int32(to - from)})
 		}
 	}
-	for ; at < len(old); at++ {
-		if flipped := m.coder.Symbol(m.lastBytes[:], int(old[at]^new[at])); m.coder.IsReading() {
-			new[at] ^= byte(flipped)
+	for ; at < len(older); at++ {
+		if flipped := m.coder.Symbol(m.lastBytes[:], int(older[at]^newer[at])); m.coder.IsReading() {
+			newer[at] ^= byte(flipped)
 		}
 	}
 }
 
 // codeAt codes whether a change begins at a position, and which. It returns how many bytes that has settled.
-func (m *Model) codeAt(old, new []byte, at int, p place) int {
-	p.word = wordAt(old, at)
+func (m *Model) codeAt(older, newer []byte, at int, p place) int {
+	p.word = wordAt(older, at)
 	if at >= 2 {
-		p.before = binary.LittleEndian.Uint16(old[at-2:])
+		p.before = binary.LittleEndian.Uint16(older[at-2:])
 	}
 	p.guess = m.moves.guess(p.from, p.shift, p.word)
-	change := wordAt(new, at) - p.word
-	if !m.position.code(m.coder, &p, m.starts, change != 0 && beginsHere(old[at:], new[at:], p.guess)) {
+	change := wordAt(newer, at) - p.word
+	if !m.position.code(m.coder, &p, m.starts, change != 0 && beginsHere(older[at:], newer[at:], p.guess)) {
 		m.starts <<= 1
 		return 1
 	}
 	change, size := m.value.code(m.coder, &p, change)
 	m.starts = (m.starts<<1 | 1) << (size - 1)
 	if m.coder.IsReading() && size == 1 {
-		new[at] = byte(p.word + change)
+		newer[at] = byte(p.word + change)
 	} else if m.coder.IsReading() {
-		binary.LittleEndian.PutUint32(new[at:], uint32(p.word+change))
+		binary.LittleEndian.PutUint32(newer[at:], uint32(p.word+change))
 	}
 	if size > 1 {
 		m.moves.learn(p.from, p.shift, p.word, change)
@@ -96,12 +97,12 @@ func wordAt(data []byte, at int) int32 { return int32(binary.LittleEndian.Uint32
 
 // beginsHere is the writer's choice for a word that differs. An address that has moved by a multiple of 256 begins
 // before its first byte that differs.
-func beginsHere(old, new []byte, g guess) bool {
-	change := wordAt(new, 0) - wordAt(old, 0)
-	if old[0] != new[0] || change == g.relative || change == g.absolute {
+func beginsHere(older, newer []byte, g guess) bool {
+	change := wordAt(newer, 0) - wordAt(older, 0)
+	if older[0] != newer[0] || change == g.relative || change == g.absolute {
 		return true
 	}
-	return old[1] != new[1] && len(old) > 4 && isAddress(wordAt(old, 0)) && !isAddress(wordAt(old, 1))
+	return older[1] != newer[1] && len(older) > 4 && isAddress(wordAt(older, 0)) && !isAddress(wordAt(older, 1))
 }
 
 // isAddress reports whether a word is small enough to be a place in a program, or the way to one.
