@@ -60,10 +60,6 @@ type projectFlags struct {
 }
 
 func (p *projectFlags) load(t *terminal) error {
-	if registry := os.Getenv(registryVariable); registry != "" && !p.cmd.Flags().Changed("registry") {
-		t.verbosef("using %s for --registry", registryVariable)
-		_ = p.cmd.Flags().Set("registry", registry) // a string takes any value
-	}
 	p.chooseFile(t)
 	settings, err := p.read()
 	if err != nil {
@@ -71,7 +67,7 @@ func (p *projectFlags) load(t *terminal) error {
 	}
 	p.cmd.SetContext(context.WithValue(p.cmd.Context(), ownFiles{}, p.ownFiles(settings)))
 	p.cmd.SetContext(context.WithValue(p.cmd.Context(), sideRunKey{}, p.compare(settings)))
-	for _, setting := range settings {
+	for _, setting := range p.preferRegistryVariable(t, settings) {
 		if err := p.apply(setting); err != nil {
 			return err
 		}
@@ -85,6 +81,19 @@ func (p *projectFlags) load(t *terminal) error {
 		t.notef("note: the command line replaces %s of %s", strings.Join(p.replaced, ", "), p.file)
 	}
 	return p.useCarried(t)
+}
+
+// preferRegistryVariable returns the settings that the variable does not replace. The flag does not count as given,
+// so a command that has no use for a registry passes over it.
+func (p *projectFlags) preferRegistryVariable(t *terminal, settings []project.Setting) []project.Setting {
+	registry := os.Getenv(registryVariable)
+	flag := p.cmd.Flag("registry")
+	if registry == "" || flag.Changed {
+		return settings
+	}
+	t.verbosef("using %s for --registry", registryVariable)
+	_ = flag.Value.Set(registry) // a string takes any value
+	return slices.DeleteFunc(slices.Clone(settings), func(s project.Setting) bool { return s.Flag == flag.Name })
 }
 
 // chooseFile takes --config, or else an argument that is named like a file of settings, or else the one in
