@@ -52,25 +52,25 @@ type repository struct {
 	template string
 }
 
-func readInventory(env *source.Env, parts []part, parser ansible.Parser, out *source.Found) {
+func readInventory(env *source.Env, parts []ansible.Part, parser ansible.Parser, out *source.Found) {
 	c := &cluster{
 		env:          env,
-		main:         parts[0].file,
+		main:         parts[0].File,
 		inventory:    ansible.New(),
 		repositories: map[*source.Finding]repository{},
 	}
 	for _, p := range parts {
-		if err := p.addTo(c.inventory, parser); err != nil {
+		if err := p.AddTo(c.inventory, parser); err != nil {
 			out.Fail(err)
 			return
 		}
 	}
-	if c.main.Path != source.Stdin && parts[0].form != extraVariables {
-		folders := ansible.Folders{Base: parts[0].base, Near: c.main.Input, Files: env.Files, Parser: parser}
+	if c.main.Path != source.Stdin && parts[0].Form != ansible.ExtraVariables {
+		folders := ansible.Folders{Base: parts[0].Base, Near: c.main.Input, Files: env.Files, Parser: parser}
 		c.inventory.ReadFolders(folders, out, clusterGroup, oldClusterGroup)
 	}
 	common := clusterGroup
-	if len(ansible.GroupFiles(parts[0].base, oldClusterGroup)) > 0 {
+	if len(ansible.GroupFiles(parts[0].Base, oldClusterGroup)) > 0 {
 		common = oldClusterGroup
 	}
 	c.hosts = c.inventory.Resolve(common)
@@ -173,9 +173,9 @@ func (c *cluster) add(r repository, tag string, at *ansible.Variable, out *sourc
 }
 
 // gapRelease asks for the release's list, which has the images of every feature, whether it is on or off.
-func (c *cluster) gapRelease(main part, out *source.Found) {
+func (c *cluster) gapRelease(main ansible.Part, out *source.Found) {
 	command := []string{"contrib/offline/generate_list.sh"}
-	if main.form == iniInventory || main.form == yamlInventory {
+	if main.Form == ansible.INIInventory || main.Form == ansible.YAMLInventory {
 		command = append(command, "-i", quote(c.main.Label()))
 	}
 	// The script's play is for localhost, which has the variables of no group.
@@ -184,7 +184,7 @@ func (c *cluster) gapRelease(main part, out *source.Found) {
 		choosesImage := strings.HasSuffix(name, "_version") || strings.Contains(name, "_image_")
 		file := host.Variable(name).File
 		extra := "-e " + quote("@"+file.Label())
-		isInventory := file == c.main && main.form < extraVariables
+		isInventory := file == c.main && main.Form < ansible.ExtraVariables
 		if choosesImage && !isInventory && !slices.Contains(command, extra) {
 			command = append(command, extra)
 		}

@@ -47,32 +47,14 @@ type reader struct {
 	parts, folders sync.Map
 }
 
-// form is the kind of file that a part of an inventory is.
-type form int
-
-const (
-	notInventory form = iota
-	iniInventory
-	yamlInventory
-	extraVariables  // a file for ansible-playbook -e
-	folderVariables // a file under group_vars or host_vars
-)
-
-type part struct {
-	file *source.File
-	form form
-	// base is the folder of the inventory.
-	base string
-}
-
 func (r *reader) readFile(file *source.File, out *source.Found) bool {
 	p := r.classify(file)
-	if p.form == notInventory {
+	if p.Form == ansible.NotInventory {
 		return false
 	}
 	r.parts.Store(file, true)
-	out.Ask(&request{parts: []part{p}})
-	return p.form == iniInventory
+	out.Ask(&request{parts: []ansible.Part{p}})
+	return p.Form == ansible.INIInventory
 }
 
 func (r *reader) readObject(file *source.File, root *yamldoc.Node, out *source.Found) bool {
@@ -87,19 +69,19 @@ func (r *reader) readObject(file *source.File, root *yamldoc.Node, out *source.F
 	return false
 }
 
-func (r *reader) classify(file *source.File) part {
+func (r *reader) classify(file *source.File) ansible.Part {
 	if file.Binary || file.DecodedFrom != nil {
-		return part{}
+		return ansible.Part{}
 	}
 	if base, inVarsFolder := ansible.Base(file.Path); inVarsFolder {
 		look, _ := r.folders.LoadOrStore(base, sync.OnceValue(func() bool { return isKubesprays(base) }))
 		if look.(func() bool)() {
-			return part{file: file, form: folderVariables, base: base}
+			return ansible.Part{File: file, Form: ansible.FolderVariables, Base: base}
 		}
 	}
-	p := part{file: file, form: inventoryForm(file), base: filepath.Dir(file.Path)}
-	if p.form == notInventory && isExtraVariables(file) {
-		p.form = extraVariables
+	p := ansible.Part{File: file, Form: inventoryForm(file), Base: filepath.Dir(file.Path)}
+	if p.Form == ansible.NotInventory && isExtraVariables(file) {
+		p.Form = ansible.ExtraVariables
 	}
 	return p
 }
@@ -118,20 +100,20 @@ func isExtraVariables(file *source.File) bool {
 		registryVariable.MatchString(file.Text)
 }
 
-func inventoryForm(file *source.File) form {
+func inventoryForm(file *source.File) ansible.Form {
 	mentionsGroup := strings.Contains(file.Text, "kube_node") || strings.Contains(file.Text, "kube-node")
 	if !mentionsGroup || !nodeGroup.MatchString(file.Text) || !controlPlaneGroup.MatchString(file.Text) {
-		return notInventory
+		return ansible.NotInventory
 	}
 	roots, _ := file.Documents()
 	if len(roots) == 1 && hasOnlyGroups(roots[0]) {
-		return yamlInventory
+		return ansible.YAMLInventory
 	}
 	isTemplate := strings.Contains(file.Text, "{%") || slices.Contains(templateEndings, file.Ext())
 	if iniHeading.MatchString(file.Text) && !file.NamedAsDocument() && !isTemplate {
-		return iniInventory
+		return ansible.INIInventory
 	}
-	return notInventory
+	return ansible.NotInventory
 }
 
 var templateEndings = []string{".j2", ".tpl", ".tmpl", ".tftpl", ".tf"}
@@ -158,7 +140,7 @@ func isKubesprays(base string) bool {
 	}
 	entries, _ := os.ReadDir(base) // what cannot be listed shows no inventory
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return inventoryForm(peek(filepath.Join(base, entry.Name()))) != notInventory
+		return inventoryForm(peek(filepath.Join(base, entry.Name()))) != ansible.NotInventory
 	})
 }
 
@@ -176,7 +158,7 @@ func peek(path string) *source.File {
 }
 
 // request is a batch, since one inventory is spread over many files.
-type request struct{ parts []part }
+type request struct{ parts []ansible.Part }
 
 func (r *request) Key() string { return "kubespray" }
 
@@ -193,44 +175,26 @@ func (r *request) Resolve(_ context.Context, env *source.Env, out *source.Found)
 }
 
 // inventories returns the parts of each, with a file of hosts first. Extra variables go with every one.
-func (r *request) inventories() [][]part {
-	slices.SortStableFunc(r.parts, func(a, b part) int { return int(a.form - b.form) })
-	var inventories [][]part
-	var extra []part
+func (r *request) inventories() [][]ansible.Part {
+	slices.SortStableFunc(r.parts, func(a, b ansible.Part) int { return int(a.Form - b.Form) })
+	var inventories [][]ansible.Part
+	var extra []ansible.Part
 	for _, p := range r.parts {
-		i := slices.IndexFunc(inventories, func(parts []part) bool { return parts[0].base == p.base })
+		i := slices.IndexFunc(inventories, func(parts []ansible.Part) bool { return parts[0].Base == p.Base })
 		switch {
-		case p.form == extraVariables:
+		case p.Form == ansible.ExtraVariables:
 			extra = append(extra, p)
 		case i < 0:
-			inventories = append(inventories, []part{p})
+			inventories = append(inventories, []ansible.Part{p})
 		default:
 			inventories[i] = append(inventories[i], p)
 		}
 	}
 	if len(inventories) == 0 {
-		return [][]part{extra}
+		return [][]ansible.Part{extra}
 	}
 	for i := range inventories {
 		inventories[i] = append(inventories[i], extra...)
 	}
 	return inventories
-}
-
-func (p part) addTo(inventory *ansible.Inventory, parser ansible.Parser) error {
-	switch p.form {
-	case folderVariables:
-		return nil // ReadFolders adds it
-	case iniInventory:
-		return inventory.ReadINI(p.file)
-	}
-	root, err := parser.Parse(p.file)
-	if err != nil {
-		return err
-	}
-	if p.form == extraVariables {
-		inventory.AddExtra(p.file, root)
-		return nil
-	}
-	return inventory.ReadYAML(p.file, root)
 }

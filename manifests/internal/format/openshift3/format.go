@@ -27,33 +27,25 @@ type reader struct {
 	folders sync.Map
 }
 
-// part is a file that belongs to an inventory, which is read once all of its parts are known.
-type part struct {
-	file *source.File
-	form form
-	// base is the folder of the inventory.
-	base string
-}
-
 func (r *reader) take(file *source.File, out *source.Found) bool {
 	p := r.classify(file)
-	if p.form == notInventory {
+	if p.Form == ansible.NotInventory {
 		return false
 	}
-	out.Ask(&request{reader: r, parts: []part{p}})
+	out.Ask(&request{reader: r, parts: []ansible.Part{p}})
 	return true
 }
 
-func (r *reader) classify(file *source.File) part {
+func (r *reader) classify(file *source.File) ansible.Part {
 	base, inVarsFolder := ansible.Base(file.Path)
 	if inVarsFolder && r.hasInventory(base) {
-		return part{file: file, form: folderVariables, base: base}
+		return ansible.Part{File: file, Form: ansible.FolderVariables, Base: base}
 	}
 	if file.Binary {
-		return part{form: notInventory}
+		return ansible.Part{Form: ansible.NotInventory}
 	}
 	folder := filepath.Dir(file.Path)
-	return part{file: file, form: recognise(file.Text, folder), base: folder}
+	return ansible.Part{File: file, Form: recognise(file.Text, folder), Base: folder}
 }
 
 // hasInventory is isOpenShiftFolder, asked once for all the files in a folder's group_vars and host_vars.
@@ -66,7 +58,7 @@ func (r *reader) hasInventory(folder string) bool {
 // request reads inventories. It is a batch, since one inventory may be spread over many files.
 type request struct {
 	*reader
-	parts []part
+	parts []ansible.Part
 }
 
 func (r *request) Key() string { return "openshift-ansible" }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/manifests/internal/ansible"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -117,14 +118,14 @@ func TestRepoint(t *testing.T) {
 
 func TestRecognise(t *testing.T) {
 	emptyFolder := t.TempDir()
-	for content, want := range map[string]form{
-		"[OSEv3:children]\nmasters":            iniInventory,
-		"[masters]\nm1 oreg_url=x":             iniInventory,
-		"[masters]\nm1":                        notInventory,
-		"all: {children: {OSEv3: {vars: {}}}}": yamlInventory,
-		"OSEv3: {vars: [":                      yamlInventory,
-		"openshift_deployment_type: origin":    looseVariables,
-		"OSEv3: {vars: {}}\n---\na: b":         notInventory,
+	for content, want := range map[string]ansible.Form{
+		"[OSEv3:children]\nmasters":            ansible.INIInventory,
+		"[masters]\nm1 oreg_url=x":             ansible.INIInventory,
+		"[masters]\nm1":                        ansible.NotInventory,
+		"all: {children: {OSEv3: {vars: {}}}}": ansible.YAMLInventory,
+		"OSEv3: {vars: [":                      ansible.YAMLInventory,
+		"openshift_deployment_type: origin":    ansible.ExtraVariables,
+		"OSEv3: {vars: {}}\n---\na: b":         ansible.NotInventory,
 	} {
 		if got := recognise(content, emptyFolder); got != want {
 			t.Errorf("%q: got %d, want %d", content, got, want)

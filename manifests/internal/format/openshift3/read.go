@@ -7,7 +7,7 @@ import (
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
-func (r *reader) readParts(parts []part, out *source.Found) {
+func (r *reader) readParts(parts []ansible.Part, out *source.Found) {
 	parser := ansible.Parser{}
 	read := map[*source.File]bool{}
 	for _, inFolder := range groupByFolder(parts) {
@@ -20,8 +20,8 @@ func (r *reader) readParts(parts []part, out *source.Found) {
 		}
 	}
 	for _, p := range parts {
-		if !read[p.file] && p.file.NamedAsDocument() {
-			r.readAsPlainYAML(p.file, out)
+		if !read[p.File] && p.File.NamedAsDocument() {
+			r.readAsPlainYAML(p.File, out)
 		}
 	}
 }
@@ -33,11 +33,11 @@ func (r *reader) readAsPlainYAML(file *source.File, out *source.Found) {
 }
 
 // groupByFolder keeps the order in which the folders first appear.
-func groupByFolder(parts []part) [][]part {
-	var groups [][]part
+func groupByFolder(parts []ansible.Part) [][]ansible.Part {
+	var groups [][]ansible.Part
 	indexes := map[string]int{}
 	for _, p := range parts {
-		folder := source.Identity(p.base)
+		folder := source.Identity(p.Base)
 		i, seen := indexes[folder]
 		if !seen {
 			i = len(groups)
@@ -51,13 +51,13 @@ func groupByFolder(parts []part) [][]part {
 
 // groupIntoInventories divides the parts in one folder. Files with hosts are alternatives, such as staging
 // and production. Where there is only one, the files that hold only variables go with it.
-func groupIntoInventories(parts []part, parser ansible.Parser) [][]part {
-	var withHosts, withoutHosts []part
+func groupIntoInventories(parts []ansible.Part, parser ansible.Parser) [][]ansible.Part {
+	var withHosts, withoutHosts []ansible.Part
 	for _, p := range parts {
-		if p.form == folderVariables {
+		if p.Form == ansible.FolderVariables {
 			continue // each inventory finds these by itself
 		}
-		if p.mayHaveHosts(parser) {
+		if mayHaveHosts(p, parser) {
 			withHosts = append(withHosts, p)
 		} else {
 			withoutHosts = append(withoutHosts, p)
@@ -65,61 +65,43 @@ func groupIntoInventories(parts []part, parser ansible.Parser) [][]part {
 	}
 	files := append(withHosts, withoutHosts...)
 	if len(withHosts) == 1 {
-		return [][]part{files}
+		return [][]ansible.Part{files}
 	}
-	if len(files) == 0 && hasOpenShiftGroupVars(parts[0].base) {
-		return [][]part{parts[:1]} // the hosts come from a script, or are not among the inputs
+	if len(files) == 0 && hasOpenShiftGroupVars(parts[0].Base) {
+		return [][]ansible.Part{parts[:1]} // the hosts come from a script, or are not among the inputs
 	}
-	var inventories [][]part
+	var inventories [][]ansible.Part
 	for _, p := range files {
-		inventories = append(inventories, []part{p})
+		inventories = append(inventories, []ansible.Part{p})
 	}
 	return inventories
 }
 
 // mayHaveHosts is true for a file with a fault too.
-func (p part) mayHaveHosts(parser ansible.Parser) bool {
+func mayHaveHosts(p ansible.Part, parser ansible.Parser) bool {
 	trial := ansible.New()
-	err := p.addTo(trial, parser)
+	err := p.AddTo(trial, parser)
 	return err != nil || trial.HasHosts()
 }
 
-func (p part) addTo(inventory *ansible.Inventory, parser ansible.Parser) error {
-	switch p.form {
-	case folderVariables:
-		return nil // ReadFolders adds it
-	case iniInventory:
-		return inventory.ReadINI(p.file)
-	}
-	root, err := parser.Parse(p.file)
-	if err != nil {
-		return err
-	}
-	if p.form == looseVariables {
-		inventory.AddExtra(p.file, root)
-		return nil
-	}
-	return inventory.ReadYAML(p.file, root)
-}
-
 // readInventory lists the images of one inventory, and returns the files that it is made of.
-func (r *reader) readInventory(parts []part, parser ansible.Parser, out *source.Found) []*source.File {
+func (r *reader) readInventory(parts []ansible.Part, parser ansible.Parser, out *source.Found) []*source.File {
 	errorsBefore := len(out.Errors)
 	inventory := ansible.New()
 	for _, p := range parts {
-		if err := p.addTo(inventory, parser); err != nil {
+		if err := p.AddTo(inventory, parser); err != nil {
 			out.Fail(err)
 			// It counts as read, so that it is not tried again as plain YAML.
-			inventory.Files = append(inventory.Files, p.file)
+			inventory.Files = append(inventory.Files, p.File)
 		}
 	}
 	main := parts[0]
-	if main.file.Path != source.Stdin {
-		folders := ansible.Folders{Base: main.base, Near: main.file.Input, Files: r.env.Files, Parser: parser}
+	if main.File.Path != source.Stdin {
+		folders := ansible.Folders{Base: main.Base, Near: main.File.Input, Files: r.env.Files, Parser: parser}
 		inventory.ReadFolders(folders, out, clusterGroup)
 	}
 	if len(out.Errors) == errorsBefore {
-		r.newCluster(inventory, main.file, out).list()
+		r.newCluster(inventory, main.File, out).list()
 	}
 	return inventory.Files
 }

@@ -22,17 +22,6 @@ const (
 	maxSibling = 4 << 20
 )
 
-// form is the kind of file that a part of an inventory is.
-type form int
-
-const (
-	notInventory form = iota
-	iniInventory
-	yamlInventory
-	looseVariables  // a map of variables anywhere
-	folderVariables // a file under group_vars or host_vars
-)
-
 var (
 	// Every inventory has one of these. Most files have none, and a regular expression over each would slow every scan.
 	telltales = []string{clusterGroup, "[masters", "masters:", `masters"`, typeVariable}
@@ -45,38 +34,38 @@ var (
 )
 
 // recognise tells what a text is, in a folder whose group_vars may be all that mentions OpenShift.
-func recognise(content, folder string) form {
+func recognise(content, folder string) ansible.Form {
 	if !hasTelltale(content) {
-		return notInventory
+		return ansible.NotInventory
 	}
 	roots, _ := yamldoc.Parse(content) // INI and broken YAML give no roots
 	if len(roots) > 1 {
-		return notInventory
+		return ansible.NotInventory
 	}
 	if len(roots) == 1 && roots[0].Is(yamldoc.Map) {
 		return recogniseMap(roots[0], content, folder)
 	}
 	switch {
 	case iniClusterHeading.MatchString(content):
-		return iniInventory
+		return ansible.INIInventory
 	case iniMastersHeading.MatchString(content) && isForOpenShift(content, folder):
-		return iniInventory
+		return ansible.INIInventory
 	case yamlGroupKey.MatchString(content) && clusterGroupWord.MatchString(content):
-		return yamlInventory // with a fault, which reading it reports
+		return ansible.YAMLInventory // with a fault, which reading it reports
 	}
-	return notInventory
+	return ansible.NotInventory
 }
 
-func recogniseMap(root *yamldoc.Node, content, folder string) form {
+func recogniseMap(root *yamldoc.Node, content, folder string) ansible.Form {
 	switch {
 	case root.Get(typeVariable) != nil:
-		return looseVariables
+		return ansible.ExtraVariables
 	case hasGroup(root, clusterGroup):
-		return yamlInventory
+		return ansible.YAMLInventory
 	case hasGroup(root, mastersGroup) && isForOpenShift(content, folder):
-		return yamlInventory
+		return ansible.YAMLInventory
 	}
-	return notInventory
+	return ansible.NotInventory
 }
 
 func hasTelltale(content string) bool {
@@ -129,7 +118,7 @@ func isOpenShiftFolder(folder string) bool {
 	entries, _ := os.ReadDir(folder) // what cannot be listed shows no inventory
 	for _, entry := range entries {
 		content := peek(filepath.Join(folder, entry.Name()))
-		if form := recognise(content, folder); form == iniInventory || form == yamlInventory {
+		if form := recognise(content, folder); form == ansible.INIInventory || form == ansible.YAMLInventory {
 			return true
 		}
 	}
