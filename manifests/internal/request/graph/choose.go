@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,12 +67,7 @@ func (c *chooser) choose(ctx context.Context) error {
 			errs = append(errs, hint.Errorf("%s: %w", channel.Origin, err))
 		}
 	}
-	slices.SortStableFunc(c.spans, func(a, b span) int {
-		return cmp.Or(a.first.Compare(b.first), a.last.Compare(b.last))
-	})
-	for i := 1; i < len(c.spans); i++ {
-		c.connect(ctx, c.spans[i-1], c.spans[i])
-	}
+	c.connectSpans(ctx)
 	return errors.Join(errs...)
 }
 

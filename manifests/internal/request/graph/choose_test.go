@@ -26,7 +26,13 @@ const upgrades = registrytest.UpdateService(`
 	stable-4.18! 4.18.2 4.18.9
 	stable-4.18! 4.18.10 4.18.11
 	stable-4.18 4.18.12
-	eus-4.18 4.16.1 4.17.2 4.18.2`)
+	eus-4.18 4.16.1 4.17.2 4.18.2
+	fast-4.17 4.17.1 4.17.2
+	fast-4.18 4.17.2 4.18.5
+	fast-4.18 4.18.1 4.18.5
+	fast-4.19 4.18.1 4.19.1 4.19.2
+	fast-4.19 4.18.5 4.19.3 4.19.4
+	fast-4.19 4.19.2 4.19.4`)
 
 // service answers with no network.
 type service struct{ oci.Source }
@@ -95,6 +101,20 @@ func TestChoose(t *testing.T) {
 	for channels, want := range tests {
 		if got := outcome(t, "https://updates.test/graph", channels); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", channels, got, want)
+		}
+	}
+}
+
+func TestLowestLeadsToHighest(t *testing.T) {
+	const older = "fast-4.17:4.17.1:4.17.2 fast-4.18:4.18.1:4.18.5 "
+	tests := map[string]string{
+		"fast-4.19:4.19.1:4.19.2": "4.17.1 4.17.2 4.18.1 4.18.5 4.19.1 4.19.2 | upgrade-path " +
+			"no upgrades lead from release 4.17.1 to 4.19.2 for amd64",
+		"fast-4.19:4.19.1:4.19.4:short": "4.17.1 4.17.2 4.18.1 4.18.5 4.19.1 4.19.2 4.19.3 4.19.4",
+	}
+	for newest, want := range tests {
+		if got := outcome(t, "https://updates.test/graph", older+newest); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", newest, got, want)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package graph
 // This file adds the releases that a cluster passes through on its way from one to another.
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,13 +14,35 @@ import (
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
-// connect takes two channels for an upgrade, from the start of one to the end of the next.
-func (c *chooser) connect(ctx context.Context, older, newer span) {
+// connectSpans leads from each channel to the next, and on to the highest release. The first does not give the
+// second, since an upgrade may enter a channel after the last release that leads out of it.
+func (c *chooser) connectSpans(ctx context.Context) {
+	slices.SortStableFunc(c.spans, func(a, b span) int {
+		return cmp.Or(a.first.Compare(b.first), a.last.Compare(b.last))
+	})
+	highest := 0
+	for i := 1; i < len(c.spans); i++ {
+		c.connect(ctx, c.spans[i-1:i+1])
+		if c.spans[i].last.GT(c.spans[highest].last) {
+			highest = i
+		}
+	}
+	for i := range highest - 1 {
+		c.connect(ctx, c.spans[i:highest+1])
+	}
+}
+
+// connect takes some channels for an upgrade, from the start of the first to the end of the last.
+func (c *chooser) connect(ctx context.Context, spans []span) {
+	older, newer := spans[0], spans[len(spans)-1]
 	from, to := older.first, newer.last
 	if from.GTE(to) {
 		return
 	}
-	channels := []Channel{c.channels[older.channel], c.channels[newer.channel]}
+	var channels []Channel
+	for _, s := range spans {
+		channels = append(channels, c.channels[s.channel])
+	}
 	g := newGraph()
 	for _, channel := range append(channels, c.channels[newer.channel].onTheWay(from, to)...) {
 		if err := g.download(ctx, c.fetcher, c.service, channel, c.arch); err != nil {
