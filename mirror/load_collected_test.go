@@ -75,6 +75,25 @@ func TestWhatIsCollectedMeanwhileIsPushedAgain(t *testing.T) {
 	fails(t, err, "has lost its blob", "run the same command again")
 }
 
+func TestABlobThatAnotherImageHasRestoredFailsNoLoad(t *testing.T) {
+	tr := newTrip(t)
+	want := tr.seed(appImage, layer("shared", 1000))
+	must(tr.write("b.tar", mirror.WriteOptions{}, appImage))
+	var l link
+	site := tr.site(l.options())
+	// The blob is back by the time that the refusal is looked into.
+	var hasRefused atomic.Bool
+	l.set(func(w http.ResponseWriter, req *http.Request, next http.Handler) {
+		if isManifestPut(req) && !hasRefused.Swap(true) {
+			refuse(w, http.StatusBadRequest, "MANIFEST_BLOB_UNKNOWN", "blob unknown to registry")
+			return
+		}
+		next.ServeHTTP(w, req)
+	})
+	must(tr.load(site, mirror.LoadOptions{}, "b.tar"))
+	tr.pullable(site.Host, appImage, want)
+}
+
 func TestALostAnswerDoesNotFailAnImmutableTag(t *testing.T) {
 	var l link
 	tr := newTrip(t)

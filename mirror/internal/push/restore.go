@@ -37,7 +37,8 @@ func (p *pusher) putWhole(ctx context.Context, j *job, tagOrDigest string, m *oc
 		if restoreErr != nil {
 			return false, restoreErr
 		}
-		if !hadLost {
+		// Another image may have restored a shared part since the refusal, so the first one always gets another try.
+		if !hadLost && restores > 0 {
 			return false, err
 		}
 	}
