@@ -57,6 +57,7 @@ func (u *uploader) takeUpEarlierRun(ctx context.Context) {
 	u.offset = offset
 	u.offsetInDoubt = true
 	u.sessionMayBeLost = true
+	u.sessionIsUnproven = true
 }
 
 func (u *uploader) run(ctx context.Context) error {
@@ -95,6 +96,9 @@ type uploader struct {
 	offsetMayBeHigh  bool  // by one, since Quay reports the next byte in place of the last
 	hasTriedWhole    bool  // since the registry has refused chunks that the caller had not asked for
 	resentAsItWas    bool  // this attempt repeats a request without asking what became of it
+
+	sessionIsUnproven bool // it is an earlier run's, and has taken no chunk in this one
+	failedResumes     int  // of that session
 }
 
 // attempt takes the upload from where it stands to its end, or to the next failure.
@@ -136,6 +140,7 @@ func (u *uploader) readUpToOffset(ctx context.Context) error {
 }
 
 func (u *uploader) openSession(ctx context.Context) error {
+	u.sessionIsUnproven = false
 	u.offset = 0
 	u.lastBodySize = 0
 	u.smallestPart = 0
@@ -165,6 +170,7 @@ func (u *uploader) sendChunks(ctx context.Context) error {
 
 // advance notes a chunk that the registry has taken.
 func (u *uploader) advance(size int64) {
+	u.sessionIsUnproven = false
 	u.offset += size
 	u.read = max(u.read, u.offset)
 	u.offsetMayBeHigh = false

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const (
@@ -21,6 +22,9 @@ const (
 	shrinkFactor = 4
 	// cutsBeforeChunks is how often a whole upload may break before it is sent in chunks, which can be resumed.
 	cutsBeforeChunks = 2
+	// resumeTries and resumePause keep a passing failure from costing all that an earlier run has sent.
+	resumeTries = 3
+	resumePause = 250 * time.Millisecond
 )
 
 // prepareRetry readies the next attempt after a failure, or returns the error to give up with.
@@ -62,6 +66,9 @@ func (u *uploader) respondTo(ctx context.Context, failure *Error) error {
 		u.session = nil
 		return nil
 	}
+	if u.failedToResume(failure) {
+		return u.resumeAgainOrStartAfresh(ctx)
+	}
 	if err := u.retrier.wait(ctx, failure); err != nil {
 		return err
 	}
@@ -72,6 +79,24 @@ func (u *uploader) respondTo(ctx context.Context, failure *Error) error {
 	}
 	u.sessionMayBeLost = true
 	return nil
+}
+
+// failedToResume reports a failure that may lie with an earlier run's session. A demand to wait does not, nor does
+// a body that the link has cut.
+func (u *uploader) failedToResume(failure *Error) bool {
+	isToldToWait := failure.Status == http.StatusTooManyRequests || failure.retryAfter > 0
+	isCutBody := looksLikeCut(failure) && u.lastBodySize > 0
+	return u.sessionIsUnproven && !isToldToWait && !isCutBody
+}
+
+// resumeAgainOrStartAfresh spends none of the retrier's patience, which the new session may need.
+func (u *uploader) resumeAgainOrStartAfresh(ctx context.Context) error {
+	u.failedResumes++
+	if u.failedResumes < resumeTries {
+		return sleep(ctx, resumePause)
+	}
+	u.dropSession(ctx)
+	return ctx.Err()
 }
 
 // mayPassInNewSession reports whether to start again after a refusal, and changes what may have caused it.

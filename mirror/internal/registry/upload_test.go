@@ -164,3 +164,30 @@ func TestALargeBlobGoesWholeWhereChunksAreRefused(t *testing.T) {
 	}
 	log.expect(t, "POST 0", "PATCH 268435456", "PATCH 1", "POST 0", "PUT 268435457")
 }
+
+func TestASavedSessionThatFailsIsGivenUp(t *testing.T) {
+	content := strings.Repeat("x", journaledSize)
+	blob := Upload{Digest: digest.FromString(content), Size: journaledSize, Content: strings.NewReader(content)}
+	for _, failing := range []string{http.MethodGet, http.MethodPatch} {
+		server := &uploadServer{cutAt: cutting(0, 0)}
+		repository := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case r.URL.Path != "/saved":
+				server.serve(w, r)
+			case r.Method == failing:
+				_, _ = io.Copy(io.Discard, r.Body)
+				w.WriteHeader(http.StatusInternalServerError)
+			default:
+				w.Header().Set("Range", "0-99")
+			}
+		})
+		repository.client.opts.Journals = cache.Dir(t.TempDir())
+		saved := repository.openJournal(blob)
+		saved.write(&Session{location: "https://" + repository.Host() + "/saved"}, 100)
+		saved.close(true)
+
+		if err := repository.Push(t.Context(), blob); err != nil || server.stored != content {
+			t.Errorf("with a 500 for each %s, it has stored %d bytes: %v", failing, len(server.stored), err)
+		}
+	}
+}
