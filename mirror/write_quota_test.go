@@ -101,4 +101,4 @@ func TestASignatureBehindARefusedRedirectIsNotDropped(t *testing.T) {
 	fails(t, err, "cannot look for its signatures", store.Host+" answered 403")
 }
 
-func signatureTag(image string) string { return strings.Replace(image, ":", "-", 1) + ".sig" }
+func signatureTag(image string) string { return referrersTag(image) + ".sig" }

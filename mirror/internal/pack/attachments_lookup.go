@@ -25,7 +25,7 @@ type lookUp struct {
 	tag     string // "" stands for the subject's referrers
 	found   []v1.Descriptor
 	doubt   error // why there may be more
-	denial  error // a 403 for the tag
+	denial  error // a 403 for the tag, or for the one that lists the referrers
 }
 
 // referrerSearcher is a repository that tells a failure of its referrers API from the lack of one.
@@ -101,6 +101,10 @@ func (l *lookUp) askForReferrers(ctx context.Context, repository oci.Repository)
 	}
 	referrers, err := searcher.SearchReferrers(ctx, l.subject)
 	l.found = referrers
+	if denied, ok := errors.AsType[*registry.DeniedTagError](err); ok {
+		l.denial = denied.Denial
+		err = denied.APIFailure
+	}
 	// Some registries answer 401 for a route that they lack. A login that has run out fails the tags as well.
 	if registry.StatusOf(err) == http.StatusUnauthorized || registry.DeniedElsewhere(err) {
 		l.doubt = err
@@ -121,7 +125,7 @@ func (r *resolver) explainDenials(ctx context.Context, lookUps []*lookUp) error 
 		if !isDenied(l) {
 			continue
 		}
-		if slices.Contains(tags, l.tag) {
+		if slices.Contains(tags, cmp.Or(l.tag, oci.ReferrersTag(l.subject))) {
 			return l.denial
 		}
 		if listErr != nil || registry.DeniedElsewhere(l.denial) {

@@ -2,13 +2,13 @@ package push
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/internal/failure"
 	"github.com/airgap-tools/airgap/mirror/internal/parallel"
@@ -71,11 +71,16 @@ func addToReferrersTag(ctx context.Context, site remote.Repository, subject dige
 // listedUnder returns the entries of the index with a tag, or none if there is no such tag.
 func listedUnder(ctx context.Context, site remote.Repository, tag string) ([]v1.Descriptor, error) {
 	index, err := site.Manifest(ctx, tag)
-	if registry.Refused(err) && !errors.Is(err, registry.ErrBlocked) {
-		return nil, nil
+	if err == nil {
+		return index.Children, nil
 	}
-	if err != nil {
+	if !registry.Refused(err) {
 		return nil, err
 	}
-	return index.Children, nil
+	if site.ConfirmsNoTag(ctx, tag, err) {
+		return nil, nil
+	}
+	// The cause is not wrapped, or it would count as a refusal of the referrer.
+	return nil, hint.Errorf("cannot read the site's list of referrers, %s, to add to it: %s", tag, err.Error()).
+		WithFix("check that the login may pull and list tags, and allow the hosts that the registry redirects to")
 }

@@ -55,11 +55,27 @@ func (e *Error) Unwrap() error { return e.Kind }
 // Refusal implements oci.Failure.
 func (e *Error) Refusal() bool { return e.Status != 0 && !e.transient }
 
+// WantsLogin reports whether the server, or a proxy before it, has asked for a login.
+func (e *Error) WantsLogin() bool {
+	return e.Status == http.StatusUnauthorized || e.Status == http.StatusProxyAuthRequired
+}
+
 // Silence implements oci.Failure.
 func (e *Error) Silence() bool {
 	hasNoWay := errors.Is(e, ErrUnreachable) || errors.Is(e, ErrNoSuchHost)
 	return hasNoWay && e.Status == 0 && !e.redirected
 }
+
+// DeniedTagError is a 403 for the tag that stands in for the referrers API. The tag may be withheld, or not be there:
+// Artifactory answers 403 for both.
+type DeniedTagError struct {
+	Denial     error
+	APIFailure error // nil if the registry has no such API
+}
+
+func (e *DeniedTagError) Error() string { return e.Denial.Error() }
+
+func (e *DeniedTagError) Unwrap() error { return e.Denial }
 
 // StatusOf returns the HTTP status behind an error, or 0.
 func StatusOf(err error) int {

@@ -25,7 +25,7 @@ type host struct {
 	firstBegun atomic.Bool
 	firstDone  chan struct{}
 
-	lacksReferrersAPI atomic.Bool
+	withoutReferrersAPI sync.Map // its keys are the paths of repositories
 
 	mu          sync.Mutex
 	answered    bool      // any request, also one for a file

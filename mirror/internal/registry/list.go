@@ -50,6 +50,19 @@ func (r Repository) Tags(ctx context.Context) ([]string, error) {
 	return slices.Compact(tags), err
 }
 
+// ConfirmsNoTag reports whether a tag that was refused is surely not there. Only the registry's own 404 says
+// so. Any other refusal may be for a tag that it lacks or for one that is withheld, so its list of tags decides.
+func (r Repository) ConfirmsNoTag(ctx context.Context, tag string, refusal error) bool {
+	if errors.Is(refusal, ErrBlocked) {
+		return false
+	}
+	if StatusOf(refusal) == http.StatusNotFound && !isRedirected(refusal) {
+		return true
+	}
+	tags, err := r.Tags(ctx)
+	return err == nil && !slices.Contains(tags, tag)
+}
+
 // isTag tells a tag from the nulls that Nexus lists and the digests that Artifactory lists.
 func isTag(listed string) bool {
 	return tagPattern.MatchString(listed) && !strings.HasPrefix(listed, "sha256__")
@@ -91,7 +104,7 @@ func (r Repository) Referrers(ctx context.Context, subject digest.Digest) ([]v1.
 // SearchReferrers lists the manifests that have a subject, from the API or else from the tag that stands in for it.
 // Where an answer leaves open whether there are more, it returns those that it has found along with the error.
 func (r Repository) SearchReferrers(ctx context.Context, subject digest.Digest) ([]v1.Descriptor, error) {
-	if r.host.lacksReferrersAPI.Load() {
+	if _, lacksAPI := r.host.withoutReferrersAPI.Load(r.path); lacksAPI {
 		return r.referrersFromTag(ctx, subject)
 	}
 	var found []v1.Descriptor
@@ -102,18 +115,21 @@ func (r Repository) SearchReferrers(ctx context.Context, subject digest.Digest) 
 		return found, err
 	}
 	if isUnknownRoute(err) {
-		r.host.lacksReferrersAPI.Store(true)
+		r.host.withoutReferrersAPI.Store(r.path, true)
 	}
 	found, tagErr := r.referrersFromTag(ctx, subject)
 	hasNoAPI := slices.Contains(noAPIStatuses, StatusOf(err)) && !DeniedElsewhere(err)
+	if denied, ok := errors.AsType[*DeniedTagError](tagErr); ok && !hasNoAPI {
+		denied.APIFailure = err
+	}
 	if tagErr != nil || hasNoAPI {
 		return found, tagErr
 	}
 	return found, err
 }
 
-// isUnknownRoute reports a 404 that is not in the registry's own words. That comes from its router, and so holds for
-// every repository.
+// isUnknownRoute reports a 404 that is not in the registry's own words. That comes from a router, and so holds for
+// every subject in the repository. It says nothing of the others, which a proxy may send to another registry.
 func isUnknownRoute(err error) bool {
 	failure, ok := errors.AsType[*Error](err)
 	if !ok {
@@ -124,9 +140,10 @@ func isUnknownRoute(err error) bool {
 
 func (r Repository) referrersFromTag(ctx context.Context, subject digest.Digest) ([]v1.Descriptor, error) {
 	index, err := r.Manifest(ctx, oci.ReferrersTag(subject))
-	// Artifactory answers 403 for a tag that it lacks.
-	isDenied := StatusOf(err) == http.StatusForbidden && !DeniedElsewhere(err)
-	if isDenied || StatusOf(err) == http.StatusNotFound {
+	if StatusOf(err) == http.StatusForbidden {
+		return nil, &DeniedTagError{Denial: err}
+	}
+	if StatusOf(err) == http.StatusNotFound {
 		return nil, nil
 	}
 	if err != nil {
