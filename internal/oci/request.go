@@ -24,6 +24,13 @@ func IsRefusal(err error) bool {
 	return ok && failure.Refusal()
 }
 
+// WantsLogin reports whether err is the demand of a server or a proxy for a login. Such a refusal says nothing of
+// what the server has.
+func WantsLogin(err error) bool {
+	var failure interface{ WantsLogin() bool }
+	return errors.As(err, &failure) && failure.WantsLogin()
+}
+
 // Trust is what one web server needs for TLS, besides a client's own settings.
 type Trust struct {
 	CAFile, CertFile, KeyFile string

@@ -146,6 +146,9 @@ func (f *Fetcher) downloadProvenance(ctx context.Context, location webFile) ([]b
 	location.url.RawPath = ""
 	var data bytes.Buffer
 	err := f.download(ctx, location, &data, maxProvenance)
+	if oci.WantsLogin(err) {
+		return nil, err
+	}
 	// Object stores answer 403 for what they lack, and some servers a page or the archive.
 	isAbsent := oci.IsRefusal(err) || errors.Is(err, oci.ErrNotFound) || errors.Is(err, errTooLarge)
 	if isAbsent || err == nil && !strings.HasPrefix(http.DetectContentType(data.Bytes()), "text/plain") {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -91,6 +93,29 @@ func TestProvenanceIsTakenWhereThereIsOne(t *testing.T) {
 	for version, want := range map[string]string{"1.0.0": "signed", "1.1.0+build": "", "2.0.0-rc.1": ""} {
 		chart := must(f.Chart(t.Context(), web(repository, version)))
 		equal(t, version, string(must(f.Provenance(t.Context(), chart.Ref))), want)
+	}
+}
+
+func TestADemandForALoginDoesNotMeanNoProvenance(t *testing.T) {
+	repository := must(url.Parse(scantest.NewServer(t).Charts("stable", webVersions)))
+	for status, wantsError := range map[int]bool{
+		http.StatusUnauthorized:      true,
+		http.StatusProxyAuthRequired: true,
+		http.StatusForbidden:         false,
+	} {
+		front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if strings.HasSuffix(r.URL.Path, ".prov") {
+				w.WriteHeader(status)
+				return
+			}
+			httputil.NewSingleHostReverseProxy(repository).ServeHTTP(w, r)
+		}))
+		t.Cleanup(front.Close)
+		f := connected(t)
+		chart := must(f.Chart(t.Context(), web(front.URL, "1.0.0")))
+		if _, err := f.Provenance(t.Context(), chart.Ref); (err != nil) != wantsError {
+			t.Errorf("for status %d, the error is %v", status, err)
+		}
 	}
 }
 
