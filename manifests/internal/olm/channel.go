@@ -101,6 +101,13 @@ func chainFrom(head entry, entries []entry) []entry {
 	}
 }
 
+// chainAsOf returns the chain that the channel had when one of its bundles was the newest.
+func (c *Channel) chainAsOf(newest *Bundle) []entry {
+	isNewer := func(e entry) bool { return compareBundles(c.bundle(e), newest) > 0 }
+	entries := slices.DeleteFunc(slices.Clone(c.entries), isNewer)
+	return chainFrom(entries[indexOf(entries, newest.Name)], entries)
+}
+
 func indexOf(entries []entry, name string) int {
 	return slices.IndexFunc(entries, func(e entry) bool { return e.Name == name })
 }

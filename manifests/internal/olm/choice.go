@@ -3,6 +3,8 @@ package olm
 import (
 	"maps"
 	"slices"
+
+	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // Choice is the bundles that are taken from a catalog, and the channels in which they are offered.
@@ -14,6 +16,8 @@ type Choice struct {
 	// waiting are the bundles whose requirements have not been looked at.
 	waiting []*Bundle
 	seen    map[*Bundle]bool
+	// installed are the bundles that live Subscriptions report.
+	installed []record.Offer
 }
 
 // NewChoice returns an empty choice.
@@ -87,12 +91,15 @@ func (c *Choice) highest(channel *Channel) *Bundle {
 	return slices.MaxFunc(slices.Collect(maps.Keys(c.kept[channel])), compareBundles)
 }
 
-// keptChain returns a channel's chain from its first chosen entry down.
+// keptChain returns a channel's chain from its first chosen entry down. Something must be chosen from the channel.
 func (c *Choice) keptChain(channel *Channel) []entry {
 	isKept := func(e entry) bool { return c.kept[channel][channel.bundle(e)] }
 	top := slices.IndexFunc(channel.chain, isKept)
-	if top < 0 {
-		return nil
+	highest := c.highest(channel)
+	// A bundle is the head once more if the one that took it off the chain is left out.
+	isHeadAgain := indexOf(channel.chain, highest.Name) < 0 && !skippedIn(c.keptEntries(channel))[highest.Name]
+	if top < 0 || isHeadAgain {
+		return channel.chainAsOf(highest)
 	}
 	return channel.chain[top:]
 }

@@ -55,6 +55,8 @@ func TestWhatMatchesNothing(t *testing.T) {
 		"no version from 1.8.1 to 1.8.9\n  hint: the nearest are 0.9.0, 1.8.0, 1.9.0, 1.10.0-1")
 	wantError(t, choice.Take(Want{Package: "log", Channels: []WantedChannel{{Name: "old"}}, DefaultChannel: "fast"}),
 		"nothing is chosen from fast")
+	named := Want{Package: "log", Channels: []WantedChannel{{Name: "stabel"}}, Bundles: []string{"log.v1.9.0"}}
+	wantError(t, choice.Take(named), `no channel "stabel"`)
 	wantError(t, choice.Subscribe(Subscription{Package: "log", StartingCSV: "log.v2.0.0"}), `no bundle "log.v2.0.0"`)
 	wantError(t, choice.Extend(Extension{Package: "log", Version: "3.x"}), "no version 3.x")
 }

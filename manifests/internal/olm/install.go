@@ -13,10 +13,14 @@ import (
 )
 
 // Subscription is what an object of that kind asks for. Only Package must be set.
-type Subscription struct{ Package, Channel, StartingCSV string }
+type Subscription struct {
+	Package, Channel, StartingCSV string
+	// InstalledCSV is in the status of one that is exported from a cluster.
+	InstalledCSV string
+}
 
 // Subscribe adds the head of the channel, unless versions of it have been chosen already. With StartingCSV, it adds
-// that bundle and the upgrades that follow it.
+// that bundle and the upgrades that follow it. The upgrades from InstalledCSV are left to KeepUpgrades.
 func (c *Choice) Subscribe(s Subscription) error {
 	p, err := c.Catalog.Package(s.Package)
 	if err != nil {
@@ -28,6 +32,10 @@ func (c *Choice) Subscribe(s Subscription) error {
 	}
 	if c.kept[channel] == nil {
 		c.keep(channel, channel.Head())
+	}
+	if s.InstalledCSV != "" {
+		c.noteInstalled(channel, s.InstalledCSV)
+		return nil // OLM no longer looks at StartingCSV
 	}
 	if s.StartingCSV == "" {
 		return nil

@@ -3,6 +3,7 @@ package olm
 // This file keeps the upgrades from what a site may have installed.
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/blang/semver/v4"
@@ -10,37 +11,69 @@ import (
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
-// KeepUpgrades adds the bundles that lead from each one that a site was offered to the chosen head of its channel.
+// KeepUpgrades adds the bundles that lead to a chosen head from each one that a site has installed, or was offered.
 // It returns those from which no upgrade leads there.
 func (c *Choice) KeepUpgrades(earlier []record.Offer) (stranded []record.Offer) {
-	for _, offer := range earlier {
-		p := c.Catalog.Packages[offer.Package]
-		if p == nil {
-			continue
-		}
-		if own := p.Channels[offer.Channel]; c.kept[own] != nil {
-			if !c.keepUpgrade(own, offer) {
-				stranded = append(stranded, offer)
-			}
-			continue
-		}
-		// The site may be about to change its channel, as it does with each minor version of OpenShift.
-		for _, channel := range c.channelsOf(p) {
-			c.keepUpgrade(channel, offer)
+	for _, offer := range slices.Concat(c.installed, earlier) {
+		if c.Has(offer.Package) && !c.keepUpgrade(offer) && !slices.Contains(stranded, offer) {
+			stranded = append(stranded, offer)
 		}
 	}
 	return stranded
 }
 
-func (c *Choice) keepUpgrade(channel *Channel, from record.Offer) bool {
-	chain := c.keptChain(channel)
+// keepUpgrade reports false if something newer is chosen, and no channel leads on.
+func (c *Choice) keepUpgrade(from record.Offer) bool {
 	installed, err := semver.Parse(from.Version)
-	if err != nil || len(chain) == 0 || chain[0].Name == from.Bundle {
-		return true
+	if err != nil {
+		return false
 	}
-	path, found := pathTo(chain, channel.Package, from.Bundle, installed)
-	c.keep(channel, path...)
-	return found || installed.GTE(channel.bundle(chain[0]).Version)
+	leadsOn := false
+	isBehind := false
+	for _, channel := range c.channelsFor(from) {
+		chain := c.keptChain(channel)
+		if chain[0].Name == from.Bundle {
+			leadsOn = true
+			continue
+		}
+		path, found := pathTo(chain, channel.Package, from.Bundle, installed)
+		c.keep(channel, path...)
+		leadsOn = leadsOn || found
+		isBehind = isBehind || installed.LT(channel.bundle(chain[0]).Version)
+	}
+	return leadsOn || !isBehind
+}
+
+// channelsFor returns the chosen channels in which a site may upgrade. If its own is left out, it is about to change
+// its channel, as it does with each minor version of OpenShift.
+func (c *Choice) channelsFor(offer record.Offer) []*Channel {
+	p := c.Catalog.Packages[offer.Package]
+	if own := p.Channels[offer.Channel]; c.kept[own] != nil {
+		return []*Channel{own}
+	}
+	return c.channelsOf(p)
+}
+
+// IsInstalled reports whether a live Subscription has an offer installed.
+func (c *Choice) IsInstalled(offer record.Offer) bool { return slices.Contains(c.installed, offer) }
+
+func (c *Choice) noteInstalled(channel *Channel, name string) {
+	c.installed = append(c.installed, record.Offer{
+		Package: channel.Package.Name,
+		Channel: channel.Name,
+		Bundle:  name,
+		Version: channel.Package.versionOf(name),
+	})
+}
+
+var versionInName = regexp.MustCompile(`\d+\.\d+\.\d+.*`)
+
+// versionOf goes by the name of a bundle that the catalog has dropped. It is empty if that has no version in it.
+func (p *Package) versionOf(name string) string {
+	if bundle := p.Bundles[name]; bundle != nil {
+		return bundle.Version.String()
+	}
+	return versionInName.FindString(name)
 }
 
 // Offers returns what is chosen, and the earlier offers of the same packages, which a site may still have installed.

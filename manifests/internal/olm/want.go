@@ -38,7 +38,7 @@ func (c *Choice) Take(want Want) error {
 		return err
 	}
 	if len(want.Bundles) > 0 {
-		err = c.takeNamed(p, want.Bundles)
+		err = c.takeNamed(p, want)
 	} else {
 		err = c.takeChannels(p, want)
 	}
@@ -48,9 +48,13 @@ func (c *Choice) Take(want Want) error {
 	return c.setDefault(p, want.DefaultChannel)
 }
 
-func (c *Choice) takeNamed(p *Package, names []string) error {
+func (c *Choice) takeNamed(p *Package, want Want) error {
 	var errs []error
-	for _, name := range names {
+	for _, wanted := range want.Channels {
+		_, err := p.channel(wanted.Name)
+		errs = append(errs, err)
+	}
+	for _, name := range want.Bundles {
 		bundle, err := lookUp(p.Bundles, name, "its package "+p.Name+" has no bundle")
 		errs = append(errs, err)
 		c.keepIn(p.SortedChannels(), bundle)

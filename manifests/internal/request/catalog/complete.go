@@ -42,13 +42,13 @@ func (s *selection) followDependencies(ctx context.Context, t *target) {
 	}
 }
 
-// mayBeBeside reports whether one cluster may have both. It has one version of a catalog, and of OpenShift.
+// mayBeBeside reports whether one cluster may have both. It has one copy of a catalog, and one version of OpenShift.
 func (t *target) mayBeBeside(other *target) bool {
 	ours, theirs := t.forOpenShift(), other.forOpenShift()
 	if ours != nil && theirs != nil && !slices.Equal(ours, theirs) {
 		return false
 	}
-	return t.address == other.address || t.address.Name().Repository() != other.address.Name().Repository()
+	return t.address.Name().Repository() != other.address.Name().Repository()
 }
 
 func (s *selection) reportDependency(t *target, d olm.Dependency) {

@@ -114,10 +114,7 @@ func (s *selection) listBundle(t *target, bundle *olm.Bundle) {
 // reportUpgrades tells what the new catalog takes away from a site that has an earlier one.
 func (s *selection) reportUpgrades(t *target) {
 	for _, offer := range t.stranded {
-		s.out.Gapf(record.GapUpgradePath, t.originOf(offer.Package),
-			"no upgrade in the channel %s leads on from %s, which an earlier bundle has", offer.Channel, offer.Bundle).
-			WithFix("if no cluster has that version installed, accept this gap; " +
-				"if one has, upgrade it from an older catalog first")
+		s.reportStranded(t, offer)
 	}
 	earlier, _ := s.env.Bundles.Find(t.name)
 	if earlier.Catalog == nil || t.inSite {
@@ -134,4 +131,19 @@ func (s *selection) reportUpgrades(t *target) {
 			t.origin, t.name, strings.Join(slices.Compact(dropped), ", ")).
 			WithFix("to keep them, name them again; their layers do not cross twice")
 	}
+}
+
+func (s *selection) reportStranded(t *target, offer record.Offer) {
+	at := t.originOf(offer.Package)
+	if t.choice.IsInstalled(offer) {
+		s.out.Gapf(record.GapUpgradePath, at,
+			"no upgrade in the channel %s leads on from %s, which a Subscription has installed",
+			offer.Channel, offer.Bundle).
+			WithFix("upgrade it from an older catalog or channel first")
+		return
+	}
+	s.out.Gapf(record.GapUpgradePath, at,
+		"no upgrade leads on from %s, which an earlier bundle has in the channel %s", offer.Bundle, offer.Channel).
+		WithFix("if no cluster has that version installed, accept this gap; " +
+			"if one has, upgrade it from an older catalog or channel first")
 }

@@ -37,9 +37,10 @@ func (s *selection) declare(object *source.Object) {
 
 func (s *selection) subscribe(ctx context.Context, object *source.Object, spec *yamldoc.Node) {
 	wanted := olm.Subscription{
-		Package:     spec.Text("name"),
-		Channel:     spec.Text("channel"),
-		StartingCSV: spec.Text("startingCSV"),
+		Package:      spec.Text("name"),
+		Channel:      spec.Text("channel"),
+		StartingCSV:  spec.Text("startingCSV"),
+		InstalledCSV: object.Node.Text("status", "installedCSV"),
 	}
 	if s.hasPlaceholder(object, wanted.Package, wanted.Channel, wanted.StartingCSV) {
 		return
