@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -40,8 +41,11 @@ func (c *cluster) rehearseSealed() {
 	mirror := c.startMirror("site.tar", "more.tar", "--record", "missed-again.txt")
 	defer mirror.stop()
 	c.run("kubectl", "delete", "pod", "database", "--force")
+	// Until the new pod has pulled, the old container may still answer under its name.
+	waitFor(c.t, time.Minute, "the new pod's pull", func() bool {
+		return strings.Contains(c.read(mirror.log), "/v2/acme/web/manifests/16?ns=ghcr.io 200")
+	})
 	c.wantDatabase()
-	wantContains(c.t, c.read(mirror.log), "/v2/acme/web/manifests/16?ns=ghcr.io 200")
 	wantContains(c.t, c.try("airgap", "scan", "missed-again.txt").stderr, "no images found")
 	c.wantNoLookups()
 }
