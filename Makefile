@@ -27,9 +27,10 @@ test:
 race:
 	CGO_ENABLED=1 go test -race ./mirror ./mirror/internal/archive ./mirror/internal/registry
 
+# The linter's cache holds absolute paths, so one that is shared with another checkout gives wrong findings.
 lint:
 	go vet -tags e2e ./...
-	PATH="$$PATH:$(AIRGAP_TOOLS)/main/bin" golangci-lint run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" PATH="$$PATH:$(AIRGAP_TOOLS)/main/bin" golangci-lint run
 
 e2e: build
 	go test -tags e2e -count=1 -timeout 15m $(TESTFLAGS) ./e2e/...
