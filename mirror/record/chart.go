@@ -19,10 +19,17 @@ type Chart struct {
 	// Ref is the source's name of a chart that was fetched, under which it loads as an image does.
 	Ref         ref.Ref      `json:"ref,omitzero"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Signers are those whose signatures were demanded, and found good, when it was bundled.
+	Signers []Signer `json:"signers,omitempty"`
 }
 
 // Fetched reports whether the chart has a source's name. One that was a folder or a file has none.
 func (c Chart) Fetched() bool { return c.Ref != ref.Ref{} }
+
+// AsImage returns the chart's artifact and its attachments, for what treats them as an image's.
+func (c Chart) AsImage() Image {
+	return Image{Need: Need{Ref: c.Ref}, Digest: c.Manifest, SourceDigest: c.Manifest, Attachments: c.Attachments}
+}
 
 // Tag returns the chart's version as Helm writes it in a tag, where "+" is not allowed.
 func (c Chart) Tag() string { return strings.ReplaceAll(c.Version, "+", "_") }

@@ -25,6 +25,26 @@ type Need struct {
 	Recipe *Recipe `json:"-"`
 }
 
+// With returns the need with the reasons of another for the same image as well.
+func (n Need) With(other Need) Need {
+	n.Spellings = union(n.Spellings, other.Spellings)
+	n.Likely = n.Likely && other.Likely
+	n.Roles = union(n.Roles, other.Roles)
+	n.Tags = union(n.Tags, other.Tags)
+	n.Catalog = cmp.Or(n.Catalog, other.Catalog)
+	n.Origins = slices.Clone(n.Origins)
+	for _, origin := range other.Origins {
+		if !slices.ContainsFunc(n.Origins, origin.isSame) {
+			n.Origins = append(n.Origins, origin)
+		}
+	}
+	return n
+}
+
+func union[T comparable](first, second []T) []T {
+	return slices.Concat(first, without(second, func(entry T) bool { return slices.Contains(first, entry) }))
+}
+
 // IsNeverRun reports whether only the image's files are read, so that its platform does not matter.
 func (n Need) IsNeverRun() bool {
 	return slices.ContainsFunc(n.Roles, func(role Role) bool { return role.Kind == RoleOperatorManifests })
@@ -66,6 +86,12 @@ type Origin struct {
 	Detail string `json:"detail,omitempty"`
 	// Path is File as this host reaches it. It is for messages, and stays out of the bundle.
 	Path string `json:"-"`
+}
+
+// isSame compares what a bundle records.
+func (o Origin) isSame(other Origin) bool {
+	other.Path = o.Path
+	return o == other
 }
 
 // String returns the place as a message names it: deploy/api.yaml:31 (container "api").

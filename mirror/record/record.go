@@ -75,6 +75,16 @@ type Image struct {
 	// Sparse are the children of the index whose manifests are in the bundle and whose blobs are not.
 	Sparse      []Sparse     `json:"sparse,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
+	// Signers are those whose signatures of SourceDigest were demanded, and found good, when it was bundled.
+	Signers []Signer `json:"signers,omitempty"`
+	// SourceIndex is the index that they signed, if it has been trimmed. It lets the site check that again.
+	SourceIndex []byte `json:"sourceIndex,omitempty"`
+}
+
+// IsSparseByChoice reports whether the image lacks platforms that a later bundle may bring under the same digest.
+// Those with foreign layers never come that way.
+func (i Image) IsSparseByChoice() bool {
+	return slices.ContainsFunc(i.Sparse, func(child Sparse) bool { return !child.Foreign })
 }
 
 // Sparse is a child of an index that crosses without its blobs.
