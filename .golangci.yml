@@ -126,7 +126,7 @@ linters:
             - pkg: github.com/airgap-tools/airgap/manifests
             - pkg: github.com/airgap-tools/airgap/preflight
             - pkg: github.com/airgap-tools/airgap/rewrite
-        # pack, push and server do not know each other, and nothing below knows them.
+        # pack, push, prune and server do not know each other, and nothing below knows them.
         verbs:
           list-mode: lax
           files:
@@ -135,6 +135,7 @@ linters:
           deny:
             - pkg: github.com/airgap-tools/airgap/mirror$
             - pkg: github.com/airgap-tools/airgap/mirror/internal/pack
+            - pkg: github.com/airgap-tools/airgap/mirror/internal/prune
             - pkg: github.com/airgap-tools/airgap/mirror/internal/push
             - pkg: github.com/airgap-tools/airgap/mirror/internal/server
         # The file format, the HTTP client and the server stand on leaves alone.
@@ -147,10 +148,11 @@ linters:
             - "!$test"
           deny:
             - pkg: github.com/airgap-tools/airgap/mirror/internal
-        # Bundles are read with no network.
+        # Bundles are read, and signatures judged, with no network.
         store:
           list-mode: lax
           files:
+            - "${base-path}/mirror/internal/cosign/**"
             - "${base-path}/mirror/internal/store/**"
             - "!$test"
           deny:
