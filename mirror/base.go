@@ -8,6 +8,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/internal/archive"
+	"github.com/airgap-tools/airgap/mirror/internal/failure"
 	"github.com/airgap-tools/airgap/mirror/internal/pack"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
@@ -23,23 +24,36 @@ type Base struct {
 
 // ReadBase reads bundles and inventories. A delta stands for all that it lists, the blobs that it leaves out included.
 func ReadBase(paths ...string) (*Base, error) {
+	return readBase(paths, (*Base).addInventory)
+}
+
+// ReadEarlier is ReadBase that also takes locks and the output of `inspect --json`. Those list no blobs, so the result
+// is only for Compare.
+func ReadEarlier(paths ...string) (*Base, error) {
+	return readBase(paths, (*Base).addAnyList)
+}
+
+// jsonAdder adds a file that is not a bundle.
+type jsonAdder func(b *Base, path string, data []byte) error
+
+func readBase(paths []string, addJSON jsonAdder) (*Base, error) {
 	base := &Base{}
 	for _, path := range paths {
-		if err := base.add(path); err != nil {
+		if err := base.add(path, addJSON); err != nil {
 			return nil, err
 		}
 	}
 	return base, nil
 }
 
-func (b *Base) add(path string) error {
+func (b *Base) add(path string, addJSON jsonAdder) error {
 	bundle, data, err := openBundleOrJSON(path)
 	if err != nil {
 		return err
 	}
 	b.files = append(b.files, path)
 	if bundle == nil {
-		return b.addInventory(path, data)
+		return addJSON(b, path, data)
 	}
 	defer bundle.Close()
 	if bundle.archive.Seekable() {
@@ -63,6 +77,29 @@ func (b *Base) addInventory(path string, data []byte) error {
 			b.content.AddBlob(record.Omitted{Digest: blob, Size: size, Path: repository.Path})
 		}
 	}
+	return nil
+}
+
+func (b *Base) addAnyList(path string, data []byte) error {
+	var kind struct{ Inventory, Lock int }
+	_ = json.Unmarshal(data, &kind) // what is no JSON fails as a record
+	switch {
+	case kind.Inventory > 0:
+		return b.addInventory(path, data)
+	case kind.Lock > 0:
+		lock := &Lock{}
+		if err := lock.parse(data); err != nil {
+			return unreadLock(path, err)
+		}
+		b.content.Records = append(b.content.Records, lock.file.Record())
+		return nil
+	}
+	rec, err := record.Parse(data)
+	if err != nil {
+		return hint.Wrap(failure.About(path, err)).
+			WithDefaultFix("give a bundle, an inventory, a lock, or the output of 'airgap inspect --json'")
+	}
+	b.content.Records = append(b.content.Records, rec)
 	return nil
 }
 

@@ -25,6 +25,8 @@ type ExtractOptions struct {
 	DryRun bool
 	// Inputs are the files that this run reads besides the bundles, such as keys. Extract replaces none of them.
 	Inputs []string
+	// Attestations adds the SBOMs and attestations, under attestations/HOST/PATH/TAG.
+	Attestations bool
 	// Only, if set, chooses the files to write.
 	Only func(record.File) bool
 }
@@ -54,9 +56,9 @@ func Extract(ctx context.Context, bundles []*Bundle, opts ExtractOptions) (*Extr
 	}
 	e := &extractor{opts: opts, bundles: set, toWrite: map[digest.Digest][]placedFile{}}
 	e.report = &ExtractReport{Files: []Extracted{}}
-	files := newestFiles(set.Records())
-	if opts.Only != nil {
-		files = slices.DeleteFunc(files, func(file record.File) bool { return !opts.Only(file) })
+	files, err := opts.files(ctx, set)
+	if err != nil {
+		return nil, err
 	}
 	if len(files) > 0 {
 		if err := e.run(ctx, files); err != nil {
@@ -71,9 +73,31 @@ func Extract(ctx context.Context, bundles []*Bundle, opts ExtractOptions) (*Extr
 	return e.report, errors.Join(set.Faults(e.errs), errors.Join(e.errs...), set.CheckAbsentFiles())
 }
 
-// newestFiles returns the last file or chart of each name, sorted.
-func newestFiles(records record.Set) []record.File {
+func (o ExtractOptions) files(ctx context.Context, set store.Set) (files []record.File, err error) {
+	if o.Attestations {
+		if files, err = attestationFiles(ctx, set); err != nil {
+			return nil, err
+		}
+		// An SBOM may be large enough to have crossed as a patch.
+		var blobs []digest.Digest
+		for _, file := range files {
+			blobs = append(blobs, digest.Digest(file.Digest))
+		}
+		err = set.Rebuild(ctx, blobs...)
+	}
+	files = newestFiles(files, set.Records())
+	if o.Only != nil {
+		files = slices.DeleteFunc(files, func(file record.File) bool { return !o.Only(file) })
+	}
+	return files, err
+}
+
+// newestFiles returns the last of each name, sorted: of some files, and then of the records' files and charts.
+func newestFiles(files []record.File, records record.Set) []record.File {
 	byName := map[string]record.File{}
+	for _, file := range files {
+		byName[file.Name] = file
+	}
 	for _, rec := range records {
 		for _, file := range rec.Files {
 			byName[file.Name] = file

@@ -19,6 +19,8 @@ type LoadOptions struct {
 	Deep      bool  // confirm each blob, even of an image whose tag is right
 	ChunkSize int64 // the most bytes in one request; 0 is 256 MiB, or what the registry takes
 	DryRun    bool
+	// Exclude are globs of the images and charts to leave out. Each must match something.
+	Exclude []string
 
 	Progress Progress
 	OnWarn   func(message string)
@@ -41,6 +43,7 @@ type LoadReport struct {
 	Mounted      int                 `json:"mounted"`
 	Absent       []record.Absent     `json:"absent,omitempty"`
 	AbsentFiles  []record.AbsentFile `json:"absentFiles,omitempty"`
+	Excluded     []string            `json:"excluded,omitempty"`
 
 	last string // the Ref of the image or chart that attachments now follow
 }
@@ -67,11 +70,16 @@ type LoadedAttachment struct {
 // delta's base is missing or if a right is lacking. An image that is damaged is left out, and the rest are loaded.
 func Load(ctx context.Context, client *Client, bundles []*Bundle, opts LoadOptions) (*LoadReport, error) {
 	set := setOf(bundles)
+	excluded, err := findExcluded(set.Records(), opts.Exclude, opts.OnWarn)
+	if err != nil {
+		return nil, err
+	}
 	result, err := push.Load(ctx, client.registry, opts.Mapping, set, push.Options{
 		Force:     opts.Force,
 		Deep:      opts.Deep,
 		ChunkSize: opts.ChunkSize,
 		DryRun:    opts.DryRun,
+		Exclude:   opts.Exclude,
 		Progress:  opts.Progress,
 		Warn:      opts.OnWarn,
 	})
@@ -79,12 +87,13 @@ func Load(ctx context.Context, client *Client, bundles []*Bundle, opts LoadOptio
 		return nil, err
 	}
 	report := newLoadReport(opts.Mapping, result)
+	report.Excluded = excluded
 	itemErrs := result.Errors()
 	if err != nil {
 		return report, errors.Join(append(itemErrs, err)...)
 	}
 
-	absent, absentErr := set.Absent()
+	absent, absentErr := set.Absent(opts.Exclude...)
 	report.Absent = absent
 	report.AbsentFiles = set.Records().AbsentFiles()
 	return report, errors.Join(set.Faults(itemErrs), errors.Join(itemErrs...), absentErr)

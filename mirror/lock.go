@@ -14,28 +14,33 @@ type Lock struct {
 	file pack.Lock
 }
 
+const lockFix = "write it with 'airgap bundle --lock', without --locked"
+
 // ReadLock reads what Save wrote.
 func ReadLock(path string) (*Lock, error) {
-	const fix = "write it with 'airgap bundle --lock', without --locked"
 	if _, err := os.Stat(path); err != nil {
-		return nil, hint.Errorf("cannot read the lock: %w", err).WithFix(fix)
+		return nil, hint.Errorf("cannot read the lock: %w", err).WithFix(lockFix)
 	}
 	lock := &Lock{}
-	if err := lock.read(path); err != nil {
-		return nil, hint.Errorf("%s is not a lock that this airgap reads: %w", path, err).WithFix(fix)
+	data, err := readJSON(path)
+	if err == nil {
+		err = lock.parse(data)
+	}
+	if err != nil {
+		return nil, unreadLock(path, err)
 	}
 	return lock, nil
 }
 
-func (l *Lock) read(path string) error {
-	data, err := readJSON(path)
-	if err != nil {
-		return err
-	}
+func (l *Lock) parse(data []byte) error {
 	if err := json.Unmarshal(data, &l.file); err != nil {
 		return err
 	}
 	return l.file.Validate()
+}
+
+func unreadLock(path string, cause error) error {
+	return hint.Errorf("%s is not a lock that this airgap reads: %w", path, cause).WithFix(lockFix)
 }
 
 // lockKey finds the key that marks a lock. It is not parsed, since one with a merge's conflicts is there to be renewed.

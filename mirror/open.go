@@ -1,10 +1,13 @@
 package mirror
 
 import (
-	"crypto"
+	"encoding/json"
 	"errors"
 	"io"
+	"os"
 	"slices"
+
+	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/mirror/internal/archive"
@@ -24,6 +27,10 @@ type Bundle struct {
 
 	archive *archive.Reader
 	pipe    io.Closer // that the archive reads from, if it is the bundle's to close
+
+	signatures       []archive.Signature // that stand beside it
+	unreadSignatures []error
+	checkedKeys      []string
 }
 
 func newBundle(reader *archive.Reader) *Bundle {
@@ -43,7 +50,24 @@ func Open(path string) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newBundle(reader), nil
+	bundle := newBundle(reader)
+	bundle.findSignatures()
+	return bundle, nil
+}
+
+// IsBundle reports whether a path is that of a bundle, even a damaged one, or of a file that belongs to one.
+// It reads no pipe.
+func IsBundle(path string) bool {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return false
+	}
+	bundle, err := archive.Open(signatureSuffix.ReplaceAllString(path, ""))
+	if err != nil {
+		isUnread := errors.Is(err, os.ErrPermission) || errors.Is(err, os.ErrNotExist)
+		return !isUnread && !errors.Is(err, archive.ErrNotBundle)
+	}
+	_ = bundle.Close() // it was only read
+	return true
 }
 
 // OpenStream reads the head of a bundle from a pipe. The bundle can then be verified, loaded or extracted, once.
@@ -71,19 +95,27 @@ func (b *Bundle) Files() []string {
 	return append(slices.Clone(b.Volumes), b.Name+".sha256")
 }
 
+// Digest hashes the whole tar, as sha256sum would. It returns "" for a pipe, and for a bundle with a Fault.
+func (b *Bundle) Digest() (string, error) {
+	tar, isAtHand := b.archive.Tar()
+	if !isAtHand {
+		return "", nil
+	}
+	sum, err := digest.FromReader(tar)
+	return sum.String(), err
+}
+
 // Fault returns what is wrong with the bundle as far as shows without hashing: a short file or a wrong volume.
 func (b *Bundle) Fault() error { return store.Fault(b.archive) }
-
-// CheckSignature confirms that one of the keys has signed the bundle's head. The head has the digest of
-// everything else, and all that is read from a bundle is checked against it.
-func (b *Bundle) CheckSignature(keys ...crypto.PublicKey) error {
-	return b.archive.CheckSignature(keys)
-}
 
 // OpenOptions say how OpenAll finds bundles, and which it trusts.
 type OpenOptions struct {
 	// KeyFiles hold public keys. If there are any, one of the keys must have signed each bundle.
 	KeyFiles []string
+	// RequiredKeyFiles each hold the public keys of one signer. All of those must have signed each bundle.
+	RequiredKeyFiles []string
+	// SignatureFiles are what Sign has written, if that does not stand beside the bundle.
+	SignatureFiles []string
 	// Stdin, if it is set, is the bundle with the path "-".
 	Stdin io.Reader
 }
@@ -91,13 +123,9 @@ type OpenOptions struct {
 // OpenAll opens each bundle once, although a shell's site.tar.* names one many times. If any cannot be opened or
 // is not trusted, it reports them all, and leaves none open. They come in the order of record.Order.
 func OpenAll(paths []string, opts OpenOptions) ([]*Bundle, error) {
-	var keys []crypto.PublicKey
-	for _, file := range opts.KeyFiles {
-		found, err := ReadPublicKeys(file)
-		if err != nil {
-			return nil, err
-		}
-		keys = append(keys, found...)
+	trust, err := opts.readTrust()
+	if err != nil {
+		return nil, err
 	}
 
 	var bundles []*Bundle
@@ -112,9 +140,7 @@ func OpenAll(paths []string, opts OpenOptions) ([]*Bundle, error) {
 			continue
 		}
 		bundles = append(bundles, bundle)
-		if len(keys) > 0 {
-			errs = appendDistinct(errs, bundle.CheckSignature(keys...))
-		}
+		errs = appendDistinct(errs, trust.check(bundle))
 	}
 	if len(errs) == 0 {
 		return inOrder(bundles), nil
@@ -129,11 +155,12 @@ func (o OpenOptions) open(path string) (*Bundle, error) {
 	if path == "-" && o.Stdin != nil {
 		return OpenStream("standard input", o.Stdin)
 	}
-	return Open(path)
+	return Open(signatureSuffix.ReplaceAllString(path, ""))
 }
 
-// isAmong reports whether a path is that of one of the bundles, or of its volumes or their checksum file.
+// isAmong reports whether a path is that of one of the bundles, or of a file that belongs to it.
 func isAmong(path string, bundles []*Bundle) bool {
+	path = signatureSuffix.ReplaceAllString(path, "")
 	for _, bundle := range bundles {
 		if path == bundle.Name || slices.Contains(bundle.Files(), path) {
 			return true
@@ -198,4 +225,17 @@ func setOf(bundles []*Bundle) store.Set {
 		set = append(set, bundle.archive)
 	}
 	return set
+}
+
+// IsRecord reports whether a path is that of a bundle, or of the output of `inspect --json`. It reads no pipe.
+func IsRecord(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return IsBundle(path)
+	}
+	data, _ := readJSON(path) // whoever reads it as something else reports that
+	var marks struct {
+		Format int
+		Images json.RawMessage
+	}
+	return json.Unmarshal(data, &marks) == nil && marks.Format > 0 && marks.Images != nil || IsBundle(path)
 }

@@ -28,6 +28,10 @@ type WriteOptions struct {
 	Releases []record.Release
 	Charts   []Chart
 	Files    []File
+	// Bundles are taken over with no network, less the images, charts and files that a glob of Exclude matches.
+	// A need that one of them has is taken from there.
+	Bundles []*Bundle
+	Exclude []string
 	// Archives are the paths of Docker archives and OCI layouts. A need that one of them has is taken from there.
 	Archives []string
 	// Gaps and Scanned are those of the scan, for the record. AcceptGaps are globs for any that Write adds.
@@ -49,6 +53,9 @@ type WriteOptions struct {
 	Since        *Base // leave out the blobs that the site has
 	Patch        bool  // with Since: send each changed layer as its difference from an older one
 	Split        int64 // the most bytes in one volume; 0 writes one file
+
+	// Signers are demanded of the images and charts, before any layer moves.
+	Signers SignerRules
 
 	Key      crypto.Signer // signs the bundle
 	KeyFile  string        // that Key was read from, which must never cross
@@ -78,6 +85,8 @@ type WriteReport struct {
 	Fetched       int64    `json:"fetched"` // the bytes of blobs that this run has had to fetch
 	// Savings are the bytes that asking for one platform alone would save, by platform.
 	Savings map[string]int64 `json:"savings,omitempty"`
+	// Excluded names what has been left out of the bundles that are inputs.
+	Excluded []string `json:"excluded,omitempty"`
 	// Lock lets a later run build the same bytes.
 	Lock *Lock `json:"-"`
 }
@@ -92,20 +101,11 @@ func Write(ctx context.Context, client *Client, opts WriteOptions) (*WriteReport
 	if opts.DryRun {
 		opts.Output = cmp.Or(opts.Output, DefaultOutput)
 	}
-	if opts.Locked != nil {
-		client.Pin(opts.Locked)
-	}
-	opts.offerManifests(client.source)
-	archives, err := local.OpenAll(ctx, opts.Archives)
+	excluded, err := opts.findExcluded()
 	if err != nil {
 		return nil, err
 	}
-	defer archives.Close()
-	if opts.Patch {
-		defer opts.Since.open()()
-	}
-	packing := opts.packOptions(archives, client.cache)
-	result, err := pack.Write(ctx, client.source, client.registry, opts.contents(), packing)
+	result, err := opts.pack(ctx, client)
 	if result == nil {
 		return nil, err
 	}
@@ -118,6 +118,7 @@ func Write(ctx context.Context, client *Client, opts WriteOptions) (*WriteReport
 		Output:        result.Files,
 		Fetched:       result.Fetched,
 		Savings:       result.Savings,
+		Excluded:      excluded,
 		Lock:          &Lock{file: pack.NewLock(result.Record, client.source.ResolvedTags())},
 	}
 	report.Lock.file.Resolved = opts.Resolved
@@ -127,6 +128,28 @@ func Write(ctx context.Context, client *Client, opts WriteOptions) (*WriteReport
 	lockChanged, lockErr := report.Lock.Save(opts.LockFile, opts.DryRun)
 	report.Changed = report.Changed || lockChanged
 	return report, errors.Join(err, lockErr)
+}
+
+func (o WriteOptions) pack(ctx context.Context, client *Client) (*pack.Result, error) {
+	if o.Locked != nil {
+		client.Pin(o.Locked)
+	}
+	policy, fetchedRoot, err := o.Signers.fetchingPolicy(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	o.offerManifests(client.source)
+	archives, err := local.OpenAll(ctx, o.Archives)
+	if err != nil {
+		return nil, err
+	}
+	defer archives.Close()
+	if o.Patch {
+		defer o.Since.open()()
+	}
+	packing := o.packOptions(archives, client.cache)
+	packing.Signers = pack.Signers{Policy: policy, FetchedRoot: fetchedRoot, MayMatchNothing: o.Signers.MayMatchNothing}
+	return pack.Write(ctx, client.source, client.registry, o.contents(), packing)
 }
 
 // offerManifests spares the pulls of what the bases have, and the bundle that is to be replaced.
@@ -148,6 +171,8 @@ func (o WriteOptions) contents() pack.Contents {
 		Releases: o.Releases,
 		Gaps:     o.Gaps,
 		Scanned:  o.Scanned,
+		Bundles:  setOf(o.Bundles),
+		Exclude:  o.Exclude,
 		Withheld: withheld.New(withheld.Files{
 			Secrets: append(slices.Clone(o.Withheld), o.KeyFile),
 			Locks:   []string{o.LockFile},

@@ -1,7 +1,6 @@
 package mirror
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,6 +19,10 @@ var setExtension = regexp.MustCompile(`^\.(\d{3,4}|sha256|partial|resume)$`)
 func (o WriteOptions) Check() error {
 	if safefile.Same(o.LockFile, o.Output) || o.isInSet(o.LockFile) {
 		return optionsErrorf("-o and --lock name the same file").WithFix("give the lock a name of its own")
+	}
+	if o.NoSignatures && len(o.Signers.Rules) > 0 {
+		return optionsErrorf("--no-signatures would leave out the signatures that are demanded").
+			WithFix("drop it, so that the site can check them too")
 	}
 	if err := o.refuseCarriedKey(); err != nil {
 		return err
@@ -56,7 +59,10 @@ func (o WriteOptions) refuseOverwrite() error {
 }
 
 func (o WriteOptions) inputFiles() []string {
-	inputs := slices.Concat(o.Inputs, o.Withheld, []string{o.KeyFile})
+	inputs := slices.Concat(o.Inputs, o.Withheld, o.Signers.files(), []string{o.KeyFile})
+	for _, bundle := range o.Bundles {
+		inputs = append(inputs, bundle.Files()...)
+	}
 	for _, file := range o.Files {
 		inputs = append(inputs, file.Source)
 	}
@@ -81,12 +87,12 @@ func (o WriteOptions) bundleFiles(inputs []string) []safefile.Output {
 	if o.Split > 0 {
 		// Only the first volume of a set shows what the set is.
 		target := safefile.Target(o.Output)
-		add(target+".001", "a bundle's volume", beginsAsBundle)
-		add(target+".0001", "a bundle's volume", beginsAsBundle)
+		add(target+".001", "a bundle's volume", IsBundle)
+		add(target+".0001", "a bundle's volume", IsBundle)
 	}
 	for _, input := range inputs {
 		if o.isInSet(input) {
-			add(input, "a bundle's volume", beginsAsBundle)
+			add(input, "a bundle's volume", IsBundle)
 		}
 	}
 	return files
@@ -98,21 +104,11 @@ func (o WriteOptions) isInSet(path string) bool {
 	return setExtension.MatchString(extension) && safefile.Same(path, safefile.Target(o.Output)+extension)
 }
 
-// beginsAsBundle is true of a damaged bundle too, which is there to be replaced.
-func beginsAsBundle(path string) bool {
-	bundle, err := archive.Open(path)
-	if err != nil {
-		return !errors.Is(err, archive.ErrNotBundle) && !errors.Is(err, os.ErrPermission)
-	}
-	_ = bundle.Close() // it was only read
-	return true
-}
-
 // isOwnBundle tells a bundle from a file of another kind, and from one volume of a set.
 func isOwnBundle(path string) bool {
 	bundle, err := archive.Open(safefile.Target(path))
 	if err != nil {
-		return beginsAsBundle(path)
+		return IsBundle(path)
 	}
 	defer bundle.Close()
 	return bundle.Volumes() == nil
@@ -122,7 +118,8 @@ func (o WriteOptions) refuseCollisions() error {
 	if o.Mapping == nil {
 		return nil
 	}
-	var images []ref.Ref
+	held, _ := setOf(o.Bundles).Records().Without(o.Exclude...)
+	images := held.Refs()
 	for _, need := range o.Needs {
 		images = append(images, need.Ref)
 	}

@@ -56,6 +56,7 @@ func seed(ts *testscript.TestScript, _ bool, args []string) {
 	flags.Func("platforms", "A,B: make an index", setList(&image.Platforms))
 	flags.BoolVar(&image.Single, "single", false, "one manifest for the one platform")
 	flags.BoolVar(&image.Docker, "docker", false, "Docker's media types")
+	flags.BoolVar(&image.Attested, "attested", false, "BuildKit's attestations in the index")
 	flags.StringVar(&image.Salt, "salt", "", "make another image of the same name")
 	flags.IntVar(&layer.Size, "size", 0, "bytes of random data in the layer")
 	flags.Func("file", "PATH=FILE: put the script's FILE in the layer", func(pair string) error {

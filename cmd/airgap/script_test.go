@@ -22,6 +22,11 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negate bool, arg
 	"requests": printRequests,
 	"collect":  deleteFirstChild,
 
+	"keypair": writeKeyPairs,
+	"cosign":  cosignImage,
+	"attach":  attachArtifact,
+	"tag":     addTag,
+
 	"web":      startWebServer,
 	"chart":    publishChart,
 	"artifact": pushArtifact,

@@ -8,15 +8,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/airgap-tools/airgap/internal/units"
-	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
 // writeFlags are the flags of bundle.
 type writeFlags struct {
-	from sourceFlags
-	opts mirror.WriteOptions
+	from    sourceFlags
+	signers signerFlags
+	trust   openFlags
+	opts    mirror.WriteOptions
 
 	// These have to be parsed or read before they are options.
 	platforms     []string
@@ -39,11 +40,16 @@ func bundleCommand(t *terminal) *cobra.Command {
 Every platform and signature travels, and digests stay as they are. If the run
 is interrupted, the same command goes on where it stopped.
 
+An input may be a bundle. So bundles can be merged, and cut with --exclude,
+with no network.
+
 Exits 3 if the bundle is written with a gap: something that the install pulls,
 or may well pull, and that the bundle lacks.`,
 		Example: `  airgap bundle kubeadm.yaml crio.conf manifests/ -o site.tar
   airgap bundle manifests/ --platform linux/amd64 --dry-run
-  airgap bundle manifests/ --since site.tar --split fat32 -o update.tar`,
+  airgap bundle manifests/ --since site.tar --split fat32 -o update.tar
+  airgap bundle manifests/ --verify-key 'quay.io/acme/*=acme.pub' -o site.tar
+  airgap bundle site.tar --exclude 'quay.io/acme/debug:*' -o approved.tar`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, t, args) },
 	}
 	f.add(cmd)
@@ -65,9 +71,11 @@ func (f *writeFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.split, "split", "", "write volumes of `SIZE`: 4GB, fat32, dvd")
 	flags.StringArrayVar(&f.files, "file", nil, "carry a `PATH` or URL; add @sha256:HEX to check")
 	flags.BoolVar(&f.carriesInputs, "carry-inputs", false, "carry the inputs, for rewrite and check in the site")
-	flags.StringVar(&f.opts.KeyFile, "sign-key", "", "sign with the Ed25519 or ECDSA key in `FILE`")
+	flags.StringVar(&f.opts.KeyFile, "sign-key", "", signKeyUsage)
 	flags.StringVar(&f.opts.LockFile, "lock", "", "record every digest in `FILE`")
 	flags.BoolVar(&f.locked, "locked", false, "build exactly what the --lock file records")
+	f.signers.add(cmd)
+	f.trust.add(cmd)
 	f.from.add(cmd)
 }
 
@@ -85,7 +93,11 @@ func (f *writeFlags) run(cmd *cobra.Command, t *terminal, args []string) error {
 	if err := f.readFiles(); err != nil {
 		return err
 	}
-	client, err := f.scan(cmd, t, args)
+	others, err := f.openBundles(cmd, t, args)
+	if err != nil {
+		return err
+	}
+	client, err := f.scan(cmd, t, others)
 	if err != nil {
 		return err
 	}
@@ -148,6 +160,11 @@ func (f *writeFlags) parse(ctx context.Context, args []string) error {
 		f.opts.Files = append(f.opts.Files, mirror.ParseFile(spec))
 	}
 
+	var err error
+	if f.opts.Signers, err = f.signers.rules(); err != nil {
+		return err
+	}
+
 	inputs := f.from.inputs
 	f.opts.Inputs = slices.Concat(args, f.from.registry.CAFiles, inputs.Rules, inputs.Values, f.since)
 	f.opts.Inputs = append(f.opts.Inputs, inputs.GraphData, sideRunFrom(ctx).file)
@@ -173,76 +190,6 @@ func (f *writeFlags) readFiles() error {
 	if f.locked {
 		f.opts.Locked, err = mirror.ReadLock(f.opts.LockFile)
 	}
-	return err
-}
-
-// scan adds what the inputs need to the options. It returns the client, which has the tags that it has resolved.
-func (f *writeFlags) scan(cmd *cobra.Command, t *terminal, args []string) (*mirror.Client, error) {
-	ctx := cmd.Context()
-	mapping, client, records, err := f.from.open(t)
-	if err != nil {
-		return nil, err
-	}
-	if f.opts.Locked != nil {
-		client.Pin(f.opts.Locked)
-		f.from.inputs.Locked = f.opts.Locked.Resolved()
-	}
-	f.from.inputs.mayBeEmpty = len(f.opts.Files) > 0
-	result, err := f.from.inputs.scan(ctx, t, args, mapping, client, append(f.opts.Since.Records(), records...))
-	if err != nil {
-		return nil, err
-	}
-	if err := f.completeReleases(ctx, t, result); err != nil {
-		return nil, err
-	}
-	f.opts.Mapping = mapping
-	f.addScanned(result)
-	if f.carriesInputs {
-		if err := f.carryInputs(cmd, t, args, result); err != nil {
-			return nil, err
-		}
-	}
-	return client, f.addFetched(ctx, result)
-}
-
-func (f *writeFlags) addScanned(result *manifests.Result) {
-	f.opts.Needs = result.Needs()
-	f.opts.Releases = result.Releases
-	f.opts.Archives = result.Archives
-	f.opts.Gaps = result.Gaps
-	f.opts.Scanned = result.Inputs
-	f.opts.AcceptGaps = f.from.inputs.gaps.accept
-	for _, finding := range result.Findings {
-		f.opts.Inputs = append(f.opts.Inputs, finding.Origin.Path)
-	}
-}
-
-// addFetched adds the charts, and what the install reads from Git and web servers.
-func (f *writeFlags) addFetched(ctx context.Context, result *manifests.Result) error {
-	if !f.opts.NoSignatures {
-		if err := result.FetchProvenance(ctx); err != nil {
-			return err
-		}
-	}
-	for _, chart := range result.Charts {
-		f.opts.Charts = append(f.opts.Charts, mirror.Chart{
-			Name:       chart.Name,
-			Version:    chart.Version,
-			Source:     chart.Source,
-			Archive:    chart.Archive,
-			Ref:        chart.Ref,
-			Artifact:   chart.Artifact,
-			Provenance: chart.Provenance,
-		})
-	}
-	for _, file := range result.Attachments {
-		f.opts.Files = append(f.opts.Files, mirror.File{Source: file.Source, Name: file.Name, SHA256: file.SHA256})
-	}
-	carried, err := result.Carried(ctx)
-	for _, file := range carried {
-		f.opts.Files = append(f.opts.Files, mirror.File{Source: file.Path, Name: file.Name, CopyOf: file.URL})
-	}
-	f.opts.Resolved = result.Resolved()
 	return err
 }
 

@@ -20,6 +20,7 @@ func printWriteReport(t *terminal, report *mirror.WriteReport, opts mirror.Write
 	case opts.DryRun:
 		verb = "would write"
 	}
+	printExcluded(t, report.Excluded)
 	name := cmp.Or(opts.Output, mirror.DefaultOutput)
 	size := units.Bytes(report.Size)
 	t.summaryf("%s %s: %s, %s (%d bytes)\n", verb, name, contents(report.Record), size, report.Size)
@@ -29,7 +30,10 @@ func printWriteReport(t *terminal, report *mirror.WriteReport, opts mirror.Write
 		checksumFile := report.Output[volumes]
 		t.summaryf("in %s, with checksums in %s\n", units.Count(volumes, "volume"), checksumFile)
 	}
-	if opts.Since != nil {
+	if len(opts.Signers.Rules) > 0 {
+		t.summaryf(signedSummary, countSigned(report.Record))
+	}
+	if opts.Since != nil || report.IsDelta() {
 		t.summaryf("leaves out %s that the base has\n", blobTotal(report.Omitted))
 	}
 	if len(report.Patches) > 0 {
@@ -41,6 +45,23 @@ func printWriteReport(t *terminal, report *mirror.WriteReport, opts mirror.Write
 	for _, platform := range slices.Sorted(maps.Keys(report.Savings)) {
 		t.summaryf("--platform %s would save %s\n", platform, units.Bytes(report.Savings[platform]))
 	}
+}
+
+func printExcluded(t *terminal, names []string) {
+	for _, name := range names {
+		t.summaryf("excluded %s\n", name)
+	}
+}
+
+func countSigned(rec *record.Record) int {
+	count := 0
+	for _, image := range rec.Images {
+		count += min(len(image.Signers), 1)
+	}
+	for _, chart := range rec.Charts {
+		count += min(len(chart.Signers), 1)
+	}
+	return count
 }
 
 func patchTotal(patches []record.Patch) string {

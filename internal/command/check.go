@@ -99,6 +99,7 @@ func (f *checkFlags) checkImages(cmd *cobra.Command, t *terminal, args []string)
 	}
 	if options.Mapping != nil && !f.offline {
 		options.Client = client
+		options.Bundles, _ = options.Bundles.Without(f.inputs.Exclude...) // as load has left them out
 	} else if err := f.checkBundleFiles(t, options); err != nil {
 		return err
 	}
@@ -145,10 +146,7 @@ func (f *checkFlags) printGaps(t *terminal, gaps record.Gaps) {
 		warnOfGaps(t, gaps)
 		return
 	}
-	listGaps(t, gaps)
-	for _, group := range groupGaps(gaps.Open()) {
-		t.printf("%s: %s\n\n", preflight.Gap, group.text(t.verbose))
-	}
+	showGaps(t, gaps, func(text string) { t.printf("%s: %s\n\n", preflight.Gap, text) })
 }
 
 func (f *checkFlags) validate(cmd *cobra.Command) error {

@@ -3,6 +3,8 @@ package command
 import (
 	"context"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,11 +33,13 @@ With --docker-archive in place of -o, write images as one file that Docker,
 containerd, k3s and RKE2 import.`,
 		Example: `  airgap extract site.tar -o files/
   airgap extract site.tar update.tar -o files/ --key sender.pub
+  airgap extract site.tar -o files/ --attestations
   airgap extract site.tar --docker-archive images.tar --platform linux/amd64`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, t, args) },
 	}
 	cmd.Flags().StringVarP(&f.opts.Dir, "output", "o", "", "the folder `DIR` to write to")
 	cmd.Flags().BoolVar(&f.opts.DryRun, "dry-run", false, "list the files, and write nothing")
+	cmd.Flags().BoolVar(&f.opts.Attestations, "attestations", false, "write out the SBOMs and attestations too")
 	f.archive.add(cmd)
 	f.trust.add(cmd)
 	return cmd
@@ -73,6 +77,10 @@ func (f *extractFlags) writeFiles(ctx context.Context, t *terminal, args []strin
 	}
 	if err == nil && len(report.Files) == 0 {
 		t.notef("note: no files or charts are carried; 'airgap load' is for images")
+	}
+	isAttestation := func(file mirror.Extracted) bool { return strings.HasPrefix(file.Name, "attestations/") }
+	if err == nil && f.opts.Attestations && !slices.ContainsFunc(report.Files, isAttestation) {
+		t.notef("note: no SBOM or attestation has crossed")
 	}
 	return err
 }

@@ -61,8 +61,9 @@ func (f *extractFlags) archiveOptions(args []string) (opts mirror.ExtractImagesO
 	opts = f.archive.opts
 	opts.DryRun = f.opts.DryRun
 	opts.Inputs = f.trust.otherInputs(args)
-	if f.opts.Dir != "" {
-		return opts, usagef("-o and --docker-archive exclude each other").WithFix("run extract once for each")
+	if f.opts.Dir != "" || f.opts.Attestations {
+		return opts, usagef("--docker-archive goes with neither -o nor --attestations").
+			WithFix("run extract once for each")
 	}
 	if opts.Output == "-" {
 		return opts, usagef("a Docker archive cannot go to a pipe").WithFix("name a file, as in images.tar")

@@ -28,9 +28,9 @@ var mappingFlagNames = []string{"registry", "layout", "map"}
 // ownFiles is the context's key for the files that name images and are no inputs, even in a folder that is one.
 type ownFiles struct{}
 
-// withProject lets a command that takes inputs or a mapping get its arguments and flags from airgap.yaml.
+// withProject lets a command that takes inputs, a mapping or signers get its arguments and flags from airgap.yaml.
 func withProject(t *terminal, cmd *cobra.Command) *cobra.Command {
-	if !hasFlag(cmd, "layout") {
+	if !hasFlag(cmd, "layout") && !hasFlag(cmd, "verify-key") {
 		return cmd
 	}
 	p := &projectFlags{cmd: cmd}
@@ -88,7 +88,7 @@ func (p *projectFlags) load(t *terminal) error {
 func (p *projectFlags) preferRegistryVariable(t *terminal, settings []project.Setting) []project.Setting {
 	registry := os.Getenv(registryVariable)
 	flag := p.cmd.Flag("registry")
-	if registry == "" || flag.Changed {
+	if registry == "" || flag == nil || flag.Changed {
 		return settings
 	}
 	t.verbosef("using %s for --registry", registryVariable)
@@ -186,9 +186,9 @@ func (p *projectFlags) apply(setting project.Setting) error {
 // concerns reports whether a setting means to this command what it means to bundle.
 func (p *projectFlags) concerns(setting project.Setting) bool {
 	switch {
-	case slices.Contains(mappingFlagNames, setting.Flag):
-		return true
-	case !p.takesInputs() || p.checksNode():
+	case slices.Contains(mappingFlagNames, setting.Flag), slices.Contains(signerFlagNames, setting.Flag):
+		return hasFlag(p.cmd, setting.Flag)
+	case !p.takesInputs() || p.checksNode() || p.cmd.Name() == "prune":
 		return false
 	case setting.Flag == "output":
 		return p.cmd.Name() == "bundle"

@@ -37,6 +37,7 @@ type sideRun struct {
 	output string // the project's bundle
 	// These are set where the command line has left the key to the settings.
 	outputIsOwn, lockIsOwn bool
+	signersAreOwn          bool
 	values                 []string // of values, set and setString
 }
 
@@ -61,6 +62,7 @@ func (p *projectFlags) compare(settings []project.Setting) sideRun {
 		}
 	}
 	side.chooses = slices.ContainsFunc(choiceFlagNames, p.cmd.Flags().Changed)
+	side.signersAreOwn = !slices.ContainsFunc(signerFlagNames, p.cmd.Flags().Changed)
 	side.makesDelta = p.cmd.Flags().Changed("since")
 	return side
 }
@@ -126,6 +128,8 @@ func (s sideRun) spareValues() []string {
 // protect keeps a side run from the project's lock, and from its bundle if that would lose something. What the
 // command line names with -o or --lock is the user's to replace. It is called after the scan.
 func (s sideRun) protect(t *terminal, opts *mirror.WriteOptions) error {
+	// The project's rules hold for a part of it too, and then need not all match.
+	opts.Signers.MayMatchNothing = s.signersAreOwn && slices.ContainsFunc(contentFlagNames, s.drops)
 	if opts.Locked != nil {
 		return nil // the lock is only read, and refuses any other contents
 	}

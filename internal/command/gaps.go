@@ -3,7 +3,6 @@ package command
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -50,34 +49,21 @@ func (f *gapFlags) conclude(t *terminal, gaps record.Gaps, err error) error {
 
 // printGaps shows gaps that this command can be told to accept.
 func printGaps(t *terminal, gaps record.Gaps) {
-	listGaps(t, gaps)
-	for _, group := range groupGaps(gaps.Open()) {
-		t.alertf("gap: %s", group.text(t.verbose))
-	}
+	showGaps(t, gaps, func(text string) { t.alertf("gap: %s", text) })
 }
 
 func warnOfGaps(t *terminal, gaps record.Gaps) {
-	listGaps(t, gaps)
-	for _, group := range groupGaps(gaps.Open()) {
-		t.warnf("%s", group.text(t.verbose))
-	}
+	showGaps(t, gaps, func(text string) { t.warnf("%s", text) })
 }
 
 // repeatGaps shows the gaps that bundles have recorded.
 func repeatGaps(t *terminal, bundles []*mirror.Bundle) {
-	var records record.Set
-	for _, bundle := range bundles {
-		records = append(records, bundle.Record)
-	}
-	gaps := records.Gaps()
-	listGaps(t, gaps)
-	for _, group := range groupGaps(gaps.Open()) {
-		t.alertf("gap: %s (a flag of bundle, rewrite and check)", group.text(t.verbose))
-	}
+	showOpen := func(text string) { t.alertf("gap: %s (a flag of bundle, rewrite and check)", text) }
+	showGaps(t, recordsOf(bundles).Gaps(), showOpen)
 }
 
-// listGaps gives --json all the gaps, and names the accepted ones.
-func listGaps(t *terminal, gaps record.Gaps) {
+// showGaps gives --json all the gaps, names the accepted ones, and calls showOpen for each cause of the others.
+func showGaps(t *terminal, gaps record.Gaps, showOpen func(text string)) {
 	t.gaps = append(record.Gaps{}, gaps...)
 	var accepted record.Gaps
 	for _, gap := range gaps {
@@ -87,6 +73,9 @@ func listGaps(t *terminal, gaps record.Gaps) {
 	}
 	for _, group := range groupGaps(accepted) {
 		t.notef("accepted: %s", strings.Join(group.lines(t.verbose), "\n  "))
+	}
+	for _, group := range groupGaps(gaps.Open()) {
+		showOpen(group.text(t.verbose))
 	}
 }
 
@@ -138,14 +127,5 @@ func (g gapGroup) howToAccept() string {
 			return "to accept all with this code: --accept-gap " + string(gap.Code)
 		}
 	}
-	return "to accept: --accept-gap " + shellQuoted(selector)
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:@+-]+$`)
-
-func shellQuoted(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return "to accept: --accept-gap " + hint.Quoted(selector)
 }

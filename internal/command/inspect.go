@@ -2,7 +2,9 @@ package command
 
 import (
 	"bytes"
+	"context"
 	"io"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -12,12 +14,6 @@ import (
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
-// inspectExports are the formats that are written for other tools.
-var inspectExports = map[string]func(io.Writer, *record.Record) error{
-	"csv":       listing.CSV,
-	"cyclonedx": listing.CycloneDX,
-}
-
 type inspectFlags struct {
 	format string
 	since  []string
@@ -26,10 +22,13 @@ type inspectFlags struct {
 
 type inspectReport struct {
 	*record.Record
-	Size    int64    `json:"size"`
-	Key     string   `json:"key,omitempty"`
-	Volumes []string `json:"volumes,omitempty"`
+	Size     int64           `json:"size"`
+	Contents string          `json:"contents"`
+	Key      string          `json:"key,omitempty"`
+	Signers  []mirror.Signer `json:"signers,omitempty"`
+	Volumes  []string        `json:"volumes,omitempty"`
 	*mirror.Changes
+	Upgrades []record.Upgrade `json:"repositories,omitempty"`
 }
 
 func inspectCommand(t *terminal) *cobra.Command {
@@ -39,20 +38,24 @@ func inspectCommand(t *terminal) *cobra.Command {
 		Short: "Show what a bundle holds, and why",
 		Long: `Show a bundle's images, digests, platforms and sizes, and why each is there.
 
-Only the head of the file is read; 'airgap verify' checks the rest. The output
-of --json can stand for the bundle wherever a command takes --bundle.`,
+'airgap verify' checks that it is whole. The output of --json can stand for the
+bundle wherever a command takes --bundle.
+
+With --since, show the upgrade: each repository's versions, old to new, and the
+bytes that cross for it. BASE is a bundle, an inventory, a lock, or the output
+of --json.`,
 		Example: `  airgap inspect site.tar
   airgap inspect update.tar --since site.tar
   airgap inspect site.tar --format csv > crossing.csv`,
-		RunE: func(_ *cobra.Command, args []string) error { return f.run(t, args) },
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), t, args) },
 	}
 	cmd.Flags().StringVar(&f.format, "format", "text", "`FORMAT`: text, json, csv or cyclonedx")
-	cmd.Flags().StringArrayVar(&f.since, "since", nil, "list the changes from `BASE`, a bundle or inventory")
+	cmd.Flags().StringArrayVar(&f.since, "since", nil, "list the changes from `BASE`")
 	f.trust.add(cmd)
 	return cmd
 }
 
-func (f *inspectFlags) run(t *terminal, args []string) error {
+func (f *inspectFlags) run(ctx context.Context, t *terminal, args []string) error {
 	t.result(map[string]any{"images": []any{}})
 	if err := f.chooseFormat(t); err != nil {
 		return err
@@ -61,37 +64,46 @@ func (f *inspectFlags) run(t *terminal, args []string) error {
 	if err != nil {
 		return err
 	}
-	report := &inspectReport{Record: bundle.Record, Size: bundle.Size, Key: bundle.Key, Volumes: bundle.Volumes}
+	report := &inspectReport{
+		Record:   bundle.Record,
+		Size:     bundle.Size,
+		Contents: bundle.ContentsDigest(),
+		Key:      bundle.Key,
+		Signers:  bundle.Signers(),
+		Volumes:  bundle.Volumes,
+	}
 	t.result(report)
+	if err := f.compare(ctx, bundle, report); err != nil {
+		return err
+	}
 
-	if export, ok := inspectExports[f.format]; ok {
+	if f.format == "csv" || f.format == "cyclonedx" {
 		var out bytes.Buffer
-		err := export(&out, bundle.Record)
+		err := f.export(&out, bundle, report.Upgrades)
 		t.write(out.Bytes())
 		return err
 	}
 	if f.since != nil {
-		return f.compare(t, report)
+		printUpgrades(t, report)
+		return nil
 	}
 	printRecord(t, bundle.Record)
 	printSummary(t, bundle)
-	printSigner(t, bundle, f.trust.keys != nil)
+	printSigners(t, bundle)
 	return nil
 }
 
 func (f *inspectFlags) chooseFormat(t *terminal) error {
 	switch f.format {
 	case "text":
-		return nil
 	case "json":
 		t.json = true
-		return nil
-	}
-	if inspectExports[f.format] == nil {
+	case "csv", "cyclonedx":
+		if t.json {
+			return usagef("--format %s does not go with --json", f.format)
+		}
+	default:
 		return usagef("unknown format %q", f.format).WithFix("use text, json, csv or cyclonedx")
-	}
-	if t.json || f.since != nil {
-		return usagef("--format %s goes with neither --json nor --since", f.format)
 	}
 	return nil
 }
@@ -111,16 +123,49 @@ func (f *inspectFlags) openBundle(t *terminal, args []string) (*mirror.Bundle, e
 	return bundles[0], nil
 }
 
-// compare adds the changes since the base to the report, and prints them.
-func (f *inspectFlags) compare(t *terminal, report *inspectReport) error {
-	base, err := mirror.ReadBase(f.since...)
+// compare adds the changes to the report, if there is an earlier state.
+func (f *inspectFlags) compare(ctx context.Context, bundle *mirror.Bundle, report *inspectReport) error {
+	if f.since == nil {
+		return nil
+	}
+	earlier, err := mirror.ReadEarlier(f.since...)
 	if err != nil {
 		return err
 	}
-	report.Changes, err = base.Compare(report.Record)
+	if report.Changes, err = earlier.Compare(bundle.Record); err != nil {
+		return err
+	}
+	report.Upgrades, err = earlier.Upgrades(ctx, bundle, report.Changes)
+	return err
+}
+
+// export writes the formats that are for other tools.
+func (f *inspectFlags) export(out io.Writer, bundle *mirror.Bundle, upgrades []record.Upgrade) error {
+	if f.format == "csv" && f.since != nil {
+		return listing.UpgradesCSV(out, upgrades)
+	}
+	if f.format == "csv" {
+		return listing.CSV(out, bundle.Record)
+	}
+
+	tarDigest, err := bundle.Digest()
 	if err != nil {
 		return err
 	}
-	printChanges(t, report.Changes)
-	return nil
+	crossing := listing.Crossing{
+		Record:      bundle.Record,
+		Name:        filepath.Base(bundle.Name),
+		Digest:      tarDigest,
+		Contents:    bundle.ContentsDigest(),
+		ToolVersion: version,
+		Upgrades:    upgrades,
+	}
+	for _, signer := range bundle.Signers() {
+		if signer.Checked {
+			crossing.SignedBy = append(crossing.SignedBy, signer.Key)
+		} else {
+			crossing.ClaimedBy = append(crossing.ClaimedBy, signer.Key)
+		}
+	}
+	return listing.CycloneDX(out, crossing)
 }

@@ -5,17 +5,14 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/listing"
+	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/internal/units"
 	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
-const (
-	// shownOrigins keeps an image that a hundred files use from filling the screen.
-	shownOrigins = 3
-	// shownKeyLength is enough of a fingerprint to tell keys apart.
-	shownKeyLength = len("sha256:") + 12
-)
+// shownOrigins keeps an image that a hundred files use from filling the screen.
+const shownOrigins = 3
 
 func printRecord(t *terminal, rec *record.Record) {
 	for _, image := range rec.Images {
@@ -56,7 +53,7 @@ func printRecordedImage(t *terminal, image record.Image) {
 	if without := sparsePlatforms(image); len(without) > 0 {
 		t.printf("  sparse: without %s\n", record.JoinPlatforms(without))
 	}
-	printAttachmentCount(t, len(image.Attachments))
+	printAttachments(t, image.Attachments, image.Signers)
 	printReasons(t, image.Need)
 }
 
@@ -66,12 +63,15 @@ func printRecordedChart(t *terminal, chart record.Chart) {
 	if chart.Fetched() {
 		t.printf("  loads as %s\n", chart.Ref)
 	}
-	printAttachmentCount(t, len(chart.Attachments))
+	printAttachments(t, chart.Attachments, chart.Signers)
 }
 
-func printAttachmentCount(t *terminal, count int) {
-	if count > 0 {
-		t.printf("  with %s (signatures, attestations, SBOMs)\n", units.Count(count, "attachment"))
+func printAttachments(t *terminal, attachments []record.Attachment, signers []record.Signer) {
+	if len(attachments) > 0 {
+		t.printf("  with %s (signatures, attestations, SBOMs)\n", units.Count(len(attachments), "attachment"))
+	}
+	for _, signer := range signers {
+		t.printf("  signed by %s\n", signer)
 	}
 }
 
@@ -120,46 +120,12 @@ func printSummary(t *terminal, bundle *mirror.Bundle) {
 	}
 }
 
-// printSigner names the key of a signed bundle. checked means that the signature has been found good.
-func printSigner(t *terminal, bundle *mirror.Bundle, checked bool) {
-	if checked {
-		t.printf("%s has a good signature by the key %.*s\n", bundle.Name, shownKeyLength, bundle.Key)
-	} else if bundle.Key != "" {
-		t.printf("%s claims a signature by the key %.*s; --key checks it\n", bundle.Name, shownKeyLength, bundle.Key)
-	}
-}
-
-func printChanges(t *terminal, changes *mirror.Changes) {
-	for _, change := range changes.Added {
-		t.printf("added    %s\n", change.Ref)
-	}
-	for _, change := range changes.Removed {
-		t.printf("removed  %s\n", change.Ref)
-	}
-	printMoves(t, "moved   ", changes.Moved)
-	for _, change := range changes.Attachments {
-		t.printf("%-8s %s of %s\n", attachmentVerb(change), change.Kind, change.Ref)
-	}
-	t.printf("%d added, %d removed, %d moved", len(changes.Added), len(changes.Removed), len(changes.Moved))
-	if count := len(changes.Attachments); count > 0 {
-		t.printf("; %s gained, lost or changed", units.Count(count, "attachment"))
-	}
-	t.printf("\n")
-}
-
-func attachmentVerb(change mirror.AttachmentChange) string {
-	switch {
-	case change.From == "":
-		return "gained"
-	case change.To == "":
-		return "lost"
-	default:
-		return "changed"
-	}
-}
-
-func printMoves(t *terminal, verb string, moves []mirror.Change) {
-	for _, move := range moves {
-		t.printf("%s %s\n  from %s\n  to   %s\n", verb, move.Ref, move.From, move.To)
+func printSigners(t *terminal, bundle *mirror.Bundle) {
+	for _, signer := range bundle.Signers() {
+		if signer.Checked {
+			t.printf("%s has a good signature by the key %s\n", bundle.Name, oci.Short(signer.Key))
+		} else {
+			t.printf("%s claims a signature by the key %s; --key checks it\n", bundle.Name, oci.Short(signer.Key))
+		}
 	}
 }

@@ -37,6 +37,7 @@ of a set of volumes, or - for standard input.`,
 	cmd.Flags().BoolVar(&f.opts.DryRun, "dry-run", false, "list what would change and the repositories needed")
 	cmd.Flags().BoolVar(&f.opts.Force, "force", false, "move a tag even if it loses a platform")
 	cmd.Flags().BoolVar(&f.opts.Deep, "deep", false, "confirm every blob, and repair what is missing")
+	cmd.Flags().StringArrayVar(&f.opts.Exclude, "exclude", nil, "leave out the images and charts that match `GLOB`")
 	cmd.Flags().StringVar(&f.chunkSize, "chunk-size", "", "upload in chunks of at most `SIZE`, such as 16MiB")
 	f.trust.add(cmd)
 	f.registry.addSite(cmd)
@@ -73,6 +74,7 @@ func (f *loadFlags) run(ctx context.Context, t *terminal, args []string) error {
 	if opts.DryRun {
 		printNeededRepositories(t, report.Repositories)
 	}
+	printExcluded(t, report.Excluded)
 	printLoaded(t, report, words)
 	printLoadTotal(t, report, words, err == nil)
 	repeatGaps(t, bundles)

@@ -111,3 +111,9 @@ func attachmentsLoadedAlone(report *mirror.LoadReport) []mirror.LoadedAttachment
 	}
 	return alone
 }
+
+func printMoves(t *terminal, verb string, moves []mirror.Change) {
+	for _, move := range moves {
+		t.printf("%s %s\n  from %s\n  to   %s\n", verb, move.Ref, move.From, move.To)
+	}
+}

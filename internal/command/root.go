@@ -11,6 +11,7 @@ var verbs = []func(*terminal) *cobra.Command{
 	scanCommand,
 	bundleCommand,
 	inspectCommand,
+	signCommand,
 	verifyCommand,
 	loadCommand,
 	serveCommand,
@@ -21,6 +22,7 @@ var verbs = []func(*terminal) *cobra.Command{
 	catalogCommand,
 	inventoryCommand,
 	extractCommand,
+	pruneCommand,
 	versionCommand,
 	manualCommand,
 }

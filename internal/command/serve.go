@@ -101,7 +101,7 @@ func (f *serveFlags) run(ctx context.Context, t *terminal, args []string) error 
 
 func (f *serveFlags) options() (mirror.ServeOptions, error) {
 	opts := f.opts
-	opts.Distrust = f.trust.keys != nil
+	opts.Distrust = f.trust.demandsSignature()
 	var err error
 	opts.Listen, err = listenAddress(opts.Listen)
 	if err != nil {
@@ -119,7 +119,7 @@ func (f *serveFlags) options() (mirror.ServeOptions, error) {
 
 // checkOutputs keeps the log and the record from being added to a file that the server reads, or to each other.
 func (f *serveFlags) checkOutputs(bundles []*mirror.Bundle) error {
-	inputs := append([]string{f.opts.Htpasswd, f.opts.CertFile, f.opts.KeyFile}, f.trust.keys...)
+	inputs := append([]string{f.opts.Htpasswd, f.opts.CertFile, f.opts.KeyFile}, f.trust.otherInputs(nil)...)
 	upstream := f.rehearsal.upstream
 	inputs = slices.Concat(inputs, upstream.AuthFiles, upstream.CAFiles, []string{upstream.CertFile, upstream.KeyFile})
 	for _, bundle := range bundles {

@@ -33,6 +33,7 @@ type item struct {
 	source     string
 	reason     string
 	packageURL string
+	signers    []record.Signer
 }
 
 // Role says in words what an image is to the install.
@@ -102,6 +103,7 @@ func imageItem(image record.Image) item {
 		source:     image.Ref.Repository() + "@" + image.SourceDigest,
 		reason:     strings.Join(reasons, "; "),
 		packageURL: packageURL(image),
+		signers:    image.Signers,
 	}
 }
 
@@ -148,6 +150,7 @@ func chartsAndFiles(rec *record.Record) []item {
 			size:    chart.Size,
 			source:  cmp.Or(chart.Source, "local"),
 			reason:  "named as an input" + notes[chart.Digest],
+			signers: chart.Signers,
 		})
 		for _, attachment := range chart.Attachments {
 			all = append(all, attachmentItem(chart.Ref, attachment))

@@ -43,7 +43,7 @@ file,a.iso,sha256:5,40,,local,named as a file to carry; its bytes crossed in an 
 
 func TestCycloneDXNamesAnImageForScanners(t *testing.T) {
 	var out bytes.Buffer
-	if err := CycloneDX(&out, sample); err != nil {
+	if err := CycloneDX(&out, Crossing{Record: sample}); err != nil {
 		t.Fatal(err)
 	}
 	var document struct{ Components []struct{ Type, Purl string } }

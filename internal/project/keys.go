@@ -30,7 +30,7 @@ type key struct {
 }
 
 // keys leave out how to reach registries and which programs to run: a file from someone else's repository
-// must not be able to weaken TLS, redirect a login or start a binary.
+// must not be able to weaken TLS, redirect a login, choose a trusted root or start a binary.
 var keys = map[string]key{
 	"inputs":           {shape: list, locate: locatePath},
 	"images":           {flag: "image", shape: list, check: parsedBy(ref.Parse)},
@@ -54,6 +54,8 @@ var keys = map[string]key{
 	"platforms":        {flag: "platform", shape: list, check: parsedBy(record.ParsePlatform)},
 	"sparse":           {flag: "sparse", shape: boolean},
 	"noSignatures":     {flag: "no-signatures", shape: boolean},
+	"verifyKeys":       {flag: "verify-key", shape: pairs, locate: locateValues},
+	"verifyIdentities": {flag: "verify-identity", shape: pairs},
 	"strict":           {flag: "strict", shape: boolean},
 	"files":            {flag: "file", shape: files, locate: locatePath},
 	"output":           {flag: "output", shape: single, locate: locatePath},
@@ -94,7 +96,7 @@ func locatePath(folder, value string) string {
 	return folder + string(filepath.Separator) + strings.TrimPrefix(value, "./")
 }
 
-// locateValues is locatePath for [CHART=]FILE.
+// locateValues is locatePath for [CHART=]FILE and GLOB=FILE.
 func locateValues(folder, value string) string {
 	if chart, file, ok := strings.Cut(value, "="); ok {
 		return chart + "=" + locatePath(folder, file)

@@ -23,7 +23,7 @@ const (
 )
 
 // outputSuffix is what volumes, checksums and working files add to the name of an output.
-var outputSuffix = regexp.MustCompile(`^(\.(\d{3,4}|sha256|partial|resume))*$`)
+var outputSuffix = regexp.MustCompile(`^(\.(\d{3,4}|sha256|partial|resume|by-[0-9a-f]{12}\.sig))*$`)
 
 // Files are those that a run has been told of. They need not exist.
 type Files struct {

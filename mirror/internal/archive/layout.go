@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/keys"
 )
 
 // The files at the head of a bundle, in order.
@@ -53,7 +54,7 @@ func Plan(index, record []byte, content []Entry, key crypto.Signer) (*Layout, er
 	contents := tableOfContents{entries: slices.Concat(head, content), key: signerFingerprint(key)}.marshal()
 	head = append(head, headEntry(contentsName, contents))
 	if key != nil {
-		signature, err := sign(key, contents)
+		signature, err := keys.Sign(key, contents)
 		if err != nil {
 			return nil, err
 		}

@@ -1,23 +1,26 @@
 package archive
 
+// A signature is of the table of contents. The sender's stands in the bundle, and others stand in files beside it.
+
 import (
 	"crypto"
-	"crypto/ecdsa"
-	"crypto/ed25519"
-	"crypto/sha256"
-	"crypto/x509"
-	"errors"
+	"io"
+	"slices"
+	"strings"
 
 	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/keys"
 	"github.com/airgap-tools/airgap/internal/oci"
 )
 
-// Fingerprint names a public key by the SHA-256 of its DER form.
-func Fingerprint(key crypto.PublicKey) string {
-	der, _ := x509.MarshalPKIXPublicKey(key) // a key of another kind fails when it is used
-	return digest.FromBytes(der).String()
+// Signature is a claim that a key has signed a bundle.
+type Signature struct {
+	Contents digest.Digest `json:"contents"` // of the table of contents
+	Key      string        `json:"key"`      // its fingerprint
+	Value    []byte        `json:"value"`
+	File     string        `json:"-"` // "" for the one in the bundle
 }
 
 // signerFingerprint returns "" if there is no key.
@@ -25,49 +28,75 @@ func signerFingerprint(key crypto.Signer) string {
 	if key == nil {
 		return ""
 	}
-	return Fingerprint(key.Public())
+	return keys.Fingerprint(key.Public())
 }
 
-// sign is deterministic: Ed25519 always is, and ECDSA with no source of randomness follows RFC 6979.
-func sign(key crypto.Signer, message []byte) ([]byte, error) {
-	switch key := key.(type) {
-	case ed25519.PrivateKey:
-		return ed25519.Sign(key, message), nil
-	case *ecdsa.PrivateKey:
-		sum := sha256.Sum256(message)
-		return key.Sign(nil, sum[:], crypto.SHA256)
-	}
-	return nil, errors.New("the signing key is neither Ed25519 nor ECDSA")
+// Sign returns a signature to keep beside the bundle.
+func (r *Reader) Sign(key crypto.Signer) (Signature, error) {
+	value, err := keys.Sign(key, r.Contents)
+	return Signature{Contents: digest.FromBytes(r.Contents), Key: signerFingerprint(key), Value: value}, err
 }
 
-func verify(key crypto.PublicKey, message, signature []byte) bool {
-	switch key := key.(type) {
-	case ed25519.PublicKey:
-		return ed25519.Verify(key, message, signature)
-	case *ecdsa.PublicKey:
-		sum := sha256.Sum256(message)
-		return ecdsa.VerifyASN1(key, sum[:], signature)
+// CheckSignature returns the fingerprints of those keys that have signed the table of contents, which the head has been
+// checked against and every later read is. It fails if none has.
+func (r *Reader) CheckSignature(trusted []crypto.PublicKey, beside []Signature) ([]string, error) {
+	claims := slices.Clone(beside)
+	if r.Key != "" {
+		claims = slices.Insert(claims, 0, Signature{Key: r.Key, Value: r.signature})
 	}
-	return false
-}
-
-// CheckSignature confirms that one of the keys signed the table of contents, which the head has been checked
-// against and every later read is.
-func (r *Reader) CheckSignature(keys []crypto.PublicKey) error {
-	if r.Key == "" {
-		return hint.Errorf("%s is not signed", r.Name).WithFix("make it with 'airgap bundle --sign-key KEY'")
-	}
-	for _, key := range keys {
-		if Fingerprint(key) != r.Key {
-			continue
+	var signers []string
+	var failure error
+	for _, claim := range claims {
+		at := slices.IndexFunc(trusted, func(key crypto.PublicKey) bool { return keys.Fingerprint(key) == claim.Key })
+		switch {
+		case at < 0:
+		case keys.Verify(trusted[at], r.Contents, claim.Value):
+			signers = append(signers, claim.Key)
+		default:
+			failure = r.mismatch(claim)
 		}
-		if !verify(key, r.Contents, r.signature) {
-			return hint.Errorf("the signature of %s does not match: the bundle has been altered or damaged", r.Name).
-				WithFix("do not use it; get another copy")
-		}
+	}
+	switch {
+	case len(signers) > 0:
 		r.trusted = true
-		return nil
+		return signers, nil
+	case failure != nil:
+		return nil, failure
 	}
-	return hint.Errorf("the signature of %s is not by the key given, but names the key %s", r.Name, oci.Short(r.Key)).
-		WithFix("check that --key is the sender's public key; if it is, do not use this bundle")
+	return nil, r.signedByOthers(claims)
+}
+
+// IsTrusted reports whether CheckSignature has passed.
+func (r *Reader) IsTrusted() bool { return r.trusted }
+
+func (r *Reader) mismatch(claim Signature) error {
+	if claim.File != "" && claim.Contents != digest.FromBytes(r.Contents) {
+		return hint.Errorf("%s is the signature of another bundle than %s", claim.File, r.Name).
+			WithFix("if the bundle was made again, have it approved and signed again; if not, do not use it")
+	}
+	return hint.Errorf("the signature of %s does not match: the bundle has been altered or damaged", r.Name).
+		WithFix("do not use it; get another copy")
+}
+
+func (r *Reader) signedByOthers(claims []Signature) error {
+	if len(claims) == 0 {
+		return hint.Errorf("%s is not signed", r.Name).
+			WithFix("bring the .sig file of 'airgap sign' with it, or make it with 'airgap bundle --sign-key KEY'")
+	}
+	var names []string
+	for _, claim := range claims {
+		names = append(names, oci.Short(claim.Key))
+	}
+	const format = "the signature of %s is not by the key given, but names the key %s"
+	return hint.Errorf(format, r.Name, strings.Join(names, " and ")).
+		WithFix("check that the key is the signer's, and that their .sig file has come too; " +
+			"if both are so, do not use this bundle")
+}
+
+// Tar returns the bytes of the whole bundle. It reports false for a pipe, and for files that are not as written.
+func (r *Reader) Tar() (io.Reader, bool) {
+	if !r.followsPlan() || r.Short != nil {
+		return nil, false
+	}
+	return io.NewSectionReader(r.volumes, 0, r.Size), true
 }

@@ -22,13 +22,6 @@ const (
 	sbomSuffix        = ".sbom"
 )
 
-// A Sigstore bundle names the kind of its attestation in an annotation. cosign's signatures have a kind of their own.
-const (
-	sigstoreBundle    = "application/vnd.dev.sigstore.bundle"
-	sigstorePredicate = "dev.sigstore.bundle.predicateType"
-	cosignPredicate   = "https://sigstore.dev/cosign/sign/v1"
-)
-
 // findAttachments adds the signatures and other artifacts that refer to the image's manifests, and those that
 // refer to them.
 func (r *resolver) findAttachments(ctx context.Context) error {
@@ -92,21 +85,11 @@ func (r *resolver) withoutSignatures(ctx context.Context, found []record.Attachm
 		if err != nil {
 			return nil, failure.Fetching("attachment", digest.Digest(attachment.Digest), err)
 		}
-		if !isSignature(manifest) {
+		if !manifest.IsSignature() {
 			others = append(others, attachment)
 		}
 	}
 	return others, nil
-}
-
-// isSignature knows the referrers of Notary and cosign. A Sigstore bundle may hold an attestation instead.
-func isSignature(referrer *oci.Manifest) bool {
-	kind := referrer.Referrer().ArtifactType
-	if strings.HasPrefix(kind, sigstoreBundle) {
-		predicate := referrer.Annotations[sigstorePredicate]
-		return predicate == "" || predicate == cosignPredicate
-	}
-	return strings.Contains(kind, "signature") || strings.Contains(kind, ".sig.")
 }
 
 // isCarriedReferrer reports whether a referrer is in the image already, as a child of its index may be.

@@ -47,7 +47,7 @@ type packedChart struct {
 	record.Chart
 	manifest *oci.Manifest
 	blobs    [][]byte    // those that are at hand
-	original *resolution // nil unless it is from a registry
+	original *resolution // nil unless it is from a registry or a bundle
 }
 
 // chartMetadata is what registries show of a chart. As strings, the fields stay so where YAML would make them
@@ -80,11 +80,13 @@ func (p *packer) addCharts(ctx context.Context, charts []Chart) error {
 		return nil
 	})
 	slices.SortFunc(errs, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
-	slices.SortFunc(p.charts, func(a, b *packedChart) int {
-		byFile := cmp.Compare(a.File().Name, b.File().Name)
-		return cmp.Or(byFile, ref.Compare(a.Ref, b.Ref), cmp.Compare(a.Manifest, b.Manifest))
-	})
+	slices.SortFunc(p.charts, compareCharts)
 	return errors.Join(append(errs, checkChartRefs(p.charts))...)
+}
+
+func compareCharts(a, b *packedChart) int {
+	byFile := cmp.Compare(a.File().Name, b.File().Name)
+	return cmp.Or(byFile, ref.Compare(a.Ref, b.Ref), cmp.Compare(a.Manifest, b.Manifest))
 }
 
 // distinctCharts keeps the first of those that have one source's name and one archive.

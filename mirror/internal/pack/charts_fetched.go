@@ -57,7 +57,7 @@ func (p *packer) failedCharts() error {
 	var errs []error
 	for _, chart := range p.charts {
 		if chart.original != nil {
-			errs = append(errs, failure.About("the chart "+chart.Ref.String(), chart.original.err))
+			errs = append(errs, failure.About("the chart "+chart.Names()[0], chart.original.err))
 		}
 	}
 	return errors.Join(errs...)

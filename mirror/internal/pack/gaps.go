@@ -9,6 +9,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/internal/registry"
 	"github.com/airgap-tools/airgap/mirror/record"
+	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 // ErrNothingToBundle is the error for a bundle that would be empty.
@@ -23,7 +24,19 @@ func (p *packer) gaps() record.Gaps {
 			found = append(found, gapFor(image))
 		}
 	}
-	return slices.Concat(p.scanGaps, found.Accept(p.opts.AcceptGaps...).AcceptAsIn(p.opts.AcceptedBefore))
+	own := slices.Concat(p.scanGaps, found.Accept(p.opts.AcceptGaps...).AcceptAsIn(p.opts.AcceptedBefore))
+	inherited := p.inheritedGaps()
+	return own.AcceptAsIn(inherited).With(inherited)
+}
+
+// inheritedGaps returns those of the input bundles that the images do not close.
+func (p *packer) inheritedGaps() record.Gaps {
+	var images []ref.Ref
+	for _, image := range p.images {
+		images = append(images, image.Ref)
+	}
+	isClosed := func(gap record.Gap) bool { return gap.IsClosedBy(images) }
+	return slices.DeleteFunc(p.inputs.bundles.Records().Gaps(), isClosed).Accept(p.opts.AcceptGaps...)
 }
 
 // leavesDoubt reports whether an image may exist in spite of the reason that a bundle records for its absence.

@@ -14,20 +14,27 @@ import (
 
 // gather resolves everything, so that all that fails is known before a layer moves.
 func (p *packer) gather(ctx context.Context, contents Contents) error {
+	p.inputs = newInputBundles(contents.Bundles, contents.Exclude, p.warn)
 	p.releases = p.opts.Lock.withLockedSignatures(contents.Releases)
-	needs, lockErr := p.lockedNeeds(sortedNeeds(contents.Needs))
+	needs, lockErr := p.lockedNeeds(p.inputs.takeNeeds(sortedNeeds(contents.Needs)))
 	lengthErr := checkNameLengths(needs)
 	chartsErr := p.addCharts(ctx, contents.Charts)
+	p.addTrustedRoot()
 	filesErr := p.addFiles(ctx, contents.Files, contents.Withheld)
-	namesErr := checkFileNames(p.fileNames())
 	if err := p.resolveImages(ctx, needs); err != nil {
 		return err
 	}
 	p.keepFromPrevious(ctx)
+	if err := p.takeOverInputs(ctx); err != nil {
+		return err
+	}
+	namesErr := checkFileNames(p.fileNames())
 	imagesErr := p.dropFailedImages()
 	lookUpsErr := p.checkLookUps()
+	signersErr := p.checkSigners(ctx, contents.Needs)
 
-	if err := errors.Join(lockErr, lengthErr, chartsErr, filesErr, namesErr, imagesErr, lookUpsErr); err != nil {
+	err := errors.Join(lockErr, lengthErr, chartsErr, filesErr, namesErr, imagesErr, lookUpsErr, signersErr)
+	if err != nil {
 		return p.stop(err)
 	}
 	return nil

@@ -172,7 +172,7 @@ func (l *Lock) check(rec *record.Record) error {
 	if l == nil {
 		return nil
 	}
-	locked := l.digests()
+	locked := DigestsByName(l.Record())
 	planned := DigestsByName(rec)
 	both := maps.Clone(locked)
 	maps.Copy(both, planned)
@@ -193,14 +193,18 @@ func (l *Lock) check(rec *record.Record) error {
 	return errors.Join(errs...)
 }
 
-// digests is DigestsByName for the bundle that was locked.
-func (l *Lock) digests() map[string]string {
-	digests := map[string]string{}
-	maps.Copy(digests, l.Files)
-	for name, image := range l.Images {
-		digests[name.String()] = image.Digest
+// Record returns as much of the locked bundle's record as the lock knows. Its charts are among the files.
+func (l *Lock) Record() *record.Record {
+	rec := &record.Record{Format: record.Format}
+	for _, name := range slices.SortedFunc(maps.Keys(l.Images), ref.Compare) {
+		locked := l.Images[name]
+		image := record.Image{Need: record.Need{Ref: name}, Digest: locked.Digest, Attachments: locked.Attachments}
+		rec.Images = append(rec.Images, image)
 	}
-	return digests
+	for _, name := range slices.Sorted(maps.Keys(l.Files)) {
+		rec.Files = append(rec.Files, record.File{Name: name, Digest: l.Files[name]})
+	}
+	return rec
 }
 
 // DigestsByName returns the digest of each image, chart and file in a record.

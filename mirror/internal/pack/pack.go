@@ -29,6 +29,9 @@ type Contents struct {
 	Releases []record.Release
 	Charts   []Chart
 	Files    []File
+	// Bundles are taken over, less what a glob of Exclude matches. The rest of the contents goes before theirs.
+	Bundles store.Set
+	Exclude []string
 	// Withheld are the files that a carried folder leaves out.
 	Withheld *withheld.Set
 	// Gaps and Scanned are for the record.
@@ -46,13 +49,14 @@ type Selection struct {
 // Options say how to write a bundle.
 type Options struct {
 	Selection
-	Output string
-	Split  int64         // the most bytes in one volume; 0 writes one file
-	Key    crypto.Signer // may be nil
-	Base   *Base         // makes a delta; may be nil
-	Patch  bool          // with a Base: send a layer as its difference from one of the base's
-	Cache  cache.Dir     // keeps patched layers and their patches
-	Lock   *Lock         // build what this records, and refuse anything else; may be nil
+	Output  string
+	Split   int64         // the most bytes in one volume; 0 writes one file
+	Key     crypto.Signer // may be nil
+	Base    *Base         // makes a delta; may be nil
+	Patch   bool          // with a Base: send a layer as its difference from one of the base's
+	Cache   cache.Dir     // keeps patched layers and their patches
+	Lock    *Lock         // build what this records, and refuse anything else; may be nil
+	Signers Signers
 	// Archives are asked for an image before the source is.
 	Archives local.Set
 	// Follows returns what a delta comes after, for its record. It may be nil.
@@ -115,6 +119,7 @@ type packer struct {
 	// previous is the bundle that is there from an earlier run, if any. What it holds need not be fetched.
 	previous *archive.Reader
 	patcher  *patcher // nil if every layer crosses whole
+	inputs   inputBundles
 
 	// What the bundle is to hold. A failure moves an image or a file to the absent ones.
 	images      []*resolution

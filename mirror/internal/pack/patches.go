@@ -76,7 +76,8 @@ func (p *patcher) replaceLayers(ctx context.Context, plan *plan) error {
 	})
 	for _, digest := range slices.Sorted(maps.Keys(plan.blobs)) {
 		if patch := p.made[digest]; patch != nil {
-			plan.replace(plan.blobs[digest], patch)
+			source := bundleSource{content: bytes.NewReader(patch.data)}
+			plan.putPatch(plan.blobs[digest], describeBytes("", patch.data), source, patch.base)
 		}
 	}
 	return err
@@ -155,24 +156,21 @@ func (p *patcher) fetchWhole(ctx context.Context, space *scratch.Space, blob rea
 	return data, err
 }
 
-// replace puts a patch in the place of a layer.
-func (p *plan) replace(layer *plannedBlob, patch *madePatch) {
+// putPatch puts a patch in the place of a layer.
+func (p *plan) putPatch(layer *plannedBlob, patch v1.Descriptor, source blobSource, base record.Omitted) {
 	delete(p.blobs, layer.digest)
-	blob := p.addBlob(digest.FromBytes(patch.data), int64(len(patch.data)))
-	blob.sources = []blobSource{bundleSource{content: bytes.NewReader(patch.data)}}
+	blob := p.addBlob(patch.Digest, patch.Size)
+	blob.sources = []blobSource{source}
 	blob.images = layer.images
 	blob.patchOf = layer.digest
 	p.record.Patches = append(p.record.Patches, record.Patch{
 		Digest:    blob.digest.String(),
 		Size:      blob.size,
-		Base:      patch.base.Digest,
+		Base:      base.Digest,
 		Layer:     layer.digest.String(),
 		LayerSize: layer.size,
 	})
-	byDigest := func(a, b record.Omitted) int { return cmp.Compare(a.Digest, b.Digest) }
-	if at, isListed := slices.BinarySearchFunc(p.record.Omitted, patch.base, byDigest); !isListed {
-		p.record.Omitted = slices.Insert(p.record.Omitted, at, patch.base)
-	}
+	p.omit(base)
 	for i, image := range p.record.Images {
 		if slices.ContainsFunc(layer.images, func(user *resolution) bool { return user.Ref == image.Ref }) {
 			p.record.Images[i].Saved += layer.size - blob.size

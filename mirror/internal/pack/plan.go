@@ -67,6 +67,9 @@ func (p *packer) plan(ctx context.Context) (*plan, error) {
 	if err := p.makeDelta(ctx, plan); err != nil {
 		return nil, err
 	}
+	if err := p.inputs.leaveToBases(plan); err != nil {
+		return nil, err
+	}
 	plan.record.Requires = requiredFeatures(plan.record)
 
 	recordJSON, err := encodeRecord(plan.record)
@@ -213,31 +216,6 @@ func (p *plan) addFile(file carriedFile) {
 	if file.data != nil {
 		blob.data = file.data
 	}
-}
-
-func (p *plan) omitBlobsOf(base *Base) {
-	p.record.Delta = true
-	for _, blob := range slices.Sorted(maps.Keys(p.blobs)) {
-		if place, ok := base.find(p.blobs[blob]); ok {
-			p.record.Omitted = append(p.record.Omitted, place)
-			delete(p.blobs, blob)
-		}
-	}
-}
-
-// makeDelta leaves out what the base has, if there is one.
-func (p *packer) makeDelta(ctx context.Context, plan *plan) (err error) {
-	if p.opts.Base == nil {
-		return nil
-	}
-	plan.omitBlobsOf(p.opts.Base)
-	if p.patcher != nil {
-		err = p.patcher.replaceLayers(ctx, plan)
-	}
-	if err == nil && p.opts.Follows != nil {
-		plan.record.Follows, err = p.opts.Follows(plan.record)
-	}
-	return err
 }
 
 func requiredFeatures(rec *record.Record) []string {

@@ -74,6 +74,8 @@ func (p *packer) resolveInPrevious(ctx context.Context, failed *resolution, earl
 		}
 	}
 	kept.SourceDigest = earlier.SourceDigest
+	kept.SourceIndex = earlier.SourceIndex
+	kept.isKept = true
 	// A download tries the previous bundle first in any case. If that is a delta, the source may still have the rest.
 	kept.repository = failed.repository
 	return kept, nil

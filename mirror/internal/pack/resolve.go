@@ -28,6 +28,10 @@ type resolution struct {
 	warnings   []string
 	doubt      error // why it may have more attachments than were found
 	err        error
+
+	isKept      bool            // from the bundle that is being replaced
+	isUnvouched bool            // its record is from a bundle whose signature has not been checked
+	proofs      []digest.Digest // the blobs of the signatures that were demanded
 }
 
 // leaf is the blobs of one manifest.

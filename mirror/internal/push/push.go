@@ -27,6 +27,7 @@ type Options struct {
 	Deep      bool  // confirm each blob, even of an image whose tag is right
 	ChunkSize int64 // the most bytes in one request; 0 leaves that to the client
 	DryRun    bool
+	Exclude   []string // globs of the images and charts to leave out
 
 	// These may be nil, and may be called from any goroutine.
 	Progress progress.Func
@@ -77,7 +78,7 @@ func Load(
 	if err := bundles.BadVolumes(); err != nil {
 		return nil, err
 	}
-	items, err := bundles.Items(mapping)
+	items, err := bundles.Items(mapping, opts.Exclude...)
 	if err != nil {
 		return nil, err
 	}

@@ -18,19 +18,7 @@ import (
 
 func (j *job) isSparse() bool { return len(j.LeftOut) > 0 }
 
-// isSparseByChoice reports whether the job lacks platforms that a later bundle may bring under the same digest.
-// Those with foreign layers never come that way.
-func (j *job) isSparseByChoice() bool {
-	if j.Image == nil {
-		return false
-	}
-	for _, child := range j.Image.Sparse {
-		if !child.Foreign {
-			return true
-		}
-	}
-	return false
-}
+func (j *job) isSparseByChoice() bool { return j.Image != nil && j.Image.IsSparseByChoice() }
 
 func (j *job) isPinned() bool { return j.Image != nil && store.KeepsDigest(j.Image.Need) }
 

@@ -13,9 +13,9 @@ import (
 const nextDeliveryFix = "bundle it for the next delivery; --since leaves out the rest"
 
 // Absent returns the images that were wanted and that none of the bundles has. The error is for those that
-// are certainly needed, and for absent files.
-func (s Set) Absent() ([]record.Absent, error) {
-	records := s.Records()
+// are certainly needed, and for absent files. What a glob of exclude matches is not wanted.
+func (s Set) Absent(exclude ...string) ([]record.Absent, error) {
+	records, _ := s.Records().Without(exclude...)
 	seen := map[ref.Ref]bool{}
 	var images []record.Absent
 	var errs []error
@@ -32,7 +32,7 @@ func (s Set) Absent() ([]record.Absent, error) {
 			}
 		}
 	}
-	errs = append(errs, s.CheckAbsentFiles())
+	errs = append(errs, checkAbsentFiles(records))
 	return images, errors.Join(errs...)
 }
 
@@ -43,9 +43,11 @@ func absentImageError(image record.Absent, bundleName string) error {
 }
 
 // CheckAbsentFiles returns an error for each file that could not be downloaded, and that no later bundle carries.
-func (s Set) CheckAbsentFiles() error {
+func (s Set) CheckAbsentFiles() error { return checkAbsentFiles(s.Records()) }
+
+func checkAbsentFiles(records record.Set) error {
 	var errs []error
-	for _, file := range s.Records().AbsentFiles() {
+	for _, file := range records.AbsentFiles() {
 		err := hint.Errorf("the file %s could not be bundled from %s: %s", file.Name, file.Source, file.Reason).
 			WithFix(nextDeliveryFix)
 		errs = append(errs, err)

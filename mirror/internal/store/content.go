@@ -1,32 +1,44 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/internal/archive"
 )
 
-// bundleRepository is all that one bundle holds, as an oci.Repository that has digests and no tags.
-type bundleRepository struct {
-	bundle *archive.Reader
+// contents is all that some bundles hold, as an oci.Repository that has digests and no tags.
+type contents struct {
+	bundles Set
 }
 
-func (r bundleRepository) Resolve(ctx context.Context, manifestDigest string) (v1.Descriptor, error) {
-	return resolve(ctx, r, manifestDigest)
+// Contents returns a repository of all that the bundles hold. It has no tags.
+func (s Set) Contents() oci.Repository { return contents{s} }
+
+func (c contents) Resolve(ctx context.Context, manifestDigest string) (v1.Descriptor, error) {
+	return resolve(ctx, c, manifestDigest)
 }
 
-func (r bundleRepository) Manifest(_ context.Context, manifestDigest string) (*oci.Manifest, error) {
-	return r.bundle.Manifest(digest.Digest(manifestDigest))
+func (c contents) Manifest(_ context.Context, manifestDigest string) (*oci.Manifest, error) {
+	wanted := digest.Digest(manifestDigest)
+	// A bundle that lacks it gives the best words for that.
+	return cmp.Or(c.bundles.BundleWith(wanted), c.bundles[0]).Manifest(wanted)
 }
 
-func (r bundleRepository) Open(_ context.Context, blob v1.Descriptor, from, to int64) (io.ReadCloser, error) {
-	return Set{r.bundle}.openRange(blob.Digest, from, to)
+func (c contents) Open(_ context.Context, blob v1.Descriptor, from, to int64) (io.ReadCloser, error) {
+	body, err := c.bundles.openRange(blob.Digest, from, to)
+	if errors.Is(err, oci.ErrNotFound) && c.bundles.leftToAbsentBases()[blob.Digest] {
+		return nil, hint.Errorf("a delta leaves out %s", oci.Short(blob.Digest)).WithFix("give its base too")
+	}
+	return body, err
 }
 
 // resolve describes a manifest by reading it, which in a bundle is cheap.
@@ -71,7 +83,7 @@ func (s Set) OpenChecked(blob digest.Digest) (io.ReadCloser, error) {
 // Holding returns a repository that has a blob, or nil if no bundle holds it.
 func (s Set) Holding(blob digest.Digest) oci.Repository {
 	if bundle := s.BundleWith(blob); bundle != nil {
-		return bundleRepository{bundle}
+		return contents{Set{bundle}}
 	}
 	return nil
 }

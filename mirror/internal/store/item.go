@@ -41,8 +41,11 @@ type Item struct {
 }
 
 // Items returns what a bundle holds: the images and then the charts, each followed by its attachments.
-func Items(bundle *archive.Reader) []*Item {
-	items := RecordItems(bundle.Record)
+func Items(bundle *archive.Reader) []*Item { return ItemsOf(bundle.Record, bundle) }
+
+// ItemsOf is Items for a part of the bundle's record.
+func ItemsOf(part *record.Record, bundle *archive.Reader) []*Item {
+	items := RecordItems(part)
 	for _, item := range items {
 		item.Bundle = bundle
 	}
@@ -107,7 +110,7 @@ func (it *Item) Read(ctx context.Context) error {
 		return err
 	}
 	seen := map[digest.Digest]bool{}
-	err = oci.Walk(ctx, bundleRepository{it.Bundle}, root, it.carriedChildren, func(manifest *oci.Manifest) error {
+	err = oci.Walk(ctx, contents{Set{it.Bundle}}, root, it.carriedChildren, func(manifest *oci.Manifest) error {
 		it.Manifests = append(it.Manifests, manifest)
 		for _, blob := range manifest.Blobs {
 			if !seen[blob.Digest] {

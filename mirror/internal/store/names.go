@@ -11,11 +11,12 @@ import (
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
-// Items returns all that the bundles hold, under the site's names.
-func (s Set) Items(mapping *ref.Mapping) ([]*Item, error) {
+// Items returns all that the bundles hold, under the site's names, less what a glob of exclude matches.
+func (s Set) Items(mapping *ref.Mapping, exclude ...string) ([]*Item, error) {
 	var byBundle [][]*Item
 	for _, bundle := range s {
-		byBundle = append(byBundle, Items(bundle))
+		rest, _ := bundle.Record.Without(exclude...)
+		byBundle = append(byBundle, ItemsOf(rest, bundle))
 	}
 	return AssignNames(mapping, byBundle...)
 }
