@@ -6,6 +6,8 @@ airgap_plain_http: false
 airgap_ca_file: ""
 airgap_authfile: ""
 airgap_pull_authfile: ""
+airgap_keys: []
+airgap_required_keys: []
 airgap_accept_gaps: []
 airgap_load: true
 airgap_serve_host: ""

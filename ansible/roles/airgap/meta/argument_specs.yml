@@ -48,6 +48,16 @@ argument_specs:
         type: str
         default: ""
         description: An auth file with a login that may only pull. Nodes get its entries for the registry and no others.
+      airgap_keys:
+        type: list
+        elements: str
+        default: []
+        description: Files of public keys, as for --key. One of them must have signed each bundle.
+      airgap_required_keys:
+        type: list
+        elements: str
+        default: []
+        description: Files of public keys, as for --require-key. All of them must have signed each bundle.
       airgap_accept_gaps:
         type: list
         elements: str

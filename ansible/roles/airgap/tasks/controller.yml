@@ -7,9 +7,9 @@
   vars:
     ansible_become: false
   block:
-    - name: Read each bundle's record, which is all that nodes need of it
+    - name: Check each bundle's signatures and read its record, which is all that nodes need of it
       ansible.builtin.command:
-        argv: ["{{ airgap_controller_binary }}", inspect, --json, --, "{{ item }}"]
+        argv: "{{ [airgap_controller_binary, 'inspect', '--json'] + _airgap_key_flags + ['--', item] }}"
       loop: "{{ _airgap_bundles }}"
       register: _airgap_records
       changed_when: false
@@ -21,7 +21,7 @@
     - name: Load the bundles into the registry
       ansible.builtin.command:
         argv: >-
-          {{ [airgap_controller_binary, 'load', '--json'] + _airgap_mapping_flags
+          {{ [airgap_controller_binary, 'load', '--json'] + _airgap_mapping_flags + _airgap_key_flags
              + (['--dry-run'] if _airgap_dry_run else [])
              + (['--plain-http'] if airgap_plain_http | bool else [])
              + (['--ca-file=' ~ airgap_ca_file | expanduser] if airgap_ca_file else [])

@@ -26,6 +26,9 @@ _airgap_program: "{{ _airgap_scratch.path | default(_airgap_top ~ '/usr/local/bi
 _airgap_mapping_flags: >-
   {{ ['--registry=' ~ airgap_registry, '--layout=' ~ airgap_layout]
      + airgap_map | map('regex_replace', '^', '--map=') | list }}
+_airgap_key_flags: >-
+  {{ airgap_keys | map('expanduser') | map('regex_replace', '^', '--key=') | list
+     + airgap_required_keys | map('expanduser') | map('regex_replace', '^', '--require-key=') | list }}
 _airgap_gap_flags: "{{ airgap_accept_gaps | map('regex_replace', '^', '--accept-gap=') | list }}"
 _airgap_record_flags: >-
   {{ ['--bundle=' ~ _airgap_inputs ~ '/record-'] | product(range(1, _airgap_bundles | length + 1), ['.json'])
