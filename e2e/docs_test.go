@@ -69,6 +69,29 @@ mkdir platform
 mv airgap.yaml kubeadm.yaml config.toml manifests values platform
 cd platform
 `
+	// signedByAcme makes three pairs of keys, and signs and attests the images of the first trip.
+	signedByAcme = `export COSIGN_PASSWORD= SYFT_CHECK_FOR_APP_UPDATE=false
+cosign generate-key-pair --output-key-prefix acme
+for signer in sender officer; do
+  openssl genpkey -algorithm rsa -out $signer.pem
+  openssl pkey -in $signer.pem -pubout -out $signer.pub
+done
+printf 'quay.io/acme/%s\n' api:1.9 web:2 >images.txt
+printf 'quay.io/acme/%s\n' api:1.10 web:2 debug:1 >next.txt
+offline="--key acme.key --yes --use-signing-config=false --tlog-upload=false"
+for image in $(cat images.txt); do
+  cosign sign $offline $internet/$image
+  cosign attest $offline --type spdxjson --predicate <(echo '{}') $internet/$image
+done
+trap 'test -s sboms/quay.io_acme_api_1.9.json -a -s papers/attestations/quay.io/acme/web/2/spdx-*.json' EXIT
+`
+	twoTripsLoaded = `kubectl() {
+  echo '{apiVersion: v1, kind: Pod, spec: {containers: [{image: "reg.site:5000/k8s/quay.io/acme/web:1"}]}}'
+}
+airgap bundle --image quay.io/acme/api:1.9 --image quay.io/acme/web:1 --platform linux/amd64 -o old.tar
+airgap bundle --image quay.io/acme/api:1.10 --platform linux/arm64 -o new.tar
+airgap load old.tar new.tar --registry reg.site:5000/k8s
+`
 	fromInternet       = `--source-mirror "*=$internet"`
 	loadAndWriteValues = `airgap load site.tar --registry reg.site:5000/k8s
 airgap rewrite shop --registry reg.site:5000/k8s >moved.yaml
@@ -143,6 +166,8 @@ var pages = map[string]staging{
 			"charts/web --version 1.2.3", "charts/shop --version 1.0.0",
 		},
 	},
+	"docs/approval.md": {before: signedByAcme},
+	"docs/prune.md":    {before: twoTripsLoaded},
 	"docs/airgap-yaml.md": {
 		examples: siteExample,
 		before:   someRPMs,

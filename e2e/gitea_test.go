@@ -69,6 +69,8 @@ func TestGiteaAsTheSite(t *testing.T) {
 		t.Errorf("the delta has %d bytes, so it carries a layer that the site has", size)
 	}
 	inSite("load", "delta.tar")
+	wantContains(t, inSite("prune", "site.tar", "--keep", "delta.tar", "--yes"), "deleted 4 of 4")
+	wantContains(t, inSite("prune", "site.tar", "--keep", "delta.tar"), "nothing to delete")
 	w.run("crane", "validate", "--remote", registry+"/quay.io/acme/api:1")
 }
 

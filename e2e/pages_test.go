@@ -90,7 +90,8 @@ func (w *workspace) runPage(page string, internet *registrytest.Registry, site *
 		w.t.Fatal("the page has no commands")
 	}
 	w.write("ca.crt", w.read(site.caFile))
-	path := filepath.Dir(tool(w.t, "airgap")) + ":" + filepath.Dir(tool(w.t, "helm")) + ":/usr/bin:/bin"
+	folders := []string{folderOf(w.t, "airgap"), folderOf(w.t, "helm"), folderOf(w.t, "syft/syft"), "/usr/bin", "/bin"}
+	path := strings.Join(folders, ":")
 	w.env = append(w.env, "SSL_CERT_FILE="+site.caFile, "PATH="+path)
 	script = fmt.Sprintf(prelude, internet.Host) + hosts.Replace(stage.before) + script
 	output := w.run("bash", "-exo", "pipefail", "-c", script)

@@ -79,6 +79,7 @@ func TestOpenSSLRecipe(t *testing.T) {
 	keys := []struct{ name, generate, unusedLine string }{
 		{name: "Ed25519", generate: "genpkey -algorithm ed25519", unusedLine: "openssl dgst"},
 		{name: "P-256", generate: "ecparam -name prime256v1 -genkey", unusedLine: "openssl pkeyutl"},
+		{name: "RSA", generate: "genpkey -algorithm rsa", unusedLine: "openssl pkeyutl"},
 		{
 			name:       "P-384",
 			generate:   "genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-384",
