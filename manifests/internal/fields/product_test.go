@@ -57,6 +57,12 @@ func TestProductRules(t *testing.T) {
 			image:   "docker.io/acme/queue-operator:2",
 			certain: true,
 		},
+		"a tag that the operator lengthens": {
+			input: `{apiVersion: nvidia.com/v1, kind: ClusterPolicy, spec: {
+				driver: {repository: nvcr.io/nvidia, image: driver, version: 580.95.05},
+				gds: {repository: nvcr.io/nvidia/cloud-native, image: nvidia-fs, version: 2.26.6}}}`,
+			gap: "pulls nvcr.io/nvidia/driver:580.95.05-SYSTEM",
+		},
 		"built-in rule replaced": {input: `{kind: ImageStream, spec: {dockerImageRepository: shop}}`},
 	}, queueRules)
 }
