@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/airgap-tools/airgap/internal/scratch"
-	"github.com/airgap-tools/airgap/mirror/internal/delta/deflate"
 	"github.com/airgap-tools/airgap/mirror/internal/delta/diff"
 	"github.com/airgap-tools/airgap/mirror/internal/delta/recipe"
 	"github.com/airgap-tools/airgap/mirror/internal/delta/streams"
@@ -56,10 +55,9 @@ func (m *maker) open(ctx context.Context) (layer, error) {
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return layer{}, err
 	}
-	isUnusual := func(stream hashedStream) bool { return !isUsual(m.newer[stream.Start:]) }
 	l := layer{size: len(m.newer), oldGaps: gapsBefore(without(inOld, inNew))}
 	var err error
-	if l.newer, err = m.openNew(ctx, slices.DeleteFunc(without(inNew, inOld), isUnusual)); err != nil {
+	if l.newer, err = m.openNew(ctx, without(inNew, inOld)); err != nil {
 		return layer{}, err
 	}
 	m.older, err = openStreams(ctx, &m.scratch, m.older, l.oldGaps)
@@ -111,17 +109,6 @@ func without(all, others []hashedStream) []hashedStream {
 		isOthers[stream.hash] = true
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(stream hashedStream) bool { return isOthers[stream.hash] })
-}
-
-// isUsual reports whether a stream can be made again.
-func isUsual(stream []byte) bool {
-	reader := deflate.NewReader(stream)
-	for block := (&deflate.Block{}); !block.IsFinal; {
-		if reader.Next(block) != nil {
-			return false
-		}
-	}
-	return true
 }
 
 func gapsBefore(all []hashedStream) []int {

@@ -39,6 +39,18 @@ type entry struct {
 	length uint8 // 0 where no code starts so
 }
 
+// isWholeCode reports whether some lengths leave no row of bits without a meaning, and give none two. A code of
+// one symbol, or of none, is allowed too.
+func isWholeCode(lengths []uint8) bool {
+	covered := 0
+	for _, length := range lengths {
+		if length > 0 {
+			covered += 1 << (MaxCodeLength - length)
+		}
+	}
+	return covered == 1<<MaxCodeLength || slices.Max(lengths) <= 1 && covered < 1<<MaxCodeLength
+}
+
 // fill reuses the table for other lengths.
 func (t *table) fill(lengths []uint8) {
 	size := 1 << slices.Max(lengths)

@@ -32,8 +32,9 @@ func (r *Reader) Next(b *Block) error {
 	case Fixed:
 		r.readMatches(b, fixedHeader)
 	case Dynamic:
-		r.readHeader(&b.Header)
-		r.readMatches(b, b.Header)
+		if r.readHeader(&b.Header) {
+			r.readMatches(b, b.Header)
+		}
 	default:
 		r.failed = true
 	}
@@ -45,6 +46,18 @@ func (r *Reader) Next(b *Block) error {
 		return ErrUnusual
 	}
 	return nil
+}
+
+// Measure reads the stream at the start of some data. It returns the stream's length, and the size of what it holds.
+// It stops with ErrUnusual once that is over a limit. With an error, the size is as far as it has come.
+func Measure(data []byte, limit int) (length, size int, err error) {
+	r := NewReader(data)
+	for block := (&Block{}); !block.IsFinal && err == nil; {
+		if err = r.Next(block); r.plain > limit {
+			err = ErrUnusual
+		}
+	}
+	return r.offset / 8, r.plain, err
 }
 
 func (r *Reader) hasFailed() bool { return r.failed || r.offset > 8*len(r.stream) }
@@ -95,12 +108,16 @@ func (r *Reader) skipStored() {
 	r.plain += size
 }
 
-func (r *Reader) readHeader(h *Header) {
+// readHeader reports whether any inflater would take it.
+func (r *Reader) readHeader(h *Header) bool {
 	h.Literals = MinLiterals + r.take(5)
 	count := h.Literals + 1 + r.take(5)
 	h.StepCodes = MinStepCodes + r.take(4)
 	for _, symbol := range stepOrder[:h.StepCodes] {
 		h.StepLengths[symbol] = uint8(r.take(3))
+	}
+	if r.failed = !isWholeCode(h.StepLengths[:]); r.failed {
+		return false
 	}
 	r.literals.fill(h.StepLengths[:])
 	for len(h.Lengths) < count {
@@ -115,7 +132,11 @@ func (r *Reader) readHeader(h *Header) {
 		h.Steps = append(h.Steps, step)
 		h.Lengths = append(h.Lengths, slices.Repeat([]uint8{length}, step.Count())...)
 	}
-	r.failed = r.failed || len(h.Lengths) > count
+	literals, distances := h.Lengths[:h.Literals], h.Lengths[h.Literals:]
+	hasUnknown := len(literals) > MinLiterals+len(lengthCodes) || len(distances) > len(distanceCodes)
+	isUsable := literals[endOfBlock] != 0 && isWholeCode(literals) && isWholeCode(distances)
+	r.failed = r.failed || len(h.Lengths) > count || hasUnknown || !isUsable
+	return !r.failed
 }
 
 func (r *Reader) readMatches(b *Block, h Header) {

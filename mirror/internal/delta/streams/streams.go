@@ -10,6 +10,8 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/flate"
+
+	"github.com/airgap-tools/airgap/mirror/internal/delta/deflate"
 )
 
 // Stream is the place of one in some data.
@@ -22,10 +24,10 @@ type Stream struct {
 // minStream is the size below which opening a stream costs more than it saves.
 const minStream = 512
 
-// Find returns the streams in some data, in order. It stops before they hold more than limit bytes in all.
+// Find returns the streams in some data that can be made again, in order.
+// It stops before they hold more than limit bytes in all.
 func Find(ctx context.Context, data []byte, limit int) ([]Stream, error) {
 	var found []Stream
-	var inflater Inflater
 	// Each false start is read for some way, and data that are full of them must not take for ever.
 	wasted := 0
 	for at := 0; at+minStream <= len(data) && wasted <= limit; at++ {
@@ -36,11 +38,16 @@ func Find(ctx context.Context, data []byte, limit int) ([]Stream, error) {
 		if header == 0 || header >= len(data)-at {
 			continue
 		}
-		stream, err := inflater.Inflate(ctx, io.Discard, data, at+header, limit)
-		if err != nil || stream.End-stream.Start < minStream {
-			wasted += stream.Size
+		if ctx.Err() != nil {
+			break
+		}
+		start := at + header
+		length, size, err := deflate.Measure(data[start:], limit)
+		if err != nil || length < minStream {
+			wasted += size
 			continue
 		}
+		stream := Stream{Start: start, End: start + length, Size: size}
 		found = append(found, stream)
 		limit -= stream.Size
 		at = stream.End - 1
