@@ -135,6 +135,20 @@ func TestAnInventoryIsABaseForARenamedRepository(t *testing.T) {
 	tr.pullable(site.Host, "ghcr.io/b/renamed:v2", want)
 }
 
+func TestAnOlderVersionBeatsAStrangerFromTheSameCompiler(t *testing.T) {
+	program := func(name, compiler string) registrytest.Layer {
+		runtime := registrytest.Layer{Seed: compiler, Size: 600_000}.Bytes()
+		return registrytest.Layer{Files: map[string]string{"runtime": string(runtime)}, Seed: name, Size: 2_000_000}
+	}
+	tr := newTrip(t)
+	tr.seed("quay.io/a/app:v1", program("app", "old"))
+	tr.seed("quay.io/a/tool:v1", program("tool", "new"))
+	must(tr.write("1.tar", mirror.WriteOptions{}, "quay.io/a/app:v1", "quay.io/a/tool:v1"))
+	tr.seed("quay.io/a/app:v2", program("app", "new"))
+	report := must(tr.write("2.tar", tr.patchesSince("1.tar"), "quay.io/a/app:v2"))
+	equal(t, "the base", report.Patches[0].Base, digestOf(program("app", "old")))
+}
+
 func TestALayerCrossesWholeWhenInDoubt(t *testing.T) {
 	tr, _ := newPatchedTrip(t)
 	tr.seed("quay.io/a/app:v3", release("nothing like it", "3"))

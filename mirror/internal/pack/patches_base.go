@@ -28,6 +28,9 @@ const (
 	maxStrangers = 4
 	// minShare is how alike the start of a layer of another name must be.
 	minShare = 0.1
+	// namesakeLead is how many times as alike it must be, to beat one of the same name. Programs start with what their
+	// compiler gives them all, so a stranger from the same compiler may start more alike than an older version.
+	namesakeLead = 2
 	// maxSizeRatio is how much larger than the other either layer may be.
 	maxSizeRatio = 8
 )
@@ -74,6 +77,9 @@ func (f *baseFinder) best(ctx context.Context, layer *plannedBlob) (*olderLayer,
 		}
 		share := sketch.ShareIn(other)
 		isWorthATry := share >= minShare || older.isNamesake && other != nil
+		if older.isNamesake {
+			share *= namesakeLead
+		}
 		if isWorthATry && (best == nil || share > bestShare) {
 			best = older
 			bestShare = share
