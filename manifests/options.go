@@ -57,7 +57,9 @@ type Options struct {
 
 	Rules   []string // files of rules about particular products
 	Exclude []string // globs of images to leave out
-	Skip    []string // globs of files and folders not to read
+	// ListInternal lists the names that exist only inside a cluster or a node too, such as those on localhost.
+	ListInternal bool
+	Skip         []string // globs of files and folders not to read
 	// Own are the run's own files, such as its settings and lock, which are no inputs where a folder holds them.
 	Own []string
 	// Withheld returns why a file in a chart's folder is left out of the chart, or "" if it is not. The reason reads

@@ -125,7 +125,7 @@ func (s *scan) isOwn(f *source.Finding) bool {
 // isWanted reports whether a finding belongs in the result. It notes those that do not.
 func (s *scan) isWanted(f *source.Finding, excluded glob.Set) bool {
 	inSite := s.Mapping != nil && s.Mapping.Contains(f.Ref)
-	if f.Source.Internal() && !inSite && !s.isAtHand(f.Source) {
+	if f.Source.Internal() && !inSite && !s.isAtHand(f.Source) && !s.ListInternal {
 		s.found.Notef(source.Info, "%s: %s exists only inside a cluster or node, so it is not listed", f.Origin, f.Ref)
 		return false
 	}

@@ -81,7 +81,7 @@ func (b *Base) addInventory(path string, data []byte) error {
 }
 
 func (b *Base) addAnyList(path string, data []byte) error {
-	var kind struct{ Inventory, Lock int }
+	var kind jsonMarks
 	_ = json.Unmarshal(data, &kind) // what is no JSON fails as a record
 	switch {
 	case kind.Inventory > 0:

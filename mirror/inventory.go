@@ -2,7 +2,6 @@ package mirror
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -66,14 +65,7 @@ func CheckInventoryPath(path string) error {
 	return nil
 }
 
-func isInventory(path string) bool {
-	data, err := readJSON(path)
-	if err != nil {
-		return false
-	}
-	var inventory Inventory
-	return json.Unmarshal(data, &inventory) == nil && inventory.Format > 0
-}
+func isInventory(path string) bool { return marksOf(path).Inventory > 0 }
 
 // TakeInventory walks every tag of the repositories under the mapping, and confirms each blob. The repositories
 // are those of the given bundles, or if there are none, those in the registry's catalog.

@@ -41,7 +41,7 @@ func readJSON(path string) ([]byte, error) {
 // openBundleOrJSON returns the text of a file that begins as a JSON object, and opens any other as a bundle.
 // It opens a pipe only once, since what has been read of one is gone.
 func openBundleOrJSON(path string) (*Bundle, []byte, error) {
-	file, err := os.Open(path)
+	file, err := os.Open(signedBundle(path))
 	if err != nil {
 		bundle, err := Open(path) // it may be the name of a set of volumes
 		return bundle, nil, err

@@ -1,10 +1,8 @@
 package mirror
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/opencontainers/go-digest"
@@ -46,28 +44,13 @@ func newBundle(reader *archive.Reader) *Bundle {
 
 // Open reads the head of a bundle. A set of volumes goes by the name that it was written to, or by any of its files.
 func Open(path string) (*Bundle, error) {
-	reader, err := archive.Open(path)
+	reader, err := archive.Open(signedBundle(path))
 	if err != nil {
 		return nil, err
 	}
 	bundle := newBundle(reader)
 	bundle.findSignatures()
 	return bundle, nil
-}
-
-// IsBundle reports whether a path is that of a bundle, even a damaged one, or of a file that belongs to one.
-// It reads no pipe.
-func IsBundle(path string) bool {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return false
-	}
-	bundle, err := archive.Open(signatureSuffix.ReplaceAllString(path, ""))
-	if err != nil {
-		isUnread := errors.Is(err, os.ErrPermission) || errors.Is(err, os.ErrNotExist)
-		return !isUnread && !errors.Is(err, archive.ErrNotBundle)
-	}
-	_ = bundle.Close() // it was only read
-	return true
 }
 
 // OpenStream reads the head of a bundle from a pipe. The bundle can then be verified, loaded or extracted, once.
@@ -155,12 +138,12 @@ func (o OpenOptions) open(path string) (*Bundle, error) {
 	if path == "-" && o.Stdin != nil {
 		return OpenStream("standard input", o.Stdin)
 	}
-	return Open(signatureSuffix.ReplaceAllString(path, ""))
+	return Open(path)
 }
 
 // isAmong reports whether a path is that of one of the bundles, or of a file that belongs to it.
 func isAmong(path string, bundles []*Bundle) bool {
-	path = signatureSuffix.ReplaceAllString(path, "")
+	path = signedBundle(path)
 	for _, bundle := range bundles {
 		if path == bundle.Name || slices.Contains(bundle.Files(), path) {
 			return true
@@ -225,17 +208,4 @@ func setOf(bundles []*Bundle) store.Set {
 		set = append(set, bundle.archive)
 	}
 	return set
-}
-
-// IsRecord reports whether a path is that of a bundle, or of the output of `inspect --json`. It reads no pipe.
-func IsRecord(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return IsBundle(path)
-	}
-	data, _ := readJSON(path) // whoever reads it as something else reports that
-	var marks struct {
-		Format int
-		Images json.RawMessage
-	}
-	return json.Unmarshal(data, &marks) == nil && marks.Format > 0 && marks.Images != nil || IsBundle(path)
 }

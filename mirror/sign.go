@@ -25,6 +25,9 @@ const signatureFormat = 1
 // signatureSuffix is what a signature's file adds to the bundle's name.
 var signatureSuffix = regexp.MustCompile(`\.by-[0-9a-f]{12}\.sig$`)
 
+// signedBundle returns the bundle's path for that of a signature, which a shell's site.tar* names too.
+func signedBundle(path string) string { return signatureSuffix.ReplaceAllString(path, "") }
+
 // signatureFile is the content of such a file.
 type signatureFile struct {
 	Format int `json:"signature"`

@@ -14,6 +14,7 @@ import (
 	"github.com/airgap-tools/airgap/internal/project"
 	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/internal/withheld"
+	"github.com/airgap-tools/airgap/mirror"
 )
 
 // noFile is the value of --config or --lock that turns the file off.
@@ -190,6 +191,8 @@ func (p *projectFlags) concerns(setting project.Setting) bool {
 		return hasFlag(p.cmd, setting.Flag)
 	case !p.takesInputs() || p.checksNode() || p.cmd.Name() == "prune":
 		return false
+	case p.onlyCuts():
+		return setting.Flag == "accept-gap"
 	case setting.Flag == "output":
 		return p.cmd.Name() == "bundle"
 	}
@@ -204,6 +207,12 @@ func (p *projectFlags) isOnCommandLine(setting project.Setting) bool {
 }
 
 func (p *projectFlags) takesInputs() bool { return hasFlag(p.cmd, "image") }
+
+// onlyCuts reports whether all of bundle's inputs are bundles, to which the settings have been applied already.
+func (p *projectFlags) onlyCuts() bool {
+	isOther := func(arg string) bool { return !mirror.IsBundle(arg) }
+	return p.cmd.Name() == "bundle" && len(p.args) > 0 && !slices.ContainsFunc(p.args, isOther)
+}
 
 func (p *projectFlags) checksNode() bool {
 	node, _ := p.cmd.Flags().GetBool("node") // only check has it

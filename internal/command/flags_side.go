@@ -129,7 +129,8 @@ func (s sideRun) spareValues() []string {
 // command line names with -o or --lock is the user's to replace. It is called after the scan.
 func (s sideRun) protect(t *terminal, opts *mirror.WriteOptions) error {
 	// The project's rules hold for a part of it too, and then need not all match.
-	opts.Signers.MayMatchNothing = s.signersAreOwn && slices.ContainsFunc(contentFlagNames, s.drops)
+	mayBePart := slices.ContainsFunc(contentFlagNames, s.drops) || len(opts.Bundles) > 0
+	opts.Signers.MayMatchNothing = s.signersAreOwn && mayBePart
 	if opts.Locked != nil {
 		return nil // the lock is only read, and refuses any other contents
 	}

@@ -2,16 +2,11 @@ package command
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/units"
-	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror"
-	"github.com/airgap-tools/airgap/mirror/record"
-	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
 const pruneHelp = `Delete from the site's registry what only the old bundles have brought.
@@ -33,11 +28,12 @@ const collectionAdvice = `The space returns once the registry has collected its 
 `
 
 type pruneFlags struct {
-	keep     []string
-	yes      bool
-	inputs   inputFlags
-	names    mappingFlags
-	registry registryFlags
+	keep           []string
+	argsBeforeKeep int
+	yes            bool
+	inputs         inputFlags
+	names          mappingFlags
+	registry       registryFlags
 }
 
 func pruneCommand(t *terminal) *cobra.Command {
@@ -51,7 +47,13 @@ func pruneCommand(t *terminal) *cobra.Command {
     --registry reg.site:5000/k8s --yes`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), t, args) },
 	}
-	cmd.Flags().StringArrayVar(&f.keep, "keep", nil, "spare what this bundle or `INPUT` needs")
+	cmd.Flags().Func("keep", "spare what this bundle or `INPUT` needs", func(input string) error {
+		if f.keep == nil {
+			f.argsBeforeKeep = cmd.Flags().NArg()
+		}
+		f.keep = append(f.keep, input)
+		return nil
+	})
 	cmd.Flags().BoolVar(&f.yes, "yes", false, "delete, and do not only list")
 	f.names.add(cmd, "the site's registry `R`, as HOST[:PORT][/PREFIX]")
 	f.inputs.add(cmd)
@@ -62,11 +64,8 @@ func pruneCommand(t *terminal) *cobra.Command {
 
 func (f *pruneFlags) run(ctx context.Context, t *terminal, args []string) (err error) {
 	t.result(mirror.PruneReport{Pruned: []mirror.Pruned{}, Spared: []mirror.Spared{}})
-	if len(args) == 0 {
-		return usagef("no bundle given").WithFix("name the old bundles, or their 'inspect --json' output")
-	}
-	if len(f.keep) == 0 {
-		return usagef("--keep is required").WithFix("name the bundles in use, and a list of the running pods")
+	if err := f.check(args); err != nil {
+		return err
 	}
 	opts := mirror.PruneOptions{Delete: f.yes}
 	if opts.Mapping, err = f.names.required(); err != nil {
@@ -91,49 +90,18 @@ func (f *pruneFlags) run(ctx context.Context, t *terminal, args []string) (err e
 	return err
 }
 
-// readKept fails on an open gap, behind which there may be an image that is in use.
-func (f *pruneFlags) readKept(
-	ctx context.Context, t *terminal, client *mirror.Client, opts *mirror.PruneOptions,
-) error {
-	bundles, inputs := splitFiles(f.keep, mirror.IsRecord)
-	kept, opened, err := (&bundleFlags{files: bundles}).open()
-	if err != nil {
-		return err
-	}
-	opts.Keep, _ = kept.Without(f.inputs.Exclude...)
-
-	f.inputs.lookInSite(slices.Concat(opts.Opened, opened), client)
-	f.inputs.mayBeEmpty = len(inputs) == 0
-	result, err := f.inputs.scan(ctx, t, inputs, opts.Mapping, client, slices.Concat(opts.Old, kept))
-	if err != nil {
-		return err
-	}
-	opts.KeepNames = namesInUse(result, opts.Mapping)
-
-	gaps := result.Gaps.AcceptAsIn(kept.Gaps()).With(kept.Gaps().Accept(f.inputs.gaps.accept...))
-	printGaps(t, gaps)
-	if len(gaps.Open()) > 0 {
-		return hint.Errorf("what is to be kept has an open gap, and may need more than is known; nothing is deleted").
-			WithFix("do what each gap's hint says, or accept it with --accept-gap")
+func (f *pruneFlags) check(args []string) error {
+	switch {
+	case len(args) == 0:
+		return usagef("no bundle given").WithFix("name the old bundles, or their 'inspect --json' output")
+	case len(f.keep) == 0:
+		return usagef("--keep is required").WithFix("name the bundles in use, and a list of the running pods")
+	case len(args) > max(f.argsBeforeKeep, 1):
+		// A shell makes that of --keep new-*.tar.
+		return usagef("%s stands after --keep, and would count as an old bundle", args[f.argsBeforeKeep]).
+			WithFix("name the old bundles first, and repeat --keep for each one to keep")
 	}
 	return nil
-}
-
-// namesInUse returns every name that the inputs' images and charts may have.
-func namesInUse(result *manifests.Result, mapping *ref.Mapping) []ref.Ref {
-	var names []ref.Ref
-	for _, finding := range result.Findings {
-		names = append(names, finding.Ref, finding.Source)
-	}
-	for _, chart := range result.Charts {
-		if chart.Ref != (ref.Ref{}) {
-			names = append(names, chart.Ref)
-		}
-		if short, err := mapping.Chart(chart.Name, record.Chart{Version: chart.Version}.Tag()); err == nil {
-			names = append(names, short)
-		}
-	}
-	return names
 }
 
 func (f *pruneFlags) print(t *terminal, report *mirror.PruneReport) {

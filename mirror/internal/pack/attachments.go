@@ -125,7 +125,7 @@ func (r *resolver) carry(ctx context.Context, attachments []record.Attachment) e
 		}
 		attachment.MediaType = root.MediaType
 		attachment.ArtifactType = root.ArtifactType
-		attachment.Size, err = r.keepAll(ctx, root)
+		attachment.Size, err = r.keepAll(ctx, root, oci.AllChildren)
 		if err != nil {
 			return err
 		}
@@ -134,10 +134,10 @@ func (r *resolver) carry(ctx context.Context, attachments []record.Attachment) e
 	return nil
 }
 
-// keepAll takes an attachment's manifests and blobs, and returns their size.
-func (r *resolver) keepAll(ctx context.Context, root *oci.Manifest) (int64, error) {
+// keepAll takes a manifest, the chosen ones under it and their blobs as they are, and returns their size.
+func (r *resolver) keepAll(ctx context.Context, root *oci.Manifest, choose oci.Choose) (int64, error) {
 	var size int64
-	err := oci.Walk(ctx, r.image.repository, root, oci.AllChildren, func(manifest *oci.Manifest) error {
+	err := oci.Walk(ctx, r.image.repository, root, choose, func(manifest *oci.Manifest) error {
 		r.image.manifests[manifest.Digest] = manifest
 		r.image.leaves = append(r.image.leaves, leaf{blobs: manifest.Blobs})
 		size += manifest.Size()

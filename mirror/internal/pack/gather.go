@@ -14,9 +14,12 @@ import (
 
 // gather resolves everything, so that all that fails is known before a layer moves.
 func (p *packer) gather(ctx context.Context, contents Contents) error {
-	p.inputs = newInputBundles(contents.Bundles, contents.Exclude, p.warn)
+	var err error
+	if p.inputs, err = newInputBundles(contents.Bundles, contents.Exclude, p.warn); err != nil {
+		return err
+	}
 	p.releases = p.opts.Lock.withLockedSignatures(contents.Releases)
-	needs, lockErr := p.lockedNeeds(p.inputs.takeNeeds(sortedNeeds(contents.Needs)))
+	needs, lockErr := p.lockedNeeds(p.inputs.takeNeeds(sortedNeeds(contents.Needs), p.opts.Platforms))
 	lengthErr := checkNameLengths(needs)
 	chartsErr := p.addCharts(ctx, contents.Charts)
 	p.addTrustedRoot()
@@ -33,7 +36,7 @@ func (p *packer) gather(ctx context.Context, contents Contents) error {
 	lookUpsErr := p.checkLookUps()
 	signersErr := p.checkSigners(ctx, contents.Needs)
 
-	err := errors.Join(lockErr, lengthErr, chartsErr, filesErr, namesErr, imagesErr, lookUpsErr, signersErr)
+	err = errors.Join(lockErr, lengthErr, chartsErr, filesErr, namesErr, imagesErr, lookUpsErr, signersErr)
 	if err != nil {
 		return p.stop(err)
 	}

@@ -5,6 +5,7 @@ package pack
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,7 +35,7 @@ type held[T any] struct {
 	bundle *archive.Reader
 }
 
-func newInputBundles(bundles store.Set, exclude []string, warn func(string)) inputBundles {
+func newInputBundles(bundles store.Set, exclude []string, warn func(string)) (inputBundles, error) {
 	in := inputBundles{
 		bundles: bundles,
 		images:  map[ref.Ref]held[record.Image]{},
@@ -42,12 +43,12 @@ func newInputBundles(bundles store.Set, exclude []string, warn func(string)) inp
 		files:   map[string]held[record.File]{},
 	}
 	in.records, _ = bundles.Records().Without(exclude...)
+	var errs []error
 	for i, rec := range in.records {
 		for _, image := range rec.Images {
-			if earlier, ok := in.images[image.Ref]; ok && !rec.IsDelta() {
-				image.Need = image.With(earlier.entry.Need)
-			}
-			hold(in.images, image.Ref, held[record.Image]{image, image.Digest, bundles[i]}, warn)
+			later, err := merge(in.images[image.Ref], held[record.Image]{image, image.Digest, bundles[i]})
+			errs = append(errs, err)
+			hold(in.images, image.Ref, later, warn)
 		}
 		for _, chart := range rec.Charts {
 			hold(in.charts, chart.Names()[0], held[record.Chart]{chart, chart.Digest, bundles[i]}, warn)
@@ -56,7 +57,7 @@ func newInputBundles(bundles store.Set, exclude []string, warn func(string)) inp
 			hold(in.files, file.Name, held[record.File]{file, file.Digest, bundles[i]}, warn)
 		}
 	}
-	return in
+	return in, errors.Join(errs...)
 }
 
 // hold puts an entry in the place of an earlier one. Only of a delta is that expected.
@@ -71,17 +72,22 @@ func hold[Name comparable, T any](all map[Name]held[T], name Name, later held[T]
 }
 
 // takeNeeds gives the bundles' images the reasons of the needs that they meet. It returns the other needs.
-func (in inputBundles) takeNeeds(needs []record.Need) []record.Need {
-	return slices.DeleteFunc(needs, func(need record.Need) bool {
+func (in inputBundles) takeNeeds(needs []record.Need, platforms []record.Platform) []record.Need {
+	var others []record.Need
+	for _, need := range needs {
 		image, isHeld := in.images[need.Ref]
-		if !isHeld || need.Recipe != nil {
+		switch {
+		case !isHeld:
+			others = append(others, need)
+		case need.Recipe != nil || !isEnoughFor(image.entry, platforms):
+			others = append(others, need.With(image.entry.Need))
 			delete(in.images, need.Ref)
-			return false
+		default:
+			image.entry.Need = image.entry.With(need)
+			in.images[need.Ref] = image
 		}
-		image.entry.Need = image.entry.With(need)
-		in.images[need.Ref] = image
-		return true
-	})
+	}
+	return others
 }
 
 // takeOverInputs adds what the bundles have, and the other inputs have not brought.

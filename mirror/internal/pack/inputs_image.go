@@ -4,13 +4,13 @@ package pack
 
 import (
 	"context"
+	"slices"
 
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/oci"
-	"github.com/airgap-tools/airgap/mirror/internal/archive"
-	"github.com/airgap-tools/airgap/mirror/internal/store"
 	"github.com/airgap-tools/airgap/mirror/record"
 )
 
@@ -24,7 +24,7 @@ func (in inputBundles) resolve(ctx context.Context, image held[record.Image], se
 	r.repository = heldRepository{Repository: in.bundles.Contents(), image: earlier}
 	r.isUnvouched = !image.bundle.IsTrusted()
 	if len(selection.Platforms) == 0 {
-		r.err = r.takeAsItIs(ctx, earlier, image.bundle)
+		r.err = r.takeAsItIs(ctx, earlier)
 	} else {
 		r.err = r.takePlatforms(ctx, earlier, selection)
 	}
@@ -32,24 +32,30 @@ func (in inputBundles) resolve(ctx context.Context, image held[record.Image], se
 }
 
 // takeAsItIs reads no blob, so it needs no base for a delta.
-func (r *resolution) takeAsItIs(ctx context.Context, earlier record.Image, bundle *archive.Reader) error {
+func (r *resolution) takeAsItIs(ctx context.Context, earlier record.Image) error {
 	r.Image = earlier
-	r.Saved = 0
-	for _, item := range store.ItemsOf(&record.Record{Images: []record.Image{earlier}}, bundle) {
-		if err := item.Read(ctx); err != nil {
-			return store.Damaged(item.Name, err)
-		}
-		for _, manifest := range item.Manifests {
+	r.Saved, r.Attachments = 0, nil
+	root, err := r.repository.Manifest(ctx, earlier.Digest)
+	if err != nil {
+		return err
+	}
+	isLeftOut := map[digest.Digest]bool{}
+	for _, child := range earlier.Sparse {
+		isLeftOut[digest.Digest(child.Digest)] = true
+		if manifest, err := r.repository.Manifest(ctx, child.Digest); err == nil { // else the source was sparse too
 			r.manifests[manifest.Digest] = manifest
 		}
-		for child := range item.LeftOut {
-			if manifest, err := bundle.Manifest(child); err == nil { // else the source was sparse too
-				r.manifests[child] = manifest
-			}
-		}
-		r.leaves = append(r.leaves, leaf{blobs: item.Blobs})
 	}
-	return nil
+	carried := func(index *oci.Manifest) []v1.Descriptor {
+		children := slices.Clone(index.Children)
+		return slices.DeleteFunc(children, func(child v1.Descriptor) bool { return isLeftOut[child.Digest] })
+	}
+	resolver := &resolver{image: r}
+	if _, err := resolver.keepAll(ctx, root, carried); err != nil {
+		return err
+	}
+	r.Size = r.totalSize()
+	return resolver.carry(ctx, earlier.Attachments)
 }
 
 func (r *resolution) takePlatforms(ctx context.Context, earlier record.Image, selection Selection) error {
@@ -58,6 +64,10 @@ func (r *resolution) takePlatforms(ctx context.Context, earlier record.Image, se
 	resolver := &resolver{image: r, selection: selection}
 	if err := resolver.resolveManifests(ctx, earlier.Digest); err != nil {
 		return err
+	}
+	if missing := lacking(earlier, r.Platforms); len(missing) > 0 {
+		return hint.Errorf("its bundle was made without %s", record.JoinPlatforms(missing)).
+			WithFix("add a bundle that has that platform, or name the image with --image to fetch it")
 	}
 	r.SourceDigest = earlier.SourceDigest
 	r.SourceIndex = earlier.SourceIndex

@@ -39,26 +39,27 @@ type Plan struct {
 	jobs         int
 }
 
-// Survey reads the repositories of the old items, which have their names in the site. kept are names in the site too.
+// Survey reads the repositories of the old items, which have their names in the site. kept are names in the site
+// too, under any host, since a registry may have several.
 func Survey(ctx context.Context, client *registry.Client, old []*store.Item, kept []ref.Ref) (*Plan, error) {
-	byName := map[string]*repository{}
+	byPath := map[string]*repository{}
 	for _, item := range old {
-		name := item.Target.Repository()
-		if byName[name] == nil {
+		path := item.Target.Path
+		if byPath[path] == nil {
 			site := remote.Repository{Repository: client.Repository(item.Target.Host, item.Target.Path)}
-			byName[name] = newRepository(site, item.Target)
+			byPath[path] = newRepository(site, item.Target)
 		}
-		byName[name].old = append(byName[name].old, item)
+		byPath[path].old = append(byPath[path].old, item)
 	}
 	for _, name := range kept {
-		if r := byName[name.Repository()]; r != nil {
+		if r := byPath[name.Path]; r != nil {
 			r.kept = append(r.kept, name)
 		}
 	}
 
 	plan := &Plan{jobs: client.Jobs()}
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		plan.repositories = append(plan.repositories, byName[name])
+	for _, path := range slices.Sorted(maps.Keys(byPath)) {
+		plan.repositories = append(plan.repositories, byPath[path])
 	}
 	err := parallel.Each(ctx, plan.jobs, plan.repositories, func(ctx context.Context, r *repository) error {
 		return failure.During("nothing is deleted, since "+r.site.String()+" cannot be read whole", r.survey(ctx))

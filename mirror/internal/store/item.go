@@ -41,10 +41,10 @@ type Item struct {
 }
 
 // Items returns what a bundle holds: the images and then the charts, each followed by its attachments.
-func Items(bundle *archive.Reader) []*Item { return ItemsOf(bundle.Record, bundle) }
+func Items(bundle *archive.Reader) []*Item { return itemsOf(bundle.Record, bundle) }
 
-// ItemsOf is Items for a part of the bundle's record.
-func ItemsOf(part *record.Record, bundle *archive.Reader) []*Item {
+// itemsOf is Items for a part of the bundle's record.
+func itemsOf(part *record.Record, bundle *archive.Reader) []*Item {
 	items := RecordItems(part)
 	for _, item := range items {
 		item.Bundle = bundle

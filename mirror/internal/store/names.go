@@ -16,7 +16,7 @@ func (s Set) Items(mapping *ref.Mapping, exclude ...string) ([]*Item, error) {
 	var byBundle [][]*Item
 	for _, bundle := range s {
 		rest, _ := bundle.Record.Without(exclude...)
-		byBundle = append(byBundle, ItemsOf(rest, bundle))
+		byBundle = append(byBundle, itemsOf(rest, bundle))
 	}
 	return AssignNames(mapping, byBundle...)
 }
