@@ -16,6 +16,9 @@ const (
 	minGain = 12
 	// trialLength is how far two places are compared to choose between them.
 	trialLength = 256
+	// resumeLength is how many bytes after a changed word show that a copy goes on.
+	resumeLength = 8
+	longMiss     = 16
 	// A byte that is alike scores one, and one that is not costs penalty.
 	penalty = 1
 	// patience is how far the score may fall below its best before an extension ends.
@@ -28,6 +31,8 @@ type aligner struct {
 	index        *index
 	// The copy in hand starts at start. shift leads from a position in the new file to that in the old.
 	start, shift int
+	// misses counts the searches in a row that have found nothing.
+	misses int
 }
 
 // Copies returns them in the order of the new file. They do not overlap there.
@@ -37,12 +42,19 @@ func Copies(older, newer []byte) iter.Seq[Copy] {
 		for at := 0; at+keyLength <= len(newer); at++ {
 			if same := a.commonLength(at, a.shift); same >= keyLength {
 				at += same - 1
+				a.misses = 0
+				continue
+			}
+			if passed := a.passOneChange(at); passed > 0 {
+				at += passed - 1
 				continue
 			}
 			shift, isBetter := a.betterShift(at)
 			if !isBetter {
+				at += a.passAfterMiss()
 				continue
 			}
+			a.misses = 0
 			if ended := a.change(at, shift); ended.Length > 0 && !yield(ended) {
 				return
 			}
@@ -59,6 +71,26 @@ func (a *aligner) commonLength(at, shift int) int {
 		return 0
 	}
 	return predict.CommonLength(a.newer[at:], a.older[at+shift:])
+}
+
+// passOneChange returns how far the copy in hand goes on, if only one word keeps it from going on exactly. That is
+// an address that has moved, and a search for each of those would take most of the time.
+func (a *aligner) passOneChange(at int) int {
+	const word = 4
+	after := at + a.commonLength(at, a.shift) + word
+	if after >= len(a.newer) || a.commonLength(after, a.shift) < resumeLength {
+		return 0
+	}
+	return after - at
+}
+
+// passAfterMiss returns how many positions need no search. Where much is new, it passes over every other stride of
+// the index. A copy that is worth having is still found, and is then extended backwards.
+func (a *aligner) passAfterMiss() int {
+	if a.misses++; a.misses < longMiss || a.misses%a.index.stride != 0 {
+		return 0
+	}
+	return a.index.stride
 }
 
 // score says whether a byte is alike. In a table whose addresses have all moved, it differs as much as that of

@@ -24,6 +24,9 @@ var rates = func() (rates [maxCount + 1]int64) {
 // chance is in 65536ths.
 func (b Bit) chance() uint32 { return uint32(b>>16+1<<15) | 1 }
 
+// IsRare reports whether the bit is set less than once in 128 times.
+func (b Bit) IsRare() bool { return b.chance() < 1<<16/128 }
+
 func (b *Bit) learn(bit bool) {
 	goal := int64(-1 << 21)
 	if bit {

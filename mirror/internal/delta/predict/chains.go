@@ -2,6 +2,7 @@ package predict
 
 import (
 	"iter"
+	"math"
 	"math/bits"
 
 	"github.com/airgap-tools/airgap/mirror/internal/delta/deflate"
@@ -33,12 +34,13 @@ const tooFar = 4096
 // goMultiplier is that of the hashes in Go's compressors.
 const goMultiplier = 0x1e35a7bd
 
-// chainSearch holds the lower 32 bits of each position.
+// chainSearch chains the positions of each hash. head has the lower 32 bits of the last, and previous the distance from
+// each to the one before.
 type chainSearch struct {
 	chains
 	plain    []byte
 	head     []uint32
-	previous [deflate.MaxDistance]uint32
+	previous [deflate.MaxDistance]uint16
 
 	at int
 	// waiting is the match at the byte before, which is taken unless there is a longer one here.
@@ -97,7 +99,7 @@ func (s *chainSearch) insert(at int) {
 	} else {
 		hash = bits.ReverseBytes32(load32(s.plain, at)) * goMultiplier >> (32 - 17)
 	}
-	s.previous[uint(at)%deflate.MaxDistance] = s.head[hash]
+	s.previous[uint(at)%deflate.MaxDistance] = uint16(min(uint32(at)-s.head[hash], math.MaxUint16))
 	s.head[hash] = uint32(at)
 }
 
@@ -118,17 +120,17 @@ func (s *chainSearch) longest() (match deflate.Match) {
 	}
 	farthest := min(s.maxDistance, at)
 	for earlier, tries := at, s.triesNow(); tries > 0; tries-- {
-		distance := int(uint32(at) - s.previous[uint(earlier)%deflate.MaxDistance])
-		if distance <= at-earlier || distance > farthest {
+		step := int(s.previous[uint(earlier)%deflate.MaxDistance])
+		if earlier -= step; step == 0 || at-earlier > farthest {
 			break
 		}
-		earlier = at - distance
-		if plain[earlier+best] != plain[at+best] || plain[earlier+best-1] != plain[at+best-1] {
+		// A longer match must have the last byte of the best one, and the next.
+		if load16(plain, earlier+best-1) != load16(plain, at+best-1) {
 			continue
 		}
 		if length := lengthAt(plain, at, earlier); length > best {
 			best = length
-			match = deflate.Match{At: at, Length: length, Distance: distance}
+			match = deflate.Match{At: at, Length: length, Distance: at - earlier}
 		}
 		if best >= nice {
 			break

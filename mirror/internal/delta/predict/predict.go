@@ -55,6 +55,8 @@ func lengthAt(plain []byte, at, earlier int) int {
 	return CommonLength(plain[at:min(at+deflate.MaxLength, len(plain))], plain[earlier:])
 }
 
+func load16(data []byte, at int) uint16 { return binary.LittleEndian.Uint16(data[at:]) }
+
 func load32(data []byte, at int) uint32 { return binary.LittleEndian.Uint32(data[at:]) }
 
 func load64(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at:]) }

@@ -21,6 +21,12 @@ type positionModel struct {
 var rhythms = [...]int{4, 8, 12, 16, 24, 32, 48}
 
 func (m *positionModel) code(c *arith.Coder, p *place, starts uint64, begins bool) bool {
+	// Most places are in the middle of an instruction or a text. One look settles those, in a fraction of the time.
+	byBytes := &m.byBytes[p.state&3][p.before]
+	if byBytes.IsRare() {
+		return c.Bit(byBytes, begins)
+	}
+
 	rhythm := int(p.from & 3)
 	for _, size := range rhythms {
 		rhythm = rhythm<<1 | int(starts>>(size-1)&1)
@@ -30,7 +36,7 @@ func (m *positionModel) code(c *arith.Coder, p *place, starts uint64, begins boo
 	size := bits.Len32(uint32(p.word^p.word>>31)) / 2 & 15
 	inputs := arith.Inputs{
 		&m.byByte[p.state][p.before>>8],
-		&m.byBytes[p.state&3][p.before],
+		byBytes,
 		&m.byRhythm[p.state][rhythm],
 		&m.byGaps[(gap<<6|gapBefore)<<6|size<<2|int(p.state&3)],
 	}
