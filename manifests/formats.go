@@ -58,7 +58,7 @@ func formats(env *source.Env, o Options) []source.Format {
 		helmfile.Format(),
 		imageset.Format(env, graph.Service{URL: o.UpdateURL, Data: o.GraphData}),
 		installconfig.Format(env),
-		internet.Format(o.SiteDomains),
+		internet.Format(o.siteDomains()),
 		k0s.Format(env),
 		kind.Format(env),
 		kubeadm.Format(distro.Plain(o.Kubernetes), o.Kubeadm),

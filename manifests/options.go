@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/airgap-tools/airgap/internal/hosts"
 	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/manifests/internal/format/openshift3"
@@ -140,4 +141,12 @@ func (o Options) newFetcher() *fetch.Fetcher {
 		Site:      o.Site,
 		Locked:    o.Locked,
 	})
+}
+
+// siteDomains returns SiteDomains, and the host of the site's registry.
+func (o Options) siteDomains() []string {
+	if o.Mapping == nil {
+		return o.SiteDomains
+	}
+	return append(slices.Clone(o.SiteDomains), hosts.Of(o.Mapping.Host()+"/"))
 }

@@ -118,7 +118,8 @@ func (s *scan) prepareFormats() error {
 	s.env.Search = searcher.Search
 	s.env.SearchText = searcher.SearchText
 	s.formats = append(s.listFormats(s.env, s.Options), implied.Format())
-	s.formats = append(s.formats, unread.Format(), script.Format(), list.Format(s.Images), searcher.Format())
+	s.formats = append(s.formats, unread.Format(), script.Format(s.siteDomains()))
+	s.formats = append(s.formats, list.Format(s.Images), searcher.Format())
 	return nil
 }
 

@@ -13,12 +13,15 @@ import (
 )
 
 // Format goes after the formats that look into a script without taking it.
-func Format() source.Format { return source.Format{File: read} }
+// What a script installs from a host in one of the site's domains is no gap.
+func Format(siteDomains []string) source.Format {
+	return source.Format{File: func(file *source.File, out *source.Found) bool { return read(file, siteDomains, out) }}
+}
 
 // speaksOfImages is for a script that does not parse.
 var speaksOfImages = regexp.MustCompile(`\b(?:docker|podman|nerdctl|crictl|ctr)\b.* (?:pull|run)\b|\bkubeadm |image:`)
 
-func read(file *source.File, out *source.Found) bool {
+func read(file *source.File, siteDomains []string, out *source.Found) bool {
 	// A chart's own scripts test and publish it.
 	if file.InChart && !file.Given {
 		return false
@@ -36,6 +39,7 @@ func read(file *source.File, out *source.Found) bool {
 		return true
 	}
 	r := &reader{Script: parsed, file: file, out: out, images: &shell.Images{File: file, Rule: "script", Out: out}}
+	r.siteDomains = siteDomains
 	r.images.Fix(parsed.Dissected...)
 	for _, command := range parsed.Commands {
 		r.readCommand(command)
@@ -60,13 +64,16 @@ func scriptOf(file *source.File) (string, bool) {
 // reader goes through one script.
 type reader struct {
 	*shell.Script
-	file   *source.File
-	out    *source.Found
-	images *shell.Images
+	file        *source.File
+	out         *source.Found
+	images      *shell.Images
+	siteDomains []string
 
 	pulls []pull
 	// made are the names that the script gives to images of its own.
 	made []string
+	// helmRepositories are the names of those on the internet that it has added.
+	helmRepositories []string
 }
 
 // pull is a word that names an image to pull.
@@ -92,6 +99,7 @@ func (r *reader) readCommand(command shell.Command) {
 	}
 	r.images.Fix(others...)
 	r.readInstaller(command)
+	r.readRemoteInstall(command)
 }
 
 // isPrinter reports whether nothing depends on the arguments of a command.

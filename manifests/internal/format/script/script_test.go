@@ -163,3 +163,26 @@ ExecStart=/usr/bin/docker run --name %n \
 	rewritten.WantText("web.service", `Environment="CACHE=reg.site/m/docker.io/library/redis:7" TAG`)
 	rewritten.WantText("web.service", "-p 80:80 reg.site/m/docker.io/library/nginx:${TAG}")
 }
+
+func TestInstallsFromTheInternetAreGaps(t *testing.T) {
+	for command, isGap := range map[string]bool{
+		"helm install web oci://ghcr.io/acme/charts/web":                         true,
+		"helm upgrade --install web web --repo=https://charts.acme.io":           true,
+		"helm repo add acme https://charts.acme.io\nhelm install web acme/web":   true,
+		"sudo k3s kubectl apply -f https://acme.io/$VERSION/install.yaml":        true,
+		"oc create -k https://github.com/acme/web":                               true,
+		"helm repo add acme https://charts.acme.io\nhelm install web charts/web": false,
+		"helm install web ./web --set url=https://acme.io":                       false,
+		"helm install web oci://registry.site.internal/charts/web":               false,
+		"kubectl apply -f manifests/ --server https://api.acme.io":               false,
+		"kubectl delete -f https://acme.io/install.yaml":                         false,
+		"echo run kubectl apply -f https://acme.io/install.yaml":                 false,
+	} {
+		t.Run(command, func(t *testing.T) {
+			gaps := scan(t, command).Gaps
+			if isGap != (len(gaps) == 1 && gaps[0].Code == record.GapSourceMissing) || !isGap && len(gaps) > 0 {
+				t.Errorf("got the gaps %v", gaps)
+			}
+		})
+	}
+}

@@ -31,9 +31,6 @@ func (r request) Resolve(_ context.Context, env *source.Env, out *source.Found) 
 		return nil
 	}
 	v := &reviewer{env: env, out: out, siteDomains: r.siteDomains, isRelevant: map[*source.File]bool{}}
-	if env.Mapping != nil {
-		v.siteDomains = append(slices.Clone(v.siteDomains), hosts.Of(env.Mapping.Host()+"/"))
-	}
 	for _, object := range env.SoFar.Objects {
 		v.reviewObject(object)
 	}
