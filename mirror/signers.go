@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/opencontainers/go-digest"
@@ -89,11 +88,8 @@ func (r SignerRules) readRoot(otherRoot func() ([]byte, error)) (*cosign.Root, e
 }
 
 func readRootFile(path string) (*cosign.Root, error) {
-	data, err := os.ReadFile(path)
+	data, err := text.ReadFile(path)
 	if err != nil {
-		return nil, err
-	}
-	if data, err = text.UTF8(data); err != nil {
 		return nil, err
 	}
 	return cosign.ParseRoot(data)

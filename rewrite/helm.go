@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -79,7 +80,7 @@ func helmCommand(install *manifests.Install, values []string, options Options) s
 		words = append(words, "--set-string", withoutSecretValues(setting))
 	}
 	for i, word := range words {
-		words[i] = forShell(word)
+		words[i] = hint.Quoted(word)
 	}
 	return strings.Join(words, " ")
 }
@@ -93,13 +94,4 @@ func withoutSecretValues(settings string) string {
 		}
 		return redact.Message(setting)
 	})
-}
-
-var isPlainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func forShell(word string) string {
-	if isPlainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ type loginFile struct {
 }
 
 func readLoginFile(path string) (*loginFile, error) {
-	data, err := readText(path)
+	data, err := text.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the logins: %w", err)
 	}
@@ -48,14 +47,6 @@ func parseLoginFile(data []byte, path string) (*loginFile, error) {
 	}
 	file.indexKeys()
 	return file, nil
-}
-
-func readText(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return text.UTF8(data)
 }
 
 // indexKeys chooses among keys that stand for one scope, such as quay.io and https://quay.io. The one that is

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/tomldoc"
 )
 
@@ -48,7 +49,7 @@ func LoadUsual(required []string) (*Keychain, error) {
 func podmanHelpers() []string {
 	const key = "credential-helpers"
 	for _, path := range slices.Backward(registriesFiles()) {
-		content, _ := readText(path)
+		content, _ := text.ReadFile(path)
 		if doc, err := tomldoc.Parse(string(content)); err == nil && doc.Has(key) {
 			return doc.List(key)
 		}

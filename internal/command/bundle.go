@@ -194,7 +194,12 @@ func (f *writeFlags) readFiles() error {
 }
 
 func (f *writeFlags) write(ctx context.Context, t *terminal, client *mirror.Client) error {
-	progress, stop := t.progress("resolving images", "fetching")
+	verb := "fetching"
+	if f.opts.Patch && !f.opts.DryRun {
+		verb = "patching"
+		t.notef("note: patches take about a minute of processor time for each 100 MB of layers, which count when done")
+	}
+	progress, stop := t.progress("resolving images", verb)
 	f.opts.Progress = progress
 	f.opts.OnWarn = func(message string) { t.warnf("%s", message) }
 	gaps := f.opts.Gaps

@@ -50,7 +50,7 @@ const (
 	referenceConventions = "\n" +
 		"Results go to stdout; progress, warnings and errors go to stderr. " +
 		"The exit code is 0 for success, 1 for a failure or a\n" +
-		"problem found, and 2 for wrong usage. Every command takes:\n"
+		"problem found, 2 for wrong usage, and 3 for work done with an open gap. Every command takes:\n"
 )
 
 // reference returns the help of every command as one Markdown page.

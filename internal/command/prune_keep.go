@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/airgap-tools/airgap/internal/hint"
+	"github.com/airgap-tools/airgap/internal/safefile"
 	"github.com/airgap-tools/airgap/manifests"
 	"github.com/airgap-tools/airgap/mirror"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -74,8 +75,7 @@ func isAtOrUnder(path, input string) bool {
 	if input == "-" {
 		return path == "stdin"
 	}
-	below, err := filepath.Rel(input, path)
-	return err == nil && filepath.IsLocal(below)
+	return safefile.IsWithin(path, input)
 }
 
 // namesInUse returns every name that the inputs' images and charts may have.

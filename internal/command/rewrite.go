@@ -17,7 +17,7 @@ import (
 
 const rewriteHelp = `Point manifests, kubeadm and runtime configs at the site's registry.
 
-Only the bytes of the references change, and a second run changes nothing. One
+Only references and their settings change, and a second run changes nothing. One
 file goes to standard output; several need -o, --in-place or --diff. For a Helm
 chart the result is a values file. OpenShift's install-config.yaml gets the
 mirrors of the release in --bundle, the CA in --ca-file and the login in

@@ -19,8 +19,8 @@ func scanCommand(t *terminal) *cobra.Command {
 		Long: `List the images that an install needs, one a line, sorted.
 
 An input is a file, a folder or - for standard input: manifests, Helm charts,
-kustomizations, kubeadm and runtime configs, or a list of images. Only release
-payloads and remote charts are read from the network.
+kustomizations, kubeadm and runtime configs, or a list of images. What they refer to
+is fetched: charts, Git repositories, files, releases, catalogs and tag lists.
 
 Exits 3 if there is a gap: something that the install pulls, or may well pull,
 and that could not be listed.`,

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-var plainWord = regexp.MustCompile(`^[\w./:@+-]+$`)
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // Quoted returns a word as a fix must have it, if it is to be pasted into a shell.
 func Quoted(word string) string {

@@ -25,11 +25,7 @@ type Layout string
 
 // Resolve implements oci.Repository.
 func (l Layout) Resolve(ctx context.Context, tagOrDigest string) (v1.Descriptor, error) {
-	manifest, err := l.Manifest(ctx, tagOrDigest)
-	if err != nil {
-		return v1.Descriptor{}, err
-	}
-	return manifest.Descriptor(), nil
+	return oci.ResolveByReading(ctx, l, tagOrDigest)
 }
 
 // Manifest implements oci.Repository.

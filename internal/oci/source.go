@@ -42,6 +42,15 @@ type Repository interface {
 	Open(ctx context.Context, blob v1.Descriptor, from, to int64) (io.ReadCloser, error)
 }
 
+// ResolveByReading is Resolve for a repository in which reading a manifest is cheap.
+func ResolveByReading(ctx context.Context, repository Repository, tagOrDigest string) (v1.Descriptor, error) {
+	manifest, err := repository.Manifest(ctx, tagOrDigest)
+	if err != nil {
+		return v1.Descriptor{}, err
+	}
+	return manifest.Descriptor(), nil
+}
+
 // TagLister is a Repository that can list its tags.
 type TagLister interface {
 	Tags(ctx context.Context) ([]string, error)

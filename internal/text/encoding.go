@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"encoding/binary"
+	"os"
 	"unicode/utf16"
 
 	"github.com/airgap-tools/airgap/internal/hint"
@@ -85,4 +86,13 @@ func (e Encoding) Encode(s string) []byte {
 		data = e.order.AppendUint16(data, unit)
 	}
 	return data
+}
+
+// ReadFile returns a whole file as UTF-8.
+func ReadFile(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return UTF8(data)
 }

@@ -94,11 +94,7 @@ func (r *Repository) Referrers(context.Context, digest.Digest) ([]v1.Descriptor,
 
 // Resolve implements oci.Repository.
 func (r *Repository) Resolve(ctx context.Context, tagOrDigest string) (v1.Descriptor, error) {
-	manifest, err := r.Manifest(ctx, tagOrDigest)
-	if err != nil {
-		return v1.Descriptor{}, err
-	}
-	return manifest.Descriptor(), nil
+	return oci.ResolveByReading(ctx, r, tagOrDigest)
 }
 
 // Manifest implements oci.Repository.

@@ -49,16 +49,11 @@ func varsFiles(folder, name string) []string {
 	}
 	for _, ending := range varsEndings {
 		path := filepath.Join(folder, name+ending)
-		if exists(path) {
+		if source.Exists(path) {
 			return filesBelow(path, 0)
 		}
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func filesBelow(path string, depth int) []string {
@@ -99,7 +94,7 @@ func (inv *Inventory) ReadFolders(folders Folders, out *source.Found, groups ...
 		inv.groups[name].files = r.readAll(GroupFiles(folders.Base, name))
 	}
 	hostFolder := filepath.Join(folders.Base, hostVars)
-	if !exists(hostFolder) {
+	if !source.Exists(hostFolder) {
 		return // which spares a large inventory several look-ups for each host
 	}
 	for _, host := range inv.hosts {

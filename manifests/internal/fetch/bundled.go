@@ -81,11 +81,7 @@ func (r *bundledRepository) tags() []string {
 }
 
 func (r *bundledRepository) Resolve(ctx context.Context, tagOrDigest string) (v1.Descriptor, error) {
-	manifest, err := r.Manifest(ctx, tagOrDigest)
-	if err != nil {
-		return v1.Descriptor{}, err
-	}
-	return manifest.Descriptor(), nil
+	return oci.ResolveByReading(ctx, r, tagOrDigest)
 }
 
 func (r *bundledRepository) Manifest(ctx context.Context, tagOrDigest string) (*oci.Manifest, error) {

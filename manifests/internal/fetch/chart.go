@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path"
 	"strings"
 
@@ -84,17 +85,17 @@ func (f *Fetcher) chartAt(ctx context.Context, address, version string) (*Chart,
 		return f.registryChart(ctx, name, version)
 	}
 	// What is no URL is taken apart below, and a part of a login would no longer look like one.
-	if _, err := redact.ParseURL(address); err != nil && isWebAddress(address) {
+	if _, err := redact.ParseURL(address); err != nil && IsWebAddress(address) {
 		return nil, err
 	}
-	if namesArchive(address) && isWebAddress(address) {
+	if namesArchive(address) && IsWebAddress(address) {
 		return f.archiveChart(ctx, address)
 	}
 	location, query, _ := strings.Cut(address, "?")
 	repository, name := path.Split(location)
 	name, written, _ := strings.Cut(name, "@")
 	version = cmp.Or(written, version)
-	if isWebAddress(repository) {
+	if IsWebAddress(repository) {
 		return f.repositoryChart(ctx, f.repositoryAt(repository+"?"+query), name, version)
 	}
 	return f.aliasChart(ctx, address, name, version)
@@ -112,7 +113,8 @@ func (f *Fetcher) aliasChart(ctx context.Context, address, name, version string)
 	return nil, err
 }
 
-func isWebAddress(address string) bool {
+// IsWebAddress tells an address on the web from a path.
+func IsWebAddress(address string) bool {
 	return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
 }
 
@@ -122,7 +124,11 @@ func namesArchive(address string) bool {
 }
 
 // readChart takes a chart's name and version from its archive.
-func readChart(archive []byte) (*Chart, error) {
+func readChart(path string) (*Chart, error) {
+	archive, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
 	var metadata struct{ Name, Version string }
 	if err := decodeChartFile(archive, &metadata); err != nil {
 		return nil, hint.Errorf("it is not a valid chart: %w", err).WithFix("check the address")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/airgap-tools/airgap/internal/hint"
@@ -107,11 +106,7 @@ func (f *Fetcher) chartIn(ctx context.Context, from shelf, want wanted) (*Chart,
 	if err != nil {
 		return nil, err
 	}
-	archive, err := os.ReadFile(blob.path)
-	if err != nil {
-		return nil, err
-	}
-	chart, err := readChart(archive)
+	chart, err := readChart(blob.path)
 	if err != nil {
 		return nil, err
 	}

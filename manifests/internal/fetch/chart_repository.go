@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"os"
 	"path"
 	"regexp"
 	"strings"
@@ -95,11 +94,7 @@ func (f *Fetcher) downloadChart(ctx context.Context, location webFile, sum strin
 		return nil, hint.Errorf("the archive does not match the digest in the repository's index").
 			WithFix("try again; if it stays so, tell the repository's owner")
 	}
-	archive, err := os.ReadFile(blob.path)
-	if err != nil {
-		return nil, err
-	}
-	chart, err := readChart(archive)
+	chart, err := readChart(blob.path)
 	if err != nil {
 		return nil, err
 	}

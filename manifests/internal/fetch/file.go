@@ -45,7 +45,7 @@ func (f *Fetcher) fileAt(ctx context.Context, address string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !isWebAddress(address) {
+	if !IsWebAddress(address) {
 		return nil, errors.New("it is not an http or https URL")
 	}
 	file := &File{URL: redact.URL(address), Name: downloadName(location)}

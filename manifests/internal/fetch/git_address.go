@@ -93,7 +93,7 @@ func CheckGitServer(server string) error {
 	return err
 }
 
-func (a gitAddress) isSSH() bool { return !isWebAddress(a.written) }
+func (a gitAddress) isSSH() bool { return !IsWebAddress(a.written) }
 
 // portless is identity without the port.
 func (a gitAddress) portless() string {

@@ -134,7 +134,7 @@ func (f *Fetcher) webChart(ctx context.Context, want wanted) (*Chart, error) {
 	name := path.Base(want.name.Path)
 	repository := f.repositoryFor(want.name)
 	for _, chart := range f.opts.Bundles.Charts() {
-		if chart.Ref.Repository() != want.name.Repository() || !isWebAddress(chart.Source) {
+		if chart.Ref.Repository() != want.name.Repository() || !IsWebAddress(chart.Source) {
 			continue
 		}
 		if !namesArchive(chart.Source) {

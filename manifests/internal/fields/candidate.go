@@ -3,6 +3,7 @@ package fields
 import (
 	"strings"
 
+	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -118,7 +119,7 @@ func (c *candidate) isImageURL() bool {
 	if c.scheme == dockerScheme {
 		return true
 	}
-	return hasVersion(name) && !isForeign(c.name)
+	return source.HasVersion(name) && !isForeign(c.name)
 }
 
 // parseError returns why the value is no reference, or nil.
@@ -167,7 +168,7 @@ func (c *candidate) isStartOfName() bool {
 
 // isNameInImageMap reports whether a "name" is the main part of an image that its map describes.
 func (c *candidate) isNameInImageMap() bool {
-	if !c.isPlainField(nameRole) || hasVersion(c.value) {
+	if !c.isPlainField(nameRole) || source.HasVersion(c.value) {
 		return false
 	}
 	if c.hasCompanion(repositoryRole) || c.hasCompanion(imageRole) {
@@ -189,15 +190,15 @@ func (c *candidate) isUnmistakable() bool {
 
 // isTaggedName reports whether the value has a tag, after a path or an official image's name.
 func (c *candidate) isTaggedName() bool {
-	if c.likelihood != plausible || !hasVersion(c.value) {
+	if c.likelihood != plausible || !source.HasVersion(c.value) {
 		return false
 	}
-	isName := hasSlash(c.value) || wellKnown[withoutVersion(c.value)]
+	isName := hasSlash(c.value) || wellKnown[source.Repository(c.value)]
 	return isName && !isAddress(c.value)
 }
 
 func (c *candidate) hasTagOrRegistry() bool {
-	return c.likelihood == plausible && (hasVersion(c.value) || onRegistry(c.value))
+	return c.likelihood == plausible && (source.HasVersion(c.value) || onRegistry(c.value))
 }
 
 // isHubNameAmongImages reports whether a name such as acme/shop is one of several images, each under a name of its own.
@@ -214,7 +215,7 @@ func (c *candidate) isUntaggedOnRegistry() bool {
 	if c.name == "" || c.role != noRole {
 		return false
 	}
-	isUntagged := c.likelihood == plausible && !hasVersion(c.value)
+	isUntagged := c.likelihood == plausible && !source.HasVersion(c.value)
 	// HOST/OWNER alone is more often a prefix.
 	hasOwnerAndName := strings.Count(c.value, "/") > 1
 	return isUntagged && hasOwnerAndName && onRegistry(c.value)

@@ -209,7 +209,7 @@ func (m visitedMap) readImageOverride() {
 	if digest := m.node.Get("digest"); !digest.Empty() {
 		r.pieces = append(r.pieces, afterSeparator("@", wholeValue(digest))...)
 	}
-	if spelling := spell(r.pieces); !hasVersion(spelling) {
+	if spelling := spell(r.pieces); !source.HasVersion(spelling) {
 		m.gapNoTag(name, spelling)
 		return
 	}

@@ -79,5 +79,5 @@ func LooksLikeImage(s string) bool {
 	if imageLikelihood(s) < plausible || isAddress(s) {
 		return false
 	}
-	return hasVersion(s) || onRegistry(s)
+	return source.HasVersion(s) || onRegistry(s)
 }

@@ -139,7 +139,7 @@ func (c *candidate) isCertainField(spelling string) bool {
 	if !isImageField || c.mapNode.Text("enabled") == "false" {
 		return false
 	}
-	isFullName := hasHost(spelling) && hasVersion(spelling)
+	isFullName := hasHost(spelling) && source.HasVersion(spelling)
 	return isFullName || c.isContainerImage()
 }
 

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
 // assembly is an image that is being put together around a candidate.
@@ -48,7 +50,7 @@ func assembleAroundName(c *candidate) {
 		}
 		a.addRegistry()
 	}
-	if !hasVersion(c.value) {
+	if !source.HasVersion(c.value) {
 		a.findVersion()
 	}
 	applyFirst(nameResultRules, a)
@@ -107,7 +109,7 @@ var nameResultRules = []searchRule[*assembly]{
 	{
 		name:    "own-tag",
 		reason:  "A name that has its tag or digest is complete, whatever its key.",
-		when:    func(a *assembly) bool { return hasVersion(a.value) },
+		when:    func(a *assembly) bool { return source.HasVersion(a.value) },
 		then:    (*assembly).listName,
 		example: example{input: `baseImage: "acme/db:1.2"`, image: "docker.io/acme/db:1.2"},
 	},

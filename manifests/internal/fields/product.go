@@ -120,7 +120,7 @@ func (p productImage) recordNamed(n *yamldoc.Node) {
 	name := wholeValue(n)
 	from := origin{at: name, rule: p.ruleName, detail: p.fieldPath(), certain: true}
 	operatorAddsTag := p.AppendTag || p.Repository != ""
-	if hasVersion(name.text) || !operatorAddsTag {
+	if source.HasVersion(name.text) || !operatorAddsTag {
 		p.addDeclared(n, from, lenient)
 		if p.isStaleOverride(name.text) {
 			p.warnStaleOverride(name, p.fieldPath(), p.version.value.text)
@@ -143,13 +143,13 @@ func (p productImage) isStaleOverride(name string) bool {
 	if p.version == nil || p.Default == "" {
 		return false
 	}
-	isMirroredDefault := strings.HasSuffix(withoutVersion(name), "/"+fillPaths(p.Default, p.resource))
+	isMirroredDefault := strings.HasSuffix(source.Repository(name), "/"+fillPaths(p.Default, p.resource))
 	return isMirroredDefault && !strings.Contains(name, p.version.value.text)
 }
 
 func (p productImage) recordDefault() {
 	name := fillPaths(p.Default, p.resource)
-	if p.version == nil && !hasVersion(name) {
+	if p.version == nil && !source.HasVersion(name) {
 		p.gapOperatorChoosesTag(p.resource, name, p.fieldsThatFixTag())
 		return
 	}
@@ -159,7 +159,7 @@ func (p productImage) recordDefault() {
 	}
 	from := origin{at: piece{node: p.resource}, rule: p.ruleName, detail: "implied", certain: true}
 	if p.version != nil {
-		r.pieces = p.version.after(piece{text: withoutVersion(name)})
+		r.pieces = p.version.after(piece{text: source.Repository(name)})
 		from.at = p.version.value
 	}
 	p.addUnlessPlaceholder(r, from)

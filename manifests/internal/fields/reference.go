@@ -86,7 +86,7 @@ func (r *reference) pin(move *source.Move, editor *yamldoc.Editor) bool {
 		end.last(len(oldHex)).replace(editor, newHex)
 		return true
 	}
-	if end.noDigest || !hasVersion(spell(r.pieces)) {
+	if end.noDigest || !source.HasVersion(spell(r.pieces)) {
 		return false
 	}
 	end.last(0).replace(editor, "@"+move.To.Digest)

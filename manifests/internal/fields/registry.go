@@ -2,7 +2,11 @@ package fields
 
 // This file finds the registry of an image whose name is split over several values.
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/airgap-tools/airgap/manifests/internal/source"
+)
 
 // The places above an image in which charts keep a registry for it.
 var (
@@ -188,7 +192,7 @@ func (a *assembly) registryOfParent() *piece {
 }
 
 func (a *assembly) sharedRegistry() *piece {
-	if hasVersion(a.spelling()) && !a.hasCompanion(registryRole) {
+	if source.HasVersion(a.spelling()) && !a.hasCompanion(registryRole) {
 		return nil
 	}
 	return a.sharedPart(registryRole)
@@ -196,7 +200,7 @@ func (a *assembly) sharedRegistry() *piece {
 
 // inheritedRegistry looks above a map that splits its image. A name with its own tag is meant as it stands.
 func (a *assembly) inheritedRegistry(paths []keyPath) *piece {
-	if a.mapNode == nil || hasVersion(a.spelling()) {
+	if a.mapNode == nil || source.HasVersion(a.spelling()) {
 		return nil
 	}
 	return a.inherited(paths)

@@ -5,6 +5,8 @@ package fields
 import (
 	"path"
 	"strings"
+
+	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
 func classifyRepository(c *candidate) { applyFirst(repositoryRules, c) }
@@ -198,7 +200,7 @@ var repositoryResultRules = []searchRule[*assembly]{
 
 func (a *assembly) isWholeReference() bool {
 	name := a.spelling()
-	if !hasVersion(name) {
+	if !source.HasVersion(name) {
 		return false
 	}
 	return a.isImageRepository() || imageLikelihood(name) == unmistakable
@@ -206,7 +208,7 @@ func (a *assembly) isWholeReference() bool {
 
 func (a *assembly) isRepositoryWithVersion() bool {
 	name := a.spelling()
-	if hasVersion(name) || a.version == nil {
+	if source.HasVersion(name) || a.version == nil {
 		return false
 	}
 	if a.isImageRepository() || onRegistry(name) {
@@ -218,7 +220,9 @@ func (a *assembly) isRepositoryWithVersion() bool {
 	return isConvincing || isPlaceholder(name)
 }
 
-func (a *assembly) hasNoVersionAtAll() bool { return a.version == nil && !hasVersion(a.spelling()) }
+func (a *assembly) hasNoVersionAtAll() bool {
+	return a.version == nil && !source.HasVersion(a.spelling())
+}
 
 func (a *assembly) isUntaggedPlaceholder() bool {
 	return a.hasNoVersionAtAll() && a.isImageRepository() && isPlaceholder(a.spelling())

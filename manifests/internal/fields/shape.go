@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -182,7 +183,7 @@ func imageLikelihood(text string) likelihood {
 	if err != nil {
 		return noImage
 	}
-	s := shape{text: text, ref: parsed, name: withoutVersion(text)}
+	s := shape{text: text, ref: parsed, name: source.Repository(text)}
 	for i := range shapeRules {
 		if shapeRules[i].when(s) {
 			return shapeRules[i].likelihood

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
 
@@ -63,11 +62,6 @@ func hasHost(s string) bool {
 	first, _, hasPath := strings.Cut(s, "/")
 	return hasPath && ref.IsHost(first)
 }
-
-// hasVersion reports whether a tag or a digest is written.
-func hasVersion(s string) bool { return source.RepositoryEnd(s) < len(s) }
-
-func withoutVersion(s string) string { return s[:source.RepositoryEnd(s)] }
 
 // onRegistry reports whether a name's host, or the source host in a mirrored name, is evidently a registry.
 func onRegistry(s string) bool {

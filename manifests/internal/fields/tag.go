@@ -5,6 +5,8 @@ package fields
 import (
 	"slices"
 	"strings"
+
+	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
 // The places above an image in which a tag is kept for it.
@@ -86,7 +88,7 @@ func (a *assembly) findVersion() {
 }
 
 func (a *assembly) hasListOfTags() bool {
-	return len(a.mapNode.Get("tags").Items()) > 0 && a.version == nil && !hasVersion(a.spelling())
+	return len(a.mapNode.Get("tags").Items()) > 0 && a.version == nil && !source.HasVersion(a.spelling())
 }
 
 func (a *assembly) listWithEachTag() {

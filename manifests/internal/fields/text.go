@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+
+	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
 // textSearch is the search of one text, a line at a time.
@@ -173,7 +175,7 @@ func (t *textSearch) readWord(word piece, name string) (nextName string) {
 	}
 	// In a list such as "3.8=quay.io/acme/broker:3.8", the name outside says what the values are.
 	nameSaysNothing := !e.mentionsImage && e.role == noRole
-	if t.outer.speaksOfReference() && nameSaysNothing && hasVersion(e.text) {
+	if t.outer.speaksOfReference() && nameSaysNothing && source.HasVersion(e.text) {
 		e.name = t.outer.name
 		e.key = key{mentionsImage: true}
 	}

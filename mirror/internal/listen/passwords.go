@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 
@@ -32,7 +31,7 @@ type loginID [sha256.Size]byte
 
 // ReadPasswords reads an htpasswd file. Like distribution, it takes only bcrypt.
 func ReadPasswords(path string) (*Passwords, error) {
-	data, err := readText(path)
+	data, err := text.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the passwords: %w", err)
 	}
@@ -53,14 +52,6 @@ func ReadPasswords(path string) (*Passwords, error) {
 		return nil, hint.Errorf("%s has no users", path).WithFix(htpasswdFix)
 	}
 	return p, nil
-}
-
-func readText(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return text.UTF8(data)
 }
 
 // Allow reports whether a request has one of the logins.

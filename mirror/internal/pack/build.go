@@ -21,9 +21,8 @@ import (
 
 // builtRepository has what a recipe adds, and the repository of its base for the rest.
 type builtRepository struct {
-	oci.Repository
-	manifests map[digest.Digest]*oci.Manifest
-	blobs     map[digest.Digest][]byte
+	withManifests
+	blobs map[digest.Digest][]byte
 }
 
 // resolveBuilt is resolve for an image with a recipe. Nothing that is attached to its base holds for it.
@@ -33,9 +32,8 @@ func (r *resolution) resolveBuilt(ctx context.Context, source oci.Source, select
 		return failure.During("cannot read the image that it is made from", err)
 	}
 	built := &builtRepository{
-		Repository: repository,
-		manifests:  map[digest.Digest]*oci.Manifest{base.Digest: base},
-		blobs:      map[digest.Digest][]byte{},
+		withManifests: withManifests{repository, map[digest.Digest]*oci.Manifest{base.Digest: base}},
+		blobs:         map[digest.Digest][]byte{},
 	}
 	root := base
 	if len(r.Recipe.Layers) > 0 {
@@ -129,13 +127,6 @@ func (b *builtRepository) addLayer(tar []byte) oci.AddedLayer {
 	name := digest.FromBytes(blob.Bytes())
 	b.blobs[name] = blob.Bytes()
 	return oci.AddedLayer{Digest: name, Size: int64(blob.Len()), DiffID: digest.FromBytes(tar)}
-}
-
-func (b *builtRepository) Manifest(ctx context.Context, manifestDigest string) (*oci.Manifest, error) {
-	if manifest := b.manifests[digest.Digest(manifestDigest)]; manifest != nil {
-		return manifest, nil
-	}
-	return b.Repository.Manifest(ctx, manifestDigest)
 }
 
 func (b *builtRepository) Open(ctx context.Context, blob v1.Descriptor, from, to int64) (io.ReadCloser, error) {

@@ -11,7 +11,6 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/airgap-tools/airgap/internal/hint"
-	"github.com/airgap-tools/airgap/internal/oci"
 	"github.com/airgap-tools/airgap/mirror/internal/cosign"
 	"github.com/airgap-tools/airgap/mirror/internal/failure"
 	"github.com/airgap-tools/airgap/mirror/internal/parallel"
@@ -97,7 +96,7 @@ func (p *packer) judge(ctx context.Context, image *resolution, names []string) e
 	subject := cosign.Subject{
 		Names:      names,
 		Image:      image.Image,
-		Repository: resolved{image.repository, image.manifests},
+		Repository: withManifests{image.repository, image.manifests},
 		Vouched:    !image.isUnvouched,
 	}
 	if image.isKept {
@@ -179,17 +178,4 @@ func (p *packer) addTrustedRoot() {
 func (b *plannedBlob) isProof() bool {
 	proves := func(image *resolution) bool { return slices.Contains(image.proofs, b.digest) }
 	return slices.ContainsFunc(b.images, proves) || b.fileOrigin == rootOrigin
-}
-
-// resolved is an image's repository, with the manifests that the bundle is to have for it.
-type resolved struct {
-	oci.Repository
-	manifests map[digest.Digest]*oci.Manifest
-}
-
-func (r resolved) Manifest(ctx context.Context, manifestDigest string) (*oci.Manifest, error) {
-	if manifest := r.manifests[digest.Digest(manifestDigest)]; manifest != nil {
-		return manifest, nil
-	}
-	return r.Repository.Manifest(ctx, manifestDigest)
 }

@@ -47,6 +47,19 @@ func sourceIn(repository oci.Repository, blob digest.Digest) blobSource {
 	return source
 }
 
+// withManifests is a repository, and some manifests that are at hand or have been made for it.
+type withManifests struct {
+	oci.Repository
+	manifests map[digest.Digest]*oci.Manifest
+}
+
+func (r withManifests) Manifest(ctx context.Context, manifestDigest string) (*oci.Manifest, error) {
+	if manifest := r.manifests[digest.Digest(manifestDigest)]; manifest != nil {
+		return manifest, nil
+	}
+	return r.Repository.Manifest(ctx, manifestDigest)
+}
+
 // onThisHost has the methods that all sources on this host share.
 type onThisHost struct{}
 

@@ -33,11 +33,7 @@ func (r *repository) isFetched(part digest.Digest) bool {
 }
 
 func (r *repository) Resolve(ctx context.Context, tagOrDigest string) (v1.Descriptor, error) {
-	manifest, err := r.Manifest(ctx, tagOrDigest)
-	if err != nil {
-		return v1.Descriptor{}, err
-	}
-	return manifest.Descriptor(), nil
+	return oci.ResolveByReading(ctx, r, tagOrDigest)
 }
 
 func (r *repository) Manifest(ctx context.Context, tagOrDigest string) (*oci.Manifest, error) {

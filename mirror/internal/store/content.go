@@ -24,7 +24,7 @@ type contents struct {
 func (s Set) Contents() oci.Repository { return contents{s} }
 
 func (c contents) Resolve(ctx context.Context, manifestDigest string) (v1.Descriptor, error) {
-	return resolve(ctx, c, manifestDigest)
+	return oci.ResolveByReading(ctx, c, manifestDigest)
 }
 
 func (c contents) Manifest(_ context.Context, manifestDigest string) (*oci.Manifest, error) {
@@ -39,15 +39,6 @@ func (c contents) Open(_ context.Context, blob v1.Descriptor, from, to int64) (i
 		return nil, hint.Errorf("a delta leaves out %s", oci.Short(blob.Digest)).WithFix("give its base too")
 	}
 	return body, err
-}
-
-// resolve describes a manifest by reading it, which in a bundle is cheap.
-func resolve(ctx context.Context, repository oci.Repository, tagOrDigest string) (v1.Descriptor, error) {
-	manifest, err := repository.Manifest(ctx, tagOrDigest)
-	if err != nil {
-		return v1.Descriptor{}, err
-	}
-	return manifest.Descriptor(), nil
 }
 
 // open returns a blob that can be read in any order, which one in a pipe cannot.

@@ -89,7 +89,7 @@ func (r *repository) Referrers(ctx context.Context, subject digest.Digest) ([]v1
 }
 
 func (r *repository) Resolve(ctx context.Context, tagOrDigest string) (v1.Descriptor, error) {
-	return resolve(ctx, r, tagOrDigest)
+	return oci.ResolveByReading(ctx, r, tagOrDigest)
 }
 
 func (r *repository) Manifest(ctx context.Context, tagOrDigest string) (*oci.Manifest, error) {

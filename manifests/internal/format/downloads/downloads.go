@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/manifests/internal/request/wanted"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
@@ -27,7 +28,7 @@ func read(file *source.File, out *source.Found) bool {
 		at := file.Origin(i+1, "", "")
 		switch {
 		case address == "" || strings.HasPrefix(address, "#"):
-		case wanted.IsURL(address) && !strings.ContainsAny(address, " \t{"):
+		case fetch.IsWebAddress(address) && !strings.ContainsAny(address, " \t{"):
 			wanted.Download(address, "", at, out)
 		default:
 			out.Errorf("%s: this line is not a URL", at).

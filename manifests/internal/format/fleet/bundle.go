@@ -57,10 +57,10 @@ func (b *bundle) Resolve(_ context.Context, env *source.Env, out *source.Found) 
 }
 
 func (b *bundle) readOptions(out *source.Found) error {
+	if b.folder == "" {
+		return nil
+	}
 	for _, name := range fileNames {
-		if b.folder == "" {
-			return nil
-		}
 		file, err := b.tree.Read(path.Join(b.folder, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/airgap-tools/airgap/internal/hint"
 	"github.com/airgap-tools/airgap/internal/version"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/ansible"
@@ -202,11 +203,4 @@ func (c *cluster) gapRelease(main ansible.Part, out *source.Found) {
 		WithFix("serve the files of kubespray's files.list in the site, and set their addresses in offline.yml")
 }
 
-// quote makes a word safe for a shell.
-func quote(word string) string {
-	word = filepath.ToSlash(word)
-	if !strings.ContainsAny(word, " \t\n\"'`$&|;<>()[]{}*?!#~\\") {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
+func quote(path string) string { return hint.Quoted(filepath.ToSlash(path)) }

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/ansible"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
@@ -132,7 +131,7 @@ func isKubesprays(base string) bool {
 	for _, group := range []string{clusterGroup, oldClusterGroup, ansible.All} {
 		for _, path := range ansible.GroupFiles(base, group) {
 			// Other playbooks have a network plugin too, but not under this group.
-			content := peek(path).Text
+			content := source.Peek(path).Text
 			if ownVariable.MatchString(content) && (group != ansible.All || strings.Contains(content, kubeRepo)) {
 				return true
 			}
@@ -140,21 +139,8 @@ func isKubesprays(base string) bool {
 	}
 	entries, _ := os.ReadDir(base) // what cannot be listed shows no inventory
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		return inventoryForm(peek(filepath.Join(base, entry.Name()))) != ansible.NotInventory
+		return inventoryForm(source.Peek(filepath.Join(base, entry.Name()))) != ansible.NotInventory
 	})
-}
-
-// maxSibling is far above the largest inventories, and keeps a look around a folder quick.
-const maxSibling = 4 << 20
-
-// peek returns a file that need not be an input. If it is one, reading it as that reports any error.
-func peek(path string) *source.File {
-	file := &source.File{Input: source.Alone(path)}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxSibling {
-		data, _ := os.ReadFile(path)
-		file.Text, _, _ = text.Decode(data)
-	}
-	return file
 }
 
 // request is a batch, since one inventory is spread over many files.

@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/airgap-tools/airgap/internal/text"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/ansible"
+	"github.com/airgap-tools/airgap/manifests/internal/source"
 )
 
 const (
@@ -18,8 +18,6 @@ const (
 	clusterGroup = "OSEv3"
 	// mastersGroup is a name that other installers use too, so it needs a second sign.
 	mastersGroup = "masters"
-	// maxSibling is far above the largest inventories, and keeps a look around a folder quick.
-	maxSibling = 4 << 20
 )
 
 var (
@@ -103,7 +101,7 @@ func hasOpenShiftGroupVars(folder string) bool {
 		return true
 	}
 	for _, path := range ansible.GroupFiles(folder, ansible.All) {
-		if openShiftSetting.MatchString(peek(path)) {
+		if openShiftSetting.MatchString(source.Peek(path).Text) {
 			return true
 		}
 	}
@@ -117,25 +115,10 @@ func isOpenShiftFolder(folder string) bool {
 	}
 	entries, _ := os.ReadDir(folder) // what cannot be listed shows no inventory
 	for _, entry := range entries {
-		content := peek(filepath.Join(folder, entry.Name()))
+		content := source.Peek(filepath.Join(folder, entry.Name())).Text
 		if form := recognise(content, folder); form == ansible.INIInventory || form == ansible.YAMLInventory {
 			return true
 		}
 	}
 	return false
-}
-
-// peek returns the text of a file that need not be an input, or "".
-func peek(path string) string {
-	info, err := os.Stat(path)
-	if err != nil {
-		return ""
-	}
-	if !info.Mode().IsRegular() || info.Size() > maxSibling {
-		return ""
-	}
-	// If it is an input, reading it as one reports any error.
-	data, _ := os.ReadFile(path)
-	content, _, _ := text.Decode(data)
-	return content
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/manifests/internal/install"
 	"github.com/airgap-tools/airgap/manifests/internal/request/kustomize"
-	"github.com/airgap-tools/airgap/manifests/internal/request/wanted"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
@@ -23,7 +23,7 @@ var checksumSuffix = regexp.MustCompile(`@[0-9a-f]{64}$`)
 func (d definition) readManifest(manifest *yamldoc.Node) {
 	for _, file := range manifest.Get("files").Items() {
 		installer := source.NewListing(d.File, file, "the manifest", manifest.Text("name"))
-		if wanted.IsURL(file.Value) {
+		if fetch.IsWebAddress(file.Value) {
 			d.Out.Ask(&install.Manifest{Installer: installer, URL: checksumSuffix.ReplaceAllString(file.Value, "")})
 		} else {
 			d.readInput(file.Value, installer)

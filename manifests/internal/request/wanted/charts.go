@@ -79,7 +79,7 @@ func (r *chartRequest) setFolder(ctx context.Context, release *helm.Install, out
 }
 
 func (r *chartRequest) read(ctx context.Context, name string, out *source.Found) (*source.File, error) {
-	if IsURL(name) {
+	if fetch.IsWebAddress(name) {
 		return install.Download(ctx, r.list.Env, name, out)
 	}
 	in, err := r.list.Find(name)

@@ -8,16 +8,12 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/redact"
 	"github.com/airgap-tools/airgap/internal/yamldoc"
+	"github.com/airgap-tools/airgap/manifests/internal/fetch"
 	"github.com/airgap-tools/airgap/manifests/internal/install"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
 	"github.com/airgap-tools/airgap/mirror/ref"
 )
-
-// IsURL tells an address on the web from a path.
-func IsURL(address string) bool {
-	return strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://")
-}
 
 // Download has the file at a URL carried as HOST/PATH, which is where 'wget -x' would put it. sha256 may be "".
 func Download(address, sha256 string, at record.Origin, out *source.Found) {
@@ -38,7 +34,7 @@ func (l List) Carry(address, sha256 string, entry *yamldoc.Node) {
 	if l.IsPlaceholder(address, entry) {
 		return
 	}
-	if IsURL(address) {
+	if fetch.IsWebAddress(address) {
 		Download(address, sha256, l.At(entry), l.Out)
 		return
 	}

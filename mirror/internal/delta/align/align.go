@@ -18,7 +18,8 @@ const (
 	trialLength = 256
 	// resumeLength is how many bytes after a changed word show that a copy goes on.
 	resumeLength = 8
-	longMiss     = 16
+	// longMiss is how many searches must fail in a row before some are passed over.
+	longMiss = 16
 	// A byte that is alike scores one, and one that is not costs penalty.
 	penalty = 1
 	// patience is how far the score may fall below its best before an extension ends.
