@@ -4,6 +4,10 @@ package yamldoc
 
 import "strings"
 
+// maxFolded is the size above which a document stays whole, such as the List of a cluster's pods. A second parse of
+// it would take more memory, for a moment, than folding frees.
+const maxFolded = 8 << 20
+
 // Fold takes a root that was parsed, and frees the nodes of its document but for those that the caller still holds.
 // These keep working: the document is parsed again when one of them is looked into or edited. The nodes that it
 // then gives are new ones, so do not compare them with those from before.
@@ -12,7 +16,7 @@ func (n *Node) Fold() {
 	// The values of a JSON stream share one document, which the caller may not have finished with.
 	isLast := n == d.roots[len(d.roots)-1]
 	wasFolded := n.folded || d.unfolded != nil
-	if !isLast || wasFolded {
+	if !isLast || wasFolded || len(d.text) > maxFolded {
 		return
 	}
 	for i, node := range d.nodes() {
@@ -25,6 +29,31 @@ func (n *Node) Fold() {
 	d.newlines = nil
 	d.lineStarts = nil
 	d.spans = nil
+}
+
+// Refolder folds documents again once a caller has looked into them, so that a pass over many keeps only one in
+// memory. The caller must neither edit them nor keep their new nodes. The zero value is ready to use.
+type Refolder struct {
+	current *document
+	folded  document
+}
+
+// MoveTo comes before a look into a node's document. If that is another than the last, the last is folded again.
+func (r *Refolder) MoveTo(n *Node) {
+	if n == nil || n.doc == r.current {
+		return
+	}
+	r.End()
+	if n.folded && n.doc.unfolded == nil {
+		r.current, r.folded = n.doc, *n.doc
+	}
+}
+
+// End folds the last document again.
+func (r *Refolder) End() {
+	if r.current != nil {
+		*r.current, r.current = r.folded, nil
+	}
 }
 
 // live returns the node that now stands for n, which is n itself unless its document has been folded.

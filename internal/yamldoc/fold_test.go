@@ -38,6 +38,23 @@ func TestFoldedNodesCanBeReadAndEdited(t *testing.T) {
 	}
 }
 
+func TestRefolderKeepsOneDocumentOpen(t *testing.T) {
+	roots, _ := Parse("a: 1\n---\na: 2\n")
+	var refolder Refolder
+	for _, root := range roots {
+		root.Fold()
+		refolder.MoveTo(root)
+		root.Text("a")
+	}
+	if roots[0].doc.unfolded != nil || roots[1].doc.unfolded == nil {
+		t.Error("want only the last document open")
+	}
+	refolder.End()
+	if roots[1].doc.unfolded != nil || roots[1].Text("a") != "2" {
+		t.Error("want the last document folded, and as it was")
+	}
+}
+
 func TestPartsKeepTheirLinesAndEndAtAFault(t *testing.T) {
 	const count = 8
 	long := "---\na: " + strings.Repeat("x", pieceSize/2) + "\n"

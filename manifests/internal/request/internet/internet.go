@@ -10,6 +10,7 @@ import (
 
 	"github.com/airgap-tools/airgap/internal/hosts"
 	"github.com/airgap-tools/airgap/internal/redact"
+	"github.com/airgap-tools/airgap/internal/yamldoc"
 	"github.com/airgap-tools/airgap/manifests/internal/install"
 	"github.com/airgap-tools/airgap/manifests/internal/source"
 	"github.com/airgap-tools/airgap/mirror/record"
@@ -34,7 +35,10 @@ func (r request) Resolve(_ context.Context, env *source.Env, out *source.Found) 
 	for _, object := range env.SoFar.Objects {
 		v.reviewObject(object)
 	}
+	var documents yamldoc.Refolder
+	defer documents.End()
 	for _, pod := range env.SoFar.Pods {
+		documents.MoveTo(pod.Spec)
 		v.reviewPod(pod)
 	}
 	return nil
