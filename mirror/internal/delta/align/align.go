@@ -41,12 +41,7 @@ func Copies(older, newer []byte) iter.Seq[Copy] {
 	return func(yield func(Copy) bool) {
 		a := &aligner{older: older, newer: newer, index: newIndex(older)}
 		for at := 0; at+keyLength <= len(newer); at++ {
-			if same := a.commonLength(at, a.shift); same >= keyLength {
-				at += same - 1
-				a.misses = 0
-				continue
-			}
-			if passed := a.passOneChange(at); passed > 0 {
+			if passed := a.passCopied(at); passed > 0 {
 				at += passed - 1
 				continue
 			}
@@ -74,11 +69,16 @@ func (a *aligner) commonLength(at, shift int) int {
 	return predict.CommonLength(a.newer[at:], a.older[at+shift:])
 }
 
-// passOneChange returns how far the copy in hand goes on, if only one word keeps it from going on exactly. That is
-// an address that has moved, and a search for each of those would take most of the time.
-func (a *aligner) passOneChange(at int) int {
+// passCopied returns how far the copy in hand plainly goes on: exactly, or but for one word. That is an address that
+// has moved, and a search for each of those would take most of the time.
+func (a *aligner) passCopied(at int) int {
 	const word = 4
-	after := at + a.commonLength(at, a.shift) + word
+	same := a.commonLength(at, a.shift)
+	if same >= keyLength {
+		a.misses = 0
+		return same
+	}
+	after := at + same + word
 	if after >= len(a.newer) || a.commonLength(after, a.shift) < resumeLength {
 		return 0
 	}
