@@ -71,9 +71,7 @@ spec: {interval: 1h, url: "ADDRESS", ref: {branch: main}}
 
 // TestFluxInTheSite has Flux install a rewritten repository from Gitea and a registry, once the sources are gone.
 func TestFluxInTheSite(t *testing.T) {
-	if _, err := os.Stat(filepath.Join(toolsFolder(), "flux/bin/helm-controller")); err != nil {
-		t.Skip("Flux is not built; scripts/install-flux does that")
-	}
+	needSlowTool(t, "flux/helm-controller")
 	needRoot(t)
 	w := newWorkspace(t)
 	w.bundleFluxRepository()

@@ -39,6 +39,14 @@ func tool(t *testing.T, name string) string {
 	return ""
 }
 
+// needSlowTool skips a test, also in CI, unless scripts/build-slow-tools has built a program.
+func needSlowTool(t *testing.T, name string) {
+	t.Helper()
+	if _, err := os.Stat(toolCandidates(name)[0]); err != nil {
+		t.Skipf("%s is not built; run scripts/build-slow-tools", name)
+	}
+}
+
 // folderOf returns the folder that holds a program, for use in a PATH.
 func folderOf(t *testing.T, program string) string {
 	t.Helper()

@@ -45,14 +45,16 @@ func (r *Refolder) MoveTo(n *Node) {
 	}
 	r.End()
 	if n.folded && n.doc.unfolded == nil {
-		r.current, r.folded = n.doc, *n.doc
+		r.current = n.doc
+		r.folded = *n.doc
 	}
 }
 
 // End folds the last document again.
 func (r *Refolder) End() {
 	if r.current != nil {
-		*r.current, r.current = r.folded, nil
+		*r.current = r.folded
+		r.current = nil
 	}
 }
 

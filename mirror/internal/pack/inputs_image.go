@@ -18,7 +18,9 @@ import (
 func (in inputBundles) resolve(ctx context.Context, image held[record.Image], selection Selection) *resolution {
 	earlier := image.entry
 	if selection.NoSignatures {
-		earlier.Attachments, earlier.Signers, earlier.SourceIndex = nil, nil, nil
+		earlier.Attachments = nil
+		earlier.Signers = nil
+		earlier.SourceIndex = nil
 	}
 	r := newResolution(earlier.Need)
 	r.repository = heldRepository{Repository: in.bundles.Contents(), image: earlier}
@@ -34,7 +36,8 @@ func (in inputBundles) resolve(ctx context.Context, image held[record.Image], se
 // takeAsItIs reads no blob, so it needs no base for a delta.
 func (r *resolution) takeAsItIs(ctx context.Context, earlier record.Image) error {
 	r.Image = earlier
-	r.Saved, r.Attachments = 0, nil
+	r.Saved = 0
+	r.Attachments = nil // they are carried below
 	root, err := r.repository.Manifest(ctx, earlier.Digest)
 	if err != nil {
 		return err

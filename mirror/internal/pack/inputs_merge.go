@@ -53,7 +53,8 @@ func withPartsOf(image, other record.Image) record.Image {
 		}
 	}
 	if image.Signers == nil && keepsAll {
-		image.Signers, image.SourceIndex = other.Signers, other.SourceIndex
+		image.Signers = other.Signers
+		image.SourceIndex = other.SourceIndex
 	}
 	return image
 }

@@ -14,14 +14,13 @@ import (
 // delete removes each old item before the children of any. Some registries refuse to delete what an index lists, and
 // two old indexes may share a child. An image goes before its attachments, so none that stays has lost its signature.
 func (r *repository) delete(ctx context.Context) {
-	var children []*Outcome
-	for _, outcome := range r.inOrder() {
+	outcomes := r.inOrder()
+	for _, outcome := range outcomes {
 		if outcome.Err = r.deleteRoot(ctx, outcome); outcome.Err != nil {
 			return
 		}
-		children = append(children, outcome)
 	}
-	for _, outcome := range children {
+	for _, outcome := range outcomes {
 		for _, manifest := range outcome.manifests[1:] {
 			if outcome.Err = r.deleteManifest(ctx, outcome, manifest); outcome.Err != nil {
 				return
