@@ -135,6 +135,30 @@ func TestDownloadNamesItsAddressInTheSiteAndNoSecret(t *testing.T) {
 	}
 }
 
+func TestAScriptCountsForTheContainerThatRunsIt(t *testing.T) {
+	scantest.Files(t, `
+-- app.yaml --
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: scripts}
+data: {setup.sh: apt-get install -y jq}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: shop}
+spec:
+  containers:
+    - {name: shop, image: "debian:12", volumeMounts: [{name: v, mountPath: /etc/shop}]}
+    - {name: setup, image: "debian:12", command: [sh, /s/setup.sh], volumeMounts: [{name: v, mountPath: /s}]}
+  volumes: [{name: v, configMap: {name: scripts}}]
+`)
+	result := scantest.Scan(t, manifests.Options{})
+	result.WantGap(record.GapNeedsInternet, "container setup installs packages with apt-get")
+	if len(result.Gaps) != 1 {
+		t.Errorf("got the gaps %q", result.Gaps)
+	}
+}
+
 func TestOnlyAMountedScriptCounts(t *testing.T) {
 	scantest.Files(t, `
 -- app.yaml --

@@ -38,13 +38,17 @@ func (v *reviewer) reviewPod(pod *source.Pod) {
 	if !isRelevant || pod.Object != nil && strings.HasPrefix(hookOf(pod.Object), "test") {
 		return
 	}
-	for _, node := range slices.Concat(pod.Spec.Get("initContainers").Items(), pod.Spec.Get("containers").Items()) {
+	for _, node := range containersOf(pod) {
 		c := &container{reviewer: v, pod: pod, node: node, name: "container " + node.Text("name")}
 		c.readVariables()
 		c.reviewSettings()
 		c.reviewCommands()
 		c.reviewMountedScripts()
 	}
+}
+
+func containersOf(pod *source.Pod) []*yamldoc.Node {
+	return slices.Concat(pod.Spec.Get("initContainers").Items(), pod.Spec.Get("containers").Items())
 }
 
 func hookOf(object *source.Object) string {
@@ -157,11 +161,20 @@ func (c *container) reviewMountedScripts() {
 		only := mount.Text("subPath")
 		for name, text := range scripts.data() {
 			isMounted := only == "" || path.Base(only) == name.Value
-			if isMounted && shell.IsScript(name.Value, text.Value) {
+			if isMounted && shell.IsScript(name.Value, text.Value) && !c.leavesToAnother(name.Value) {
 				c.reviewScript(text.Value, scripts.File.Origin(text.Line(), "", ""))
 			}
 		}
 	}
+}
+
+// leavesToAnother reports whether another container's command names a script, and this one's does not.
+func (c *container) leavesToAnother(script string) bool {
+	names := func(node *yamldoc.Node) bool {
+		words := slices.Concat(node.Get("command").Texts(), node.Get("args").Texts())
+		return strings.Contains(strings.Join(words, " "), script)
+	}
+	return !names(c.node) && slices.ContainsFunc(containersOf(c.pod), names)
 }
 
 func (c *container) mountedConfigMap(volumeName string) configMap {
