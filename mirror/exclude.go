@@ -20,7 +20,7 @@ func findExcluded(records record.Set, globs []string, warn func(string)) ([]stri
 		}
 	}
 	rest, names := records.Without(globs...)
-	if warn != nil {
+	if warn != nil && len(names) > 0 {
 		warnOfOtherNames(records, rest, names, warn)
 	}
 	return names, errors.Join(errs...)

@@ -122,9 +122,12 @@ func (o PruneOptions) keptNames() ([]ref.Ref, error) {
 func (o PruneOptions) refuseWaitingDeltas(ctx context.Context, client *Client) error {
 	var images []*store.Item
 	for _, rec := range o.Keep {
+		if len(rec.Omitted) == 0 {
+			continue
+		}
 		items, _ := store.AssignNames(o.Mapping, store.RecordItems(rec)) // keptNames has passed them
 		for _, item := range items {
-			if item.Image != nil && len(rec.Omitted) > 0 {
+			if item.Image != nil {
 				images = append(images, item)
 			}
 		}

@@ -121,7 +121,7 @@ func (b *Bundle) findSignatures() {
 	folder, name := filepath.Split(b.Name)
 	entries, _ := os.ReadDir(filepath.Clean(folder)) // where none can be listed, none is found
 	for _, entry := range entries {
-		if entry.Name() != name+signatureSuffix.FindString(entry.Name()) || entry.Name() == name {
+		if entry.Name() == name || signedBundle(entry.Name()) != name {
 			continue
 		}
 		if signature, err := readSignature(folder + entry.Name()); err != nil {

@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -31,11 +30,7 @@ func (f *writeFlags) openBundles(cmd *cobra.Command, t *terminal, args []string)
 	if cmd.Flags().Changed("exclude") {
 		f.opts.Exclude = f.from.inputs.Exclude
 	}
-	var faults []error
-	for _, bundle := range f.opts.Bundles {
-		faults = append(faults, bundle.Fault())
-	}
-	return others, errors.Join(faults...)
+	return others, faultsOf(f.opts.Bundles)
 }
 
 func splitFiles(args []string, isBundle func(string) bool) (bundles, others []string) {

@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"errors"
 	"reflect"
 
 	"github.com/spf13/cobra"
@@ -172,11 +171,7 @@ func (f *checkFlags) checkBundleFiles(t *terminal, options preflight.Options) er
 	if f.deep {
 		return nil // a deep check names each damaged image itself
 	}
-	var faults []error
-	for _, bundle := range options.Opened {
-		faults = append(faults, bundle.Fault())
-	}
-	return errors.Join(faults...)
+	return faultsOf(options.Opened)
 }
 
 // scan returns nil if the bundles' own images are to be looked for in the registry.

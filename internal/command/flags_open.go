@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -53,4 +54,12 @@ func recordsOf(bundles []*mirror.Bundle) record.Set {
 		records = append(records, bundle.Record)
 	}
 	return records
+}
+
+func faultsOf(bundles []*mirror.Bundle) error {
+	var faults []error
+	for _, bundle := range bundles {
+		faults = append(faults, bundle.Fault())
+	}
+	return errors.Join(faults...)
 }

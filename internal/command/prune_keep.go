@@ -41,7 +41,8 @@ func (f *pruneFlags) readKept(
 	}
 	opts.KeepNames = namesInUse(result, opts.Mapping)
 
-	gaps := result.Gaps.AcceptAsIn(kept.Gaps()).With(kept.Gaps().Accept(f.inputs.gaps.accept...))
+	keptGaps := kept.Gaps()
+	gaps := result.Gaps.AcceptAsIn(keptGaps).With(keptGaps.Accept(f.inputs.gaps.accept...))
 	printGaps(t, gaps)
 	if len(gaps.Open()) > 0 {
 		return hint.Errorf("what is to be kept has an open gap, and may need more than is known; nothing is deleted").

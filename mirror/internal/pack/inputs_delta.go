@@ -17,6 +17,9 @@ import (
 
 // leaveToBases leaves out or patches each blob that no input holds, as the inputs do.
 func (in inputBundles) leaveToBases(plan *plan) error {
+	if len(in.bundles) == 0 {
+		return nil
+	}
 	omitted := in.bundles.Omitted()
 	for _, name := range slices.Sorted(maps.Keys(plan.blobs)) {
 		blob := plan.blobs[name]

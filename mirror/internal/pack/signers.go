@@ -30,19 +30,19 @@ type Signers struct {
 // candidate is an image or a chart, with the names that rules may match.
 type candidate struct {
 	*resolution
-	names []string
-	err   error
+	names   []string
+	verdict error
 }
 
 // checkSigners returns every failure, whatever KeepGoing says. needs are all that were asked for, even in vain.
 func (p *packer) checkSigners(ctx context.Context, needs []record.Need) error {
 	candidates, errs := p.candidates()
 	_ = parallel.Each(ctx, p.client.Jobs(), candidates, func(ctx context.Context, c *candidate) error {
-		c.err = p.judge(ctx, c.resolution, c.names)
+		c.verdict = p.judge(ctx, c.resolution, c.names)
 		return nil
 	})
 	for _, c := range candidates {
-		errs = append(errs, c.err)
+		errs = append(errs, c.verdict)
 	}
 	for _, chart := range p.charts {
 		if chart.original != nil && chart.original.Signers != nil {
