@@ -54,6 +54,8 @@ type projectFlags struct {
 
 	file    string
 	unnamed bool // the file was found in the current folder
+	// onlyCuts is set if the command line names only bundles, to which the settings have been applied already.
+	onlyCuts bool
 
 	// The keys that apply to the command, by whether the command line has left them to the file.
 	used     []string
@@ -68,6 +70,7 @@ func (p *projectFlags) load(t *terminal) error {
 	}
 	p.cmd.SetContext(context.WithValue(p.cmd.Context(), ownFiles{}, p.ownFiles(settings)))
 	p.cmd.SetContext(context.WithValue(p.cmd.Context(), sideRunKey{}, p.compare(settings)))
+	p.onlyCuts = p.cmd.Name() == "bundle" && areAllBundles(p.args)
 	for _, setting := range p.preferRegistryVariable(t, settings) {
 		if err := p.apply(setting); err != nil {
 			return err
@@ -191,7 +194,7 @@ func (p *projectFlags) concerns(setting project.Setting) bool {
 		return hasFlag(p.cmd, setting.Flag)
 	case !p.takesInputs() || p.checksNode() || p.cmd.Name() == "prune":
 		return false
-	case p.onlyCuts():
+	case p.onlyCuts:
 		return setting.Flag == "accept-gap"
 	case setting.Flag == "output":
 		return p.cmd.Name() == "bundle"
@@ -208,10 +211,9 @@ func (p *projectFlags) isOnCommandLine(setting project.Setting) bool {
 
 func (p *projectFlags) takesInputs() bool { return hasFlag(p.cmd, "image") }
 
-// onlyCuts reports whether all of bundle's inputs are bundles, to which the settings have been applied already.
-func (p *projectFlags) onlyCuts() bool {
+func areAllBundles(args []string) bool {
 	isOther := func(arg string) bool { return !mirror.IsBundle(arg) }
-	return p.cmd.Name() == "bundle" && len(p.args) > 0 && !slices.ContainsFunc(p.args, isOther)
+	return len(args) > 0 && !slices.ContainsFunc(args, isOther)
 }
 
 func (p *projectFlags) checksNode() bool {
